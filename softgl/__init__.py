@@ -1,0 +1,1 @@
+"""OpenGL 3.3 in Python, with no GPU, driver or system library."""
