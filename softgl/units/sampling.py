@@ -1,0 +1,69 @@
+"""The state that says how a texture is sampled."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Target(IntEnum):
+    """The shape of a texture. Layers and the faces +x, -x, +y, -y, +z, -z are an image's slices."""
+
+    TEXTURE_1D = 0
+    TEXTURE_2D = 1
+    TEXTURE_3D = 2
+    CUBE = 3
+    RECTANGLE = 4
+    ARRAY_1D = 5  # its layers are rows
+    ARRAY_2D = 6
+    BUFFER = 7
+    MULTISAMPLE = 8
+    MULTISAMPLE_ARRAY = 9
+
+
+class Filter(IntEnum):
+    NEAREST = 0
+    LINEAR = 1
+
+
+class Wrap(IntEnum):
+    REPEAT = 0
+    MIRRORED_REPEAT = 1
+    CLAMP_TO_EDGE = 2
+    CLAMP_TO_BORDER = 3
+    CLAMP = 4  # the coordinate is clamped to 0..1, so linear filtering meets the border half-way
+
+
+class Compare(IntEnum):
+    """`reference OP texel`. Bits 0, 1 and 2 accept less, equal and greater."""
+
+    NEVER = 0
+    LESS = 1
+    EQUAL = 2
+    LEQUAL = 3
+    GREATER = 4
+    NOTEQUAL = 5
+    GEQUAL = 6
+    ALWAYS = 7
+
+
+MAX_ANISOTROPY = 16
+MAX_LOD_BIAS = 16.0
+
+
+class Sampler(NamedTuple):
+    """Everything that a sampler object and a texture's swizzle say."""
+
+    mag_filter: Filter = Filter.LINEAR
+    min_filter: Filter = Filter.LINEAR
+    mip_filter: Filter | None = None  # None reads the first level only
+    wrap: tuple[Wrap, ...] = (Wrap.REPEAT, Wrap.REPEAT, Wrap.REPEAT)
+    compare: Compare | None = None  # the result takes the place of red, before the swizzle
+    clamp_reference: bool = True  # to 0..1, as for a fixed-point depth format
+    swizzle: str = "rgba"  # four of r, g, b, a, 0 and 1
+    seamless: bool = False  # linear filtering crosses the edges of a cube's faces
+    min_lod: float = -1000.0
+    max_lod: float = 1000.0
+    lod_bias: float = 0.0
+    anisotropy: float = 1.0
+    border: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # integers for an integer format
