@@ -1,0 +1,120 @@
+"""A whole program, and what a device needs to know about it."""
+
+import hashlib
+import pickle
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from softgl.isa.instruction import Instruction, Words
+from softgl.units.sampling import Target
+
+
+class Stage(IntEnum):
+    """Which fixed registers a program sees (softgl.isa.interface)."""
+
+    VERTEX = 0
+    FRAGMENT = 1
+
+
+class Interpolation(IntEnum):
+    """How a varying register varies across a primitive."""
+
+    SMOOTH = 0
+    NOPERSPECTIVE = 1
+    FLAT = 2
+
+
+class Varying(NamedTuple):
+    """The interpolation of one of a fragment program's input registers."""
+
+    interpolation: Interpolation = Interpolation.SMOOTH
+    centroid: bool = False
+
+
+class SamplerUse(NamedTuple):
+    """How a program reads one sampler slot."""
+
+    slot: int
+    target: Target
+    shadow: bool
+    implicit_lod: bool  # some read takes its level of detail from the 2 x 2 quad
+
+
+class Usage(NamedTuple):
+    """What a program reads, writes and needs. Bit 4 * register + component marks a component."""
+
+    inputs: int
+    outputs: int
+    constants: int  # the program reads no slot at or past this one
+    temporaries: int
+    samplers: tuple[SamplerUse, ...]
+    blocks: tuple[int, ...]
+    kills: bool
+    writes_depth: bool
+    derivatives: bool  # has DDX or DDY; implicit ones are in `samplers`
+    may_not_end: bool  # has a loop that is not known to stop soon
+    capability: int  # the least that runs it: 1 or 2
+
+
+class Program:
+    """Instructions and their declarations. A program is never changed once it is made.
+
+    `varyings[n]` describes fragment input v(4 + n); those left out are smooth. `arrays` has each
+    array's length. `constants` is how many constant slots a relative index can reach.
+
+    Unpickling is cheap: `usage` and `digest` travel along, and instructions unpack when asked for.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        instructions: tuple[Instruction, ...],
+        *,
+        varyings: tuple[Varying, ...] = (),
+        arrays: tuple[int, ...] = (),
+        table: tuple[Words, ...] = (),
+        constants: int = 0,
+    ) -> None:
+        self.stage = stage
+        self.varyings = varyings
+        self.arrays = arrays
+        self.table = table
+        self.constants = constants
+        self._instructions: tuple[Instruction, ...] | bytes = instructions
+
+    @property
+    def instructions(self) -> tuple[Instruction, ...]:
+        """The code, in order."""
+        code = self._instructions
+        unpacked: tuple[Instruction, ...] = pickle.loads(code) if isinstance(code, bytes) else code
+        self._instructions = unpacked
+        return unpacked
+
+    def varying(self, number: int) -> Varying:
+        """The interpolation of fragment input v(4 + number)."""
+        return self.varyings[number] if number < len(self.varyings) else Varying()
+
+    @cached_property
+    def usage(self) -> Usage:
+        """What the program reads, writes and needs."""
+        from softgl.isa.usage import survey
+
+        return survey(self)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything that decides what the program computes; spans do not."""
+        code = [instruction[:-1] for instruction in self.instructions]
+        content = (self.stage, self.varyings, self.arrays, self.table, self.constants, code)
+        return hashlib.sha256(repr(content).encode()).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Program) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __getstate__(self) -> dict[str, Any]:
+        summary = {"usage": self.usage, "digest": self.digest}
+        return {**vars(self), **summary, "_instructions": pickle.dumps(self.instructions)}

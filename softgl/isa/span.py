@@ -1,0 +1,46 @@
+"""Places in source text, and the one way that every language here points at them."""
+
+from typing import NamedTuple
+
+
+class SourceFile(NamedTuple):
+    """A text that spans point into. `lines` have no line ends."""
+
+    name: str
+    lines: tuple[str, ...]
+
+
+class Span(NamedTuple):
+    """`length` characters of one line. Lines and columns count from 1."""
+
+    source: SourceFile
+    line: int
+    column: int
+    length: int
+
+    @property
+    def text(self) -> str:
+        """The whole line; empty past the end of the source."""
+        lines = self.source.lines
+        return lines[self.line - 1] if 0 < self.line <= len(lines) else ""
+
+
+def excerpt(span: Span) -> str:
+    """The span's line with carets beneath. Tabs are kept so that the carets line up."""
+    text = span.text
+    indent = "".join(c if c == "\t" else " " for c in text[: span.column - 1])
+    return f"  {text}\n  {indent}{'^' * max(span.length, 1)}"
+
+
+def render(span: Span, message: str) -> str:
+    """An error message that says where, and shows the place."""
+    return f"{span.source.name}:{span.line}:{span.column}: error: {message}\n{excerpt(span)}"
+
+
+class ProgramError(ValueError):
+    """Assembly text, a binary or a program that softgl refuses."""
+
+    def __init__(self, message: str, span: Span | None = None) -> None:
+        super().__init__(render(span, message) if span else message)
+        self.message = message
+        self.span = span
