@@ -1,0 +1,1 @@
+"""Conveniences that use only public GL."""

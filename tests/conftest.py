@@ -1,0 +1,41 @@
+"""Fixtures and settings for every test."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import softgl
+
+# `--hypothesis-profile=thorough` searches further, and differently each time.
+settings.register_profile(
+    "thorough", max_examples=2000, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile(
+    "quick", settings.get_profile("thorough"), max_examples=40, derandomize=True, database=None
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def make_context():
+    """Makes current contexts, and closes them after the test. A GL error left in one fails it."""
+    from softgl import gl
+
+    made = []
+
+    def make(width=64, height=64, **options):
+        made.append(softgl.Context(width, height, **options))
+        return made[-1]
+
+    yield make
+    errors = []
+    for context in reversed(made):
+        context.make_current()
+        errors.append(gl.glGetError())
+        context.close()
+    assert not any(errors), f"the test left a GL error: {[hex(error) for error in errors]}"
+
+
+@pytest.fixture
+def ctx(make_context):
+    """A current context of 64 x 64."""
+    return make_context()
