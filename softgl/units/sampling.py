@@ -67,3 +67,35 @@ class Sampler(NamedTuple):
     lod_bias: float = 0.0
     anisotropy: float = 1.0
     border: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # integers for an integer format
+
+
+class Operation(IntEnum):
+    """What a shader asks of a texture."""
+
+    SAMPLE = 0  # the level of detail comes from the differences within each quad of lanes
+    BIAS = 1  # the same, plus `Operand.LOD`
+    LOD = 2  # the level of detail is `Operand.LOD`
+    GRADIENT = 3  # it comes from `Operand.DDX` and `Operand.DDY`
+    FETCH = 4  # integer coordinates; `Operand.LOD` is an integer level, or the sample
+    SIZE = 5  # integer width, height and depth or layers of the level `Operand.LOD`
+
+
+class Lookup(NamedTuple):
+    """One kind of texture instruction. Each has its own routine for a given texture state."""
+
+    operation: Operation
+    offset: bool = False  # whether `Operand.OFFSET` is added to the texel coordinates
+
+
+class Operand(IntEnum):
+    """The rows of a look-up's operands. Only those that the target and look-up use are read."""
+
+    COORDINATES = 0  # three rows, already divided by q; the layer follows the last coordinate
+    REFERENCE = 3
+    LOD = 4
+    OFFSET = 5  # three rows of integers
+    DDX = 8  # three rows
+    DDY = 11  # three rows
+
+
+OPERAND_ROWS = 14
