@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from softgl.kit.files import StrPath, replacing
 
@@ -59,7 +59,7 @@ def _read(path: StrPath) -> Pixels:
     with Path(path).open("rb") as file:
         try:
             return to_rgba(ImageOps.exif_transpose(Image.open(file)))
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError(f"{path}: not a picture in a format that Pillow reads") from None
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             raise ValueError(f"{path}: cannot read this picture: {error}") from None

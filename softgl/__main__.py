@@ -1,0 +1,5 @@
+import sys
+
+from softgl.cli import main
+
+sys.exit(main())

@@ -1,0 +1,20 @@
+"""The `softgl` command. A module adds its subcommands, which import what they need as they run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from softgl.cli import diff
+from softgl.kit.scripts import Parser, plain_errors
+
+MODULES = (diff,)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="softgl", description="OpenGL 3.3 in Python, with no GPU or driver.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in MODULES:
+        module.register(commands)
+    args = parser.parse_args(arguments)
+    with plain_errors("softgl"):
+        return args.run(args) or 0
