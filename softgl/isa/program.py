@@ -53,7 +53,7 @@ class Usage(NamedTuple):
     kills: bool
     writes_depth: bool
     derivatives: bool  # has DDX or DDY; implicit ones are in `samplers`
-    may_not_end: bool  # has a loop that is not known to stop soon
+    may_not_end: bool  # has a loop
     capability: int  # the least that runs it: 1 or 2
 
 

@@ -1,0 +1,61 @@
+"""Works out a program's `Usage`."""
+
+from softgl.isa.instruction import Dst, File, Instruction, Src
+from softgl.isa.interface import DEPTH
+from softgl.isa.opcodes import OPCODES, Kind
+from softgl.isa.program import Program, SamplerUse, Stage, Usage
+from softgl.isa.structure import positions
+
+IMPLICIT_LOD = ("TEX", "TXB")
+
+
+def operands(instruction: Instruction) -> tuple[Src | Dst, ...]:
+    """The destination, if there is one, and the sources."""
+    return (instruction.dst, *instruction.srcs) if instruction.dst else instruction.srcs
+
+
+def capability(instruction: Instruction) -> int:
+    """The least capability that has this instruction with these operands."""
+    indexed = any(o.relative or o.file == File.ARRAY for o in operands(instruction))
+    return max(OPCODES[instruction.opcode].capability, 1 + indexed)
+
+
+def survey(program: Program) -> Usage:
+    """Read through a well-formed program once."""
+    fragment = program.stage == Stage.FRAGMENT
+    inputs = outputs = temporaries = 0
+    constants = program.constants
+    samplers: dict[int, SamplerUse] = {}
+    for instruction in program.instructions:
+        for number, src in enumerate(instruction.srcs):
+            if src.file == File.INPUT:
+                for position in positions(instruction, number):
+                    inputs |= 1 << 4 * src.register + src.swizzle[position]
+            elif src.file == File.CONSTANT:
+                constants = max(constants, src.register + 1)
+        for operand in operands(instruction):
+            if operand.file == File.TEMP:
+                temporaries = max(temporaries, operand.register + 1)
+            if operand.relative:
+                temporaries = max(temporaries, operand.relative.register + 1)
+        if (dst := instruction.dst) and dst.file == File.OUTPUT:
+            outputs |= dst.mask << 4 * dst.register
+        if texture := instruction.texture:
+            implicit = fragment and instruction.opcode in IMPLICIT_LOD
+            if implicit or texture.slot not in samplers:
+                samplers[texture.slot] = SamplerUse(*texture[:3], implicit)
+    names = {instruction.opcode for instruction in program.instructions}
+    kinds = {OPCODES[name].kind for name in names}
+    return Usage(
+        inputs=inputs,
+        outputs=outputs,
+        constants=constants,
+        temporaries=temporaries,
+        samplers=tuple(sorted(samplers.values())),
+        blocks=tuple(sorted({i.block for i in program.instructions if i.block is not None})),
+        kills=Kind.KILL in kinds,
+        writes_depth=fragment and bool(outputs >> 4 * DEPTH & 1),
+        derivatives=Kind.DERIVATIVE in kinds,
+        may_not_end="LOOP" in names,
+        capability=max(map(capability, program.instructions), default=1),
+    )
