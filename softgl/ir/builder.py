@@ -1,0 +1,170 @@
+"""What front ends call to record a shader.
+
+A value is a flat tuple of scalars, so a swizzle, a constructor or a member is tuple indexing and
+costs nothing. Operations on constants are folded at once.
+
+    total = b.variable(1)
+    with b.loop() as done:
+        with b.when(b.op("FGE", b.load(total, 1), floats(8.0))):
+            b.leave(done)
+        with b.block() as next_turn:  # `continue` is b.leave(next_turn); `return` is the same
+            b.store(total, b.op("ADD", b.load(total, 1), x))
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from softgl.ir import code
+from softgl.ir.code import Address, Region, Scalar, Temporary, Value, Variable
+from softgl.ir.constants import fold_each, fold_vector, vector_results
+from softgl.isa.instruction import Texture
+from softgl.isa.span import ProgramError, Span
+
+# Inlining can double a shader with every line, so its size is checked as it grows.
+MAX_SCALARS = 2_000_000
+
+
+class Builder:
+    """Records one stage. Set `span` to the source that the next statements come from."""
+
+    def __init__(self) -> None:
+        self.span: Span | None = None
+        self._region = Region()
+        self._scalars = 0
+        self.statements = self._region.statements
+
+    def op(self, opcode: str, *sources: Value) -> Value:
+        """An ISA opcode, or NEG, ABS, SAT (floats), INEG or IABS.
+
+        Those that work per component take sources of any one length, and repeat a lone scalar.
+        """
+        count = vector_results(opcode)
+        if count:
+            folded = fold_vector(opcode, sources)
+        else:
+            count = max(map(len, sources))
+            sources = tuple(s * count if len(s) == 1 else s for s in sources)
+            folded = fold_each(opcode, sources)
+        if folded is not None:
+            return folded
+        results = self._temporaries(count)
+        self._add(code.Compute(results, opcode, sources, self.span))
+        return results
+
+    def sample(self, opcode: str, sampler: Value, texture: Texture, *sources: Value) -> Value:
+        """The four components of a texture instruction. A sampler's value is its slot."""
+        results = self._temporaries(4)
+        self._add(code.Sample(results, opcode, sampler[0], texture, sources, self.span))
+        return results
+
+    def input(self, components: Sequence[int]) -> Value:
+        """Input components, by numbers that `emit` is later told the registers of."""
+        results = self._temporaries(len(components))
+        self._add(code.Input(results, components))
+        return results
+
+    def variable(self, size: int) -> Address:
+        """A new variable of `size` scalars, which are zero each time this place is reached."""
+        self._count(size)
+        variable = Variable(size, self._region)
+        self._add(code.Declare(variable))
+        return Address(variable)
+
+    def global_variable(self, size: int) -> Address:
+        """A new variable that is zero when the program starts, wherever it is first needed."""
+        self._count(size)
+        return Address(Variable(size))
+
+    def spill(self, value: Value) -> Address:
+        """A new variable that holds `value`, so that it can be indexed."""
+        address = self.variable(len(value))
+        self.store(address, value)
+        return address
+
+    def load(self, address: Address, size: int) -> Value:
+        """The `size` scalars that are now at `address`."""
+        _note_use(address)
+        results = self._temporaries(size)
+        self._add(code.Load(results, address, self.span))
+        return results
+
+    def store(self, address: Address, value: Value) -> None:
+        """Assign to the scalars from `address` on."""
+        _note_use(address)
+        self._count(len(value))
+        self._add(code.Store(address, value, self.span))
+
+    def discard(self) -> None:
+        self._add(code.Discard(self.span))
+
+    @contextmanager
+    def when(self, condition: Value) -> Iterator[None]:
+        """Record statements that run if a boolean is true. Values leave through variables."""
+        region = Region()
+        self._add(code.If(condition[0], region.statements, [], self.span))
+        with self._inside(region):
+            yield
+
+    @contextmanager
+    def otherwise(self) -> Iterator[None]:
+        """Record the other arm of the `when` that has just ended."""
+        statements, region = self._region.statements, Region()
+        branch = statements[-1]
+        assert isinstance(branch, code.If)
+        statements[-1] = branch._replace(otherwise=region.statements)
+        with self._inside(region):
+            yield
+
+    @contextmanager
+    def loop(self) -> Iterator[Region]:
+        """Record statements that repeat until `leave` is called with the label that this gives."""
+        region = Region()
+        self._add(code.Loop(region, region.statements, self.span))
+        with self._inside(region):
+            yield region
+
+    @contextmanager
+    def block(self) -> Iterator[Region]:
+        """Record statements whose rest `leave` can skip: a function, a switch or a loop's body."""
+        region = Region()
+        self._add(code.Block(region, region.statements))
+        with self._inside(region):
+            yield region
+
+    def leave(self, label: Region) -> None:
+        """Go on after a loop or block, from any depth inside it."""
+        self._add(code.Leave(label, self.span))
+
+    @contextmanager
+    def _inside(self, region: Region) -> Iterator[None]:
+        self._count(1)
+        outer, self._region = self._region, region
+        yield
+        region.closed, self._region = True, outer
+
+    def _add(self, statement: code.Statement) -> None:
+        self._region.statements.append(statement)
+
+    def _temporaries(self, count: int) -> tuple[Temporary, ...]:
+        self._count(count)
+        return tuple([Temporary() for _ in range(count)])
+
+    def _count(self, scalars: int) -> None:
+        self._scalars += scalars
+        if self._scalars > MAX_SCALARS:
+            raise ProgramError(
+                f"the shader is too large: with its functions inlined it handles more than "
+                f"{MAX_SCALARS:,} scalars",
+                self.span,
+            )
+
+
+def _note_use(address: Address) -> None:
+    storage = address.storage
+    if isinstance(storage, Variable) and storage.region is not None and storage.region.closed:
+        storage.escapes = True
+
+
+__all__ = ["Address", "Builder", "Region", "Scalar", "Value"]

@@ -1,0 +1,163 @@
+"""A shader as a front end records it: statements over scalars, before any optimisation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from softgl.isa.instruction import Texture
+from softgl.isa.span import Span
+
+
+class Temporary:
+    """A scalar that one statement computes."""
+
+    __slots__ = ()
+
+
+# An `int` is a constant: its 32 bits, unsigned. Scalars have no type; opcodes give them one.
+Scalar = Temporary | int
+# Anything from a float to an array of structs, as its scalars in order, matrices by columns.
+Value = tuple[Scalar, ...]
+
+
+class Region:
+    """The statements of a loop, a block or one arm of an `if`."""
+
+    __slots__ = ("closed", "statements")
+
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self.closed = False
+
+
+class Variable:
+    """Scalars that can be assigned to."""
+
+    __slots__ = ("escapes", "region", "size")
+
+    def __init__(self, size: int, region: Region | None = None) -> None:
+        self.size = size
+        self.region = region  # where it is declared; None for the whole program
+        self.escapes = False  # whether it is used after its region has ended
+
+
+class Uniforms:
+    """Read-only scalars in constant slots, or in the uniform block whose slot is `block`.
+
+    `words[n]` is where scalar n lies, in 32-bit words from the start of either.
+    """
+
+    __slots__ = ("block", "words")
+
+    def __init__(self, words: Sequence[int], block: int | None = None) -> None:
+        self.words = words
+        self.block = block
+
+
+class Step(NamedTuple):
+    """An index that is not constant, into `length` elements of `stride` scalars each."""
+
+    subscript: Scalar
+    stride: int
+    length: int
+
+
+class Address(NamedTuple):
+    """A place in some storage. Out of range, reads give the nearest element and writes are lost."""
+
+    storage: Variable | Uniforms
+    offset: int = 0
+    steps: tuple[Step, ...] = ()
+
+    def member(self, offset: int) -> Address:
+        """The place `offset` scalars further on."""
+        return Address(self.storage, self.offset + offset, self.steps)
+
+    def element(self, subscript: Value, stride: int, length: int) -> Address:
+        """One of the `length` elements, of `stride` scalars each, that start here."""
+        (index,) = subscript
+        if isinstance(index, int) and index < length:
+            return self.member(index * stride)
+        return Address(self.storage, self.offset, (*self.steps, Step(index, stride, length)))
+
+
+class Input(NamedTuple):
+    """Reads input components, each named by a number that the linker later gives a register."""
+
+    results: tuple[Temporary, ...]
+    components: Sequence[int]
+
+
+class Compute(NamedTuple):
+    """An opcode of the ISA, or one of `constants.MODIFIERS`."""
+
+    results: tuple[Temporary, ...]
+    opcode: str
+    sources: tuple[Value, ...]
+    span: Span | None
+
+
+class Sample(NamedTuple):
+    """A texture instruction. The value of `sampler` stands in for the slot in `texture`."""
+
+    results: tuple[Temporary, ...]
+    opcode: str
+    sampler: Scalar
+    texture: Texture
+    sources: tuple[Value, ...]
+    span: Span | None
+
+
+class Declare(NamedTuple):
+    """Starts a variable's life, as zeros."""
+
+    variable: Variable
+
+
+class Load(NamedTuple):
+    results: tuple[Temporary, ...]
+    address: Address
+    span: Span | None
+
+
+class Store(NamedTuple):
+    address: Address
+    value: Value
+    span: Span | None
+
+
+class Discard(NamedTuple):
+    span: Span | None
+
+
+class If(NamedTuple):
+    condition: Scalar
+    then: list[Statement]
+    otherwise: list[Statement]
+    span: Span | None
+
+
+class Loop(NamedTuple):
+    """Repeats until something leaves it."""
+
+    label: Region
+    body: list[Statement]
+    span: Span | None
+
+
+class Block(NamedTuple):
+    """Runs once, unless something leaves it early."""
+
+    label: Region
+    body: list[Statement]
+
+
+class Leave(NamedTuple):
+    """Goes on after the loop or block that has this label, from any depth inside it."""
+
+    label: Region
+    span: Span | None
+
+
+Statement = Input | Compute | Sample | Declare | Load | Store | Discard | If | Loop | Block | Leave
