@@ -53,7 +53,9 @@ _CONVENTIONS = ("GL_ARB_fragment_coord_conventions",)
 
 # Each key reads as the subject of "... needs #version 130".
 FEATURES = {
-    "a line continuation": Since(110, 100),
+    "'##'": DESKTOP,
+    "#line that numbers the next line": Since(330, 100),
+    "a precision qualifier": Since(130, 100),
     "the suffix 'f'": Since(120, 300),
     "an unsigned integer": Since(130, 300),
     "implicit conversion": Since(120),
