@@ -44,7 +44,9 @@ def orbit(frame: int, radius: float, height: float) -> tuple[float, float, float
 
 def grid_indices(rows: int, columns: int) -> np.ndarray:
     corner = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).reshape(-1, 1)
-    return np.add(corner, [0, 1, columns + 1, 1, columns + 2, columns + 1]).astype(np.uint32).ravel()
+    return (
+        np.add(corner, [0, 1, columns + 1, 1, columns + 2, columns + 1]).astype(np.uint32).ravel()
+    )
 
 
 def knot(rings: int, sides: int) -> tuple[np.ndarray, np.ndarray]:
