@@ -1,0 +1,193 @@
+"""Arrays in and out, in every form that PyOpenGL takes, and PyGLM's."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from softgl.gl import enums as gl
+from softgl.gl.errors import InvalidOperation, InvalidValue, enum_name
+
+Array = Any
+"""A numpy array of any layout, bytes, a (nested) list, a ctypes array or pointer, or PyGLM's."""
+
+Bytes = NDArray[np.uint8]
+
+DTYPES: dict[int, np.dtype[Any]] = {
+    gl.GL_BYTE: np.dtype(np.int8),
+    gl.GL_UNSIGNED_BYTE: np.dtype(np.uint8),
+    gl.GL_SHORT: np.dtype(np.int16),
+    gl.GL_UNSIGNED_SHORT: np.dtype(np.uint16),
+    gl.GL_INT: np.dtype(np.int32),
+    gl.GL_UNSIGNED_INT: np.dtype(np.uint32),
+    gl.GL_HALF_FLOAT: np.dtype(np.float16),
+    gl.GL_FLOAT: np.dtype(np.float32),
+    gl.GL_DOUBLE: np.dtype(np.float64),
+}
+
+_BYREF = type(ctypes.byref(ctypes.c_int()))
+_POINTERS = (ctypes._Pointer, ctypes.c_void_p, _BYREF)
+_RAW = (bytes, bytearray)
+
+
+def is_pointer(data: Array) -> bool:
+    """Whether this is a bare address, whose extent only the call that takes it knows."""
+    return isinstance(data, _POINTERS)
+
+
+def address(pointer: Array) -> int:
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+def as_offset(pointer: Array) -> int | None:
+    """The byte offset that a `pointer` argument spells, or None if it is an array."""
+    if pointer is None:
+        return 0
+    if isinstance(pointer, int | np.integer):
+        return int(pointer)
+    return address(pointer) if is_pointer(pointer) else None
+
+
+def _at(pointer: Array, size: int | None) -> Bytes:
+    if size is None:
+        raise InvalidValue("a pointer does not say how much it points at; pass the array itself")
+    start = address(pointer)
+    if start < 4096 and size:
+        raise InvalidValue(f"{start} is not an address; as an offset it needs a buffer to be bound")
+    return np.frombuffer((ctypes.c_char * size).from_address(start), np.uint8)
+
+
+def _from_glm(data: Array) -> NDArray[Any]:
+    """In the order of glm.value_ptr: column by column, which is not how numpy sees a matrix."""
+    element = np.dtype(data.ctype) if hasattr(data, "ctype") else memoryview(data).format
+    return np.frombuffer(data.to_bytes(), element)
+
+
+def _is_glm(data: Array) -> bool:
+    return type(data).__module__ in ("glm", "pyglm.glm")
+
+
+def as_numpy(data: Array, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """A C-contiguous view (or else a copy) of anything but a pointer.
+
+    With a dtype, numbers are converted to it and raw bytes are read as it.
+    """
+    if isinstance(data, np.ndarray):
+        return np.ascontiguousarray(data, dtype or data.dtype.newbyteorder("="))
+    if isinstance(data, list | tuple):
+        if data and _is_glm(data[0]):
+            return np.concatenate([as_numpy(item, dtype) for item in data])
+        if dtype is None:
+            raise TypeError(
+                "a list has no element type here; pass an array, such as np.array(data, np.float32)"
+            )
+        return _from_numbers(data, dtype)
+    if isinstance(data, _RAW) or (isinstance(data, memoryview) and data.format in "Bbc"):
+        raw = np.ascontiguousarray(memoryview(data)).reshape(-1).view(np.uint8)
+        size = np.dtype(dtype or np.uint8).itemsize
+        return raw[: len(raw) // size * size].view(dtype or np.uint8)
+    if _is_glm(data):
+        return np.ascontiguousarray(_from_glm(data), dtype)
+    if isinstance(data, ctypes.Array | ctypes.Structure) and dtype is None:
+        return np.frombuffer(data, np.uint8) if _is_record(data) else np.ascontiguousarray(data)
+    array = np.ascontiguousarray(data)
+    if array.dtype.kind not in "biufV":
+        raise TypeError(f"expected an array of numbers, and got {type(data).__name__}")
+    return array if dtype is None else array.astype(dtype, copy=False)
+
+
+def _is_record(data: Array) -> bool:
+    kind = type(data)
+    while issubclass(kind, ctypes.Array):
+        kind = kind._type_  # type: ignore[assignment]
+    return issubclass(kind, ctypes.Structure) or kind is ctypes.c_char
+
+
+def _from_numbers(data: Array, dtype: DTypeLike) -> NDArray[Any]:
+    try:
+        return np.array(data, dtype)
+    except OverflowError:  # C wraps an integer that does not fit
+        return np.array(data).astype(dtype)
+
+
+def as_values(data: Array, dtype: DTypeLike, count: int | None = None) -> NDArray[Any]:
+    """The first `count` (or all) values, flat and as `dtype`. It may share the caller's memory."""
+    if is_pointer(data):
+        return _at(data, None if count is None else count * np.dtype(dtype).itemsize).view(dtype)
+    values = as_numpy(data, dtype).reshape(-1)
+    if count is not None and len(values) < count:
+        raise InvalidValue(f"the call reads {count} values, but the array holds {len(values)}")
+    return values[:count]
+
+
+def as_bytes(data: Array, size: int | None = None, dtype: DTypeLike | None = None) -> Bytes:
+    """The first `size` (or all) bytes. It may share the caller's memory.
+
+    `dtype` is what the call says that the elements are, if it does: numbers are converted to it.
+    """
+    if is_pointer(data):
+        return _at(data, size)
+    raw = as_numpy(data, dtype).reshape(-1).view(np.uint8)
+    if size is not None and len(raw) < size:
+        raise InvalidValue(f"the call reads {size} bytes, but the array holds {len(raw)}")
+    return raw[:size]
+
+
+def writable_bytes(out: Array, size: int) -> Bytes:
+    """The first `size` bytes of the caller's own memory, for a call to fill."""
+    if is_pointer(out):
+        return _at(out, size)
+    view = memoryview(out)
+    if view.readonly or not view.c_contiguous:
+        raise InvalidOperation("the array to fill must be writable and C-contiguous")
+    if view.nbytes < size:
+        raise InvalidOperation(f"the call writes {size} bytes, but the array holds {view.nbytes}")
+    return np.frombuffer(view, np.uint8, size)
+
+
+def deliver(values: Any, dtype: DTypeLike, out: Array = None) -> Any:
+    """Answer a query as PyOpenGL does: fill `out` if given; one value is returned as a scalar."""
+    array = np.asarray(values).astype(dtype)
+    if out is None:
+        return array.reshape(-1)[0] if array.size == 1 else array
+    if isinstance(out, np.ndarray):
+        if out.size < array.size:
+            raise InvalidOperation(
+                f"the call writes {array.size} values, but the array holds {out.size}"
+            )
+        out.flat[: array.size] = array.reshape(-1)
+    else:
+        writable_bytes(out, array.nbytes)[:] = array.reshape(-1).view(np.uint8)
+    return array.reshape(-1)[0] if array.size == 1 else out
+
+
+def as_text(text: Any, length: int = -1) -> str:
+    """A string argument. A `length` that is not negative counts its bytes."""
+    if isinstance(text, str):
+        return text if length < 0 else as_text(text.encode(errors="replace"), length)
+    if is_pointer(text) or isinstance(text, ctypes.c_char_p):
+        return as_text(ctypes.string_at(text, length))
+    raw = bytes(memoryview(text))
+    return (raw.partition(b"\0")[0] if length < 0 else raw[:length]).decode(errors="replace")
+
+
+def deliver_text(text: str, capacity: int | None, length: Array, out: Array) -> bytes:
+    """Answer with text: returned as bytes, and written as C would where there is an `out`."""
+    raw = text.encode()
+    if capacity is not None:
+        if capacity < 0:
+            raise InvalidValue(f"bufSize is {capacity}, and cannot be negative")
+        raw = raw[: max(capacity - 1, 0)]
+    if out is not None and capacity:
+        writable_bytes(out, len(raw) + 1)[:] = np.frombuffer(raw + b"\0", np.uint8)
+    if length is not None:
+        deliver(len(raw), np.int32, length)
+    return raw
+
+
+def type_name(kind: int) -> str:
+    """`GL_FLOAT (float32)`, for messages."""
+    return f"{enum_name(kind)} ({DTYPES[kind]})" if kind in DTYPES else enum_name(kind)

@@ -1,0 +1,15 @@
+"""Bits of `Context.dirty`: what the next draw has to work out again.
+
+A call that changes state sets them with `ctx.dirty |= ...`. A change to an object that other
+contexts may have bound goes through `ctx.shared.touch(...)`.
+"""
+
+TARGETS = 1  # the draw framebuffer, or the storage behind it
+TEXTURES = 2  # what any texture unit would give a shader
+PROGRAM = 4  # the program, or anything that selects its variant
+BUILTINS = 8  # the value of a built-in uniform, such as gl_ModelViewMatrix
+PIPELINE = 16  # rasterization, depth, stencil and blending
+VERTICES = 32  # the vertex array, or the storage of a buffer in it
+BLOCKS = 64  # the buffers behind uniform blocks
+OUTPUTS = 128  # queries, transform feedback and conditional rendering
+EVERYTHING = 255

@@ -1,0 +1,103 @@
+"""The thread's current context, and the decorator that makes a function a GL call."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from types import CodeType, FunctionType
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+
+from softgl.gl.errors import GLError, NoContext, OutOfMemory
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+Implementation = Callable[..., Any]
+"""An entry point as it is written: it takes the context, then GL's arguments."""
+
+Intercept = Callable[[Implementation, tuple[Any, ...]], Any]
+"""While `Context.intercept` holds one, it gets each call and its arguments in place of GL."""
+
+current = threading.local()
+"""`current.context` is absent in a thread that has none. (A subclass would be slower to read.)"""
+
+IMPLEMENTATIONS: dict[str, Implementation] = {}
+"""Every entry point by name, for callers that bring their own context and error handling."""
+
+# Spelling the arguments out, rather than passing *args on, more than halves the cost of a call.
+_CALLER = """
+def bind(_function):
+    def call({arguments}):
+        try:
+            _context = current.context
+        except AttributeError:
+            raise _no_context(_function) from None
+        try:
+            if _context.intercept is None:
+                return _function(_context, {arguments})
+            return _context.intercept(_function, ({arguments}))
+        except GLError as _error:
+            _context.debug.report(_function.__name__, _error)
+            raise
+        except MemoryError as _error:
+            raise _out_of_memory(_context, _function, _error) from None
+    return call
+"""
+_HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS; inspect is slow to import
+
+
+def _no_context(function: Implementation) -> NoContext:
+    error = NoContext(
+        "this thread has no current context; make one with softgl.Context(width, height), "
+        "or call make_current() on one"
+    )
+    error.call = function.__name__
+    return error
+
+
+def _out_of_memory(ctx: Context, function: Implementation, cause: MemoryError) -> OutOfMemory:
+    error = OutOfMemory(str(cause) or "out of memory")
+    ctx.debug.report(function.__name__, error)
+    return error
+
+
+@cache
+def _binder(count: int, star_args: bool) -> Callable[[Implementation], FunctionType]:
+    arguments = "".join(f"a{i}, " for i in range(count)) + "*rest, " * star_args
+    scope: dict[str, Any] = {}
+    exec(compile(_CALLER.format(arguments=arguments), "<entry point>", "exec"), globals(), scope)
+    return cast(Callable[[Implementation], FunctionType], scope["bind"])
+
+
+def _renamed(code: CodeType, name: str, parameters: tuple[str, ...]) -> CodeType:
+    names = parameters + code.co_varnames[len(parameters) :]
+    return code.replace(co_name=name, co_qualname=name, co_varnames=names)
+
+
+def entry_point(
+    function: Callable[Concatenate[Context, P], R], name: str | None = None
+) -> Callable[P, R]:
+    """Supply the current context, and report a GLError under the call's name.
+
+    The function checks everything and then acts, so that a refused call changes nothing. It may
+    have defaults and *args. One that is made from a table is given its `name` here.
+    """
+    name = function.__name__ = name or function.__name__
+    code = function.__code__
+    count, star_args = code.co_argcount - 1, bool(code.co_flags & _HAS_STAR_ARGS)
+    call = _binder(count, star_args)(function)
+    call.__code__ = _renamed(call.__code__, name, code.co_varnames[1 : 1 + count + star_args])
+    call.__name__ = call.__qualname__ = name
+    call.__defaults__, call.__doc__ = function.__defaults__, function.__doc__
+    call.__module__ = "softgl.gl"
+    IMPLEMENTATIONS[name] = function
+    return cast(Callable[P, R], call)
+
+
+def current_context() -> Context | None:
+    """The context that this thread's GL calls go to, if there is one."""
+    return getattr(current, "context", None)

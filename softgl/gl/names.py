@@ -1,0 +1,106 @@
+"""Object names, and the group of contexts that share them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import index
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from weakref import WeakSet
+
+import numpy as np
+
+from softgl.gl.arrays import Array, as_values, deliver
+from softgl.gl.errors import InvalidOperation, InvalidValue, check_not_negative
+
+if TYPE_CHECKING:
+    from softgl.gl.buffers import Buffer
+    from softgl.gl.context import Context
+
+T = TypeVar("T")
+MOST_NAMES_AT_ONCE = 1 << 22
+
+
+class Names(Generic[T]):
+    """One kind of object by name. A generated name has no object until it is first bound."""
+
+    def __init__(self, kind: str, generator: str) -> None:
+        self.kind, self.generator = kind, generator  # "buffer" and "glGenBuffers", for messages
+        self.objects: dict[int, T] = {}
+        self.reserved: set[int] = set()
+        self._last = 0
+
+    def reserve(self) -> int:
+        """A name that has never been used, so that a stale one is an error and not a mix-up."""
+        self._last += 1
+        while self._last in self.objects:
+            self._last += 1
+        self.reserved.add(self._last)
+        return self._last
+
+    def generate(self, n: int, out: Array = None) -> Any:
+        """The whole of a glGen* call: one name is returned as an int, and others as an array."""
+        check_not_negative(n=n)
+        if n > MOST_NAMES_AT_ONCE:
+            raise InvalidValue(f"n is {n}; the limit is {MOST_NAMES_AT_ONCE} names a call")
+        names = [self.reserve() for _ in range(n)]
+        if n == 1 and out is None:
+            return names[0]
+        return deliver(names, np.uint32, out)
+
+    def realize(self, name: int, make: Callable[[int], T], generated_only: bool = False) -> T:
+        """The object to bind, made if this is the name's first use."""
+        found = self.objects.get(name)
+        if found is None:
+            name = index(name)
+            if name < 0 or (generated_only and name not in self.reserved):
+                raise InvalidOperation(self.explain_missing(name))
+            found = self.objects[name] = make(name)
+            self.reserved.discard(name)
+        return found
+
+    def existing(self, name: int, error: type[Exception] = InvalidOperation) -> T:
+        found = self.objects.get(name)
+        if found is None:
+            raise error(self.explain_missing(name))
+        return found
+
+    def explain_missing(self, name: int) -> str:
+        if name in self.reserved:
+            return f"{self.kind} {name} does not exist until it has been bound once"
+        if 0 < name <= self._last:
+            return f"{self.kind} {name} has been deleted"
+        return f"there is no {self.kind} {name}; names come from {self.generator}"
+
+    def delete(self, n: Any, names: Array = None) -> list[T]:
+        """Forget the names of a glDelete*(n, names) or (names) call; returns their objects."""
+        deleted = []
+        for name in listed(n, names):
+            self.reserved.discard(name)
+            if name and name in self.objects:
+                deleted.append(self.objects.pop(name))
+        return deleted
+
+
+def listed(n: Any, names: Array = None) -> list[int]:
+    if names is None:
+        n, names = None, n
+    else:
+        check_not_negative(n=n)
+    result: list[int] = as_values(names, np.uint32, n).tolist()
+    return result
+
+
+class ShareGroup:
+    """The objects that contexts made with `share=` have in common."""
+
+    def __init__(self) -> None:
+        self.contexts: WeakSet[Context] = WeakSet()
+        self.buffers: Names[Buffer] = Names("buffer", "glGenBuffers")
+        self.programs: Names[Any] = Names("shader or program", "glCreateShader or glCreateProgram")
+        self.fences: Names[Any] = Names("sync object", "glFenceSync")
+        self.lists: dict[int, Any] = {}
+
+    def touch(self, dirty: int) -> None:
+        """A shared object changed: any of the contexts may have it bound."""
+        for ctx in self.contexts:
+            ctx.dirty |= dirty
