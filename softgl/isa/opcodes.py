@@ -13,7 +13,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
 from softgl import lanes
-from softgl.lanes import Value, fma, select
+from softgl.lanes import F32, I32, U32, Value, fma, select
 from softgl.units import transcendentals
 
 Vector = Sequence[Value]
@@ -128,14 +128,14 @@ def rsq(a: Value) -> Value:
 
 @opcode("MIN", 0x0A, "ff>f")
 def minimum(a: Value, b: Value) -> Value:
-    """The lesser; `b` if they are equal or either is NaN."""
-    return select(a < b, a, b)
+    """The lesser; `b` if they are equal. A NaN loses to a number."""
+    return select(b != b, a, lanes.minimum(a, b))
 
 
 @opcode("MAX", 0x0B, "ff>f")
 def maximum(a: Value, b: Value) -> Value:
-    """The greater; `b` if they are equal or either is NaN."""
-    return select(a > b, a, b)
+    """The greater; `b` if they are equal. A NaN loses to a number."""
+    return select(b != b, a, lanes.maximum(a, b))
 
 
 @opcode("FLR", 0x0C, "f>f")
@@ -183,25 +183,25 @@ def cmp(a: Value, b: Value, c: Value) -> Value:
 @opcode("SLT", 0x13, "ff>f")
 def set_less(a: Value, b: Value) -> Value:
     """1.0 if less, otherwise 0.0."""
-    return (a < b).astype(lanes.f32)
+    return select(a < b, a.like(1.0), 0.0)
 
 
 @opcode("SGE", 0x14, "ff>f")
 def set_at_least(a: Value, b: Value) -> Value:
     """1.0 if greater or equal, otherwise 0.0."""
-    return (a >= b).astype(lanes.f32)
+    return select(a >= b, a.like(1.0), 0.0)
 
 
 @opcode("SEQ", 0x15, "ff>f", commutes=True)
 def set_equal(a: Value, b: Value) -> Value:
     """1.0 if equal, otherwise 0.0."""
-    return (a == b).astype(lanes.f32)
+    return select(a == b, a.like(1.0), 0.0)
 
 
 @opcode("SNE", 0x16, "ff>f", commutes=True)
 def set_unequal(a: Value, b: Value) -> Value:
     """1.0 if unequal or either is NaN, otherwise 0.0."""
-    return (a != b).astype(lanes.f32)
+    return select(a != b, a.like(1.0), 0.0)
 
 
 @opcode("EX2", 0x17, "f>f")
@@ -219,7 +219,7 @@ def log2(a: Value) -> Value:
 @opcode("POW", 0x19, "ff>f")
 def power(a: Value, b: Value) -> Value:
     """`a` to the power `b`, for `a` that is not negative."""
-    return transcendentals.power(a, b)
+    return transcendentals.pow(a, b)
 
 
 @opcode("SIN", 0x1A, "f>f")
@@ -256,7 +256,7 @@ def dp4(a: Vector, b: Vector) -> Value:
 def cross(a: Vector, b: Vector) -> Vector:
     """Cross product, with 0 in w. It is not fused, so a vector crossed with itself is zero."""
     x, y, z = (a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1)))
-    return x, y, z, lanes.full_like(x, 0.0)
+    return x, y, z, x.like(0.0)
 
 
 _QUAD = "Each {} of a 2 x 2 quad has its own difference."
@@ -305,27 +305,26 @@ def imul(a: Value, b: Value) -> Value:
 
 @opcode("UDIV", 0x43, "uu>u")
 def udiv(a: Value, b: Value) -> Value:
-    """Unsigned quotient; 0 for a zero divisor."""
-    return select(b == 0, lanes.full_like(a, 0), a // select(b == 0, lanes.full_like(b, 1), b))
+    """Unsigned quotient; all bits set for a zero divisor."""
+    return lanes.quotient(a, b)
 
 
 @opcode("UMOD", 0x44, "uu>u")
 def umod(a: Value, b: Value) -> Value:
     """Unsigned remainder; `a` for a zero divisor."""
-    return a - udiv(a, b) * b
+    return lanes.remainder(a, b)
 
 
 @opcode("IDIV", 0x45, "ii>i")
 def idiv(a: Value, b: Value) -> Value:
-    """Signed quotient, rounded towards zero and modulo 2**32; 0 for a zero divisor."""
-    size = udiv(abs(a).view(lanes.u32), abs(b).view(lanes.u32)).view(lanes.i32)
-    return select((a ^ b) < 0, -size, size)
+    """Signed quotient, rounded towards zero and modulo 2**32; -1 for a zero divisor."""
+    return lanes.quotient(a, b)
 
 
 @opcode("IMOD", 0x46, "ii>i")
 def imod(a: Value, b: Value) -> Value:
     """Signed remainder, with the sign of `a`; `a` for a zero divisor."""
-    return a - idiv(a, b) * b
+    return lanes.remainder(a, b)
 
 
 @opcode("IMIN", 0x47, "ii>i", commutes=True)
@@ -379,19 +378,19 @@ def bit_not(a: Value) -> Value:
 @opcode("SHL", 0x54, "uu>u")
 def shift_left(a: Value, b: Value) -> Value:
     """Shift left by the low five bits of `b`."""
-    return a << (b & 31)
+    return a << b
 
 
 @opcode("ISHR", 0x55, "ii>i")
 def shift_right_signed(a: Value, b: Value) -> Value:
     """Shift right by the low five bits of `b`, copying the sign."""
-    return a >> (b & 31)
+    return a >> b
 
 
 @opcode("USHR", 0x56, "uu>u")
 def shift_right(a: Value, b: Value) -> Value:
     """Shift right by the low five bits of `b`, bringing in zeros."""
-    return a >> (b & 31)
+    return a >> b
 
 
 @opcode("FLT", 0x60, "ff>b")
@@ -462,26 +461,26 @@ def choose(a: Value, b: Value, c: Value) -> Value:
 
 @opcode("F2I", 0x70, "f>i")
 def float_to_signed(a: Value) -> Value:
-    """To a signed integer, towards zero. Out of range gives the nearest integer, and NaN 0."""
-    return a.astype(lanes.i32)
+    """To a signed integer, towards zero, within -2**31 to 2**31 - 128. NaN gives the lowest."""
+    return a.astype(I32)
 
 
 @opcode("F2U", 0x71, "f>u")
 def float_to_unsigned(a: Value) -> Value:
-    """To an unsigned integer, towards zero. Out of range gives the nearest integer, and NaN 0."""
-    return a.astype(lanes.u32)
+    """To an unsigned integer, towards zero, within 0 to 2**32 - 256. NaN gives 0."""
+    return a.astype(U32)
 
 
 @opcode("I2F", 0x72, "i>f")
 def signed_to_float(a: Value) -> Value:
     """The float nearest to a signed integer."""
-    return a.astype(lanes.f32)
+    return a.astype(F32)
 
 
 @opcode("U2F", 0x73, "u>f")
 def unsigned_to_float(a: Value) -> Value:
     """The float nearest to an unsigned integer."""
-    return a.astype(lanes.f32)
+    return a.astype(F32)
 
 
 declare("TXF", 0x78, "ii>x", Kind.TEXTURE,

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from softgl.isa.instruction import Instruction, Words
-from softgl.units.sampling import Target
+from softgl.units.sampling import Lookup, Target
 
 
 class Stage(IntEnum):
@@ -49,6 +49,7 @@ class Usage(NamedTuple):
     constants: int  # the program reads no slot at or past this one
     temporaries: int
     samplers: tuple[SamplerUse, ...]
+    lookups: tuple[tuple[int, Lookup], ...]  # (slot, look-up), in the order of the texture table
     blocks: tuple[int, ...]
     kills: bool
     writes_depth: bool

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from softgl.isa.instruction import AXES, COORDINATES, XYZW, Instruction
-from softgl.isa.interface import MAX_NESTING, W
+from softgl.isa.instruction import AXES, COORDINATES, XYZW, Dst, File, Instruction, Src, immediate
+from softgl.isa.interface import MAX_NESTING, MAX_TEMPORARIES, TRUE, W
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.span import ProgramError
 
@@ -61,6 +61,60 @@ def tree(instructions: Iterable[Instruction]) -> Block:
         head = stack[-1][0].head
         raise ProgramError(f"this {head.opcode} has no END{head.opcode}", head.span)
     return top
+
+
+def leaves(block: Block) -> bool:
+    """Whether every path through a simplified block ends at a BRK."""
+    last = block[-1] if block else None
+    if isinstance(last, Branch):
+        return leaves(last.then) and leaves(last.otherwise)
+    return isinstance(last, Instruction) and last.opcode in ("BRK", "CONT")
+
+
+def simplified(block: Block, depth: int = 0) -> Block:
+    """The same code without CONT, and without what can never be reached."""
+    result: Block = []
+    for node in block:
+        if isinstance(node, Branch):
+            sides = (simplified(side, depth) for side in (node.then, node.otherwise))
+            node = Branch(node.head, *sides)
+        elif isinstance(node, Loop):
+            body = simplified(node.body, depth + 1)
+            node = Loop(node.head, _without_continue(node.head, body, MAX_TEMPORARIES + depth))
+        result.append(node)
+        if leaves(result):
+            break
+    return result
+
+
+def _continues(node: Instruction | Branch | Loop) -> bool:
+    if isinstance(node, Branch):
+        return any(map(_continues, node.then + node.otherwise))
+    return isinstance(node, Instruction) and node.opcode == "CONT"
+
+
+def _without_continue(head: Instruction, body: Block, flag: int) -> Block:
+    """CONT becomes a BRK from an inner loop that runs once. A real BRK also sets a flag."""
+    first = next((n for n, node in enumerate(body) if _continues(node)), None)
+    if first is None:
+        return body
+    leave = Instruction("BRK")
+    clear, mark = (Instruction("MOV", Dst(File.TEMP, flag, 1), (immediate(n),)) for n in (0, TRUE))
+
+    def rewritten(block: Block) -> Block:
+        result: Block = []
+        for node in block:
+            if isinstance(node, Branch):
+                result.append(Branch(node.head, rewritten(node.then), rewritten(node.otherwise)))
+            elif isinstance(node, Instruction) and node.opcode in ("BRK", "CONT"):
+                result += [mark, leave] if node.opcode == "BRK" else [leave]
+            else:
+                result.append(node)
+        return result
+
+    once = Loop(head, rewritten(body[first:]) + [leave] * (not leaves(body)))
+    marked = Instruction("IF", srcs=(Src(File.TEMP, flag),))
+    return [*body[:first], clear, once, Branch(marked, [leave], [])]
 
 
 def positions(instruction: Instruction, source: int) -> tuple[int, ...]:

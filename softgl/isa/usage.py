@@ -5,8 +5,18 @@ from softgl.isa.interface import DEPTH
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import Program, SamplerUse, Stage, Usage
 from softgl.isa.structure import positions
+from softgl.units.sampling import Lookup, Operation
 
 IMPLICIT_LOD = ("TEX", "TXB")
+_OPERATIONS = dict(zip(("TEX", "TXB", "TXL", "TXD", "TXF", "TXQ"), Operation, strict=True))
+
+
+def lookup(stage: Stage, instruction: Instruction) -> tuple[int, Lookup]:
+    """The slot that a texture instruction reads, and what it asks of it."""
+    assert instruction.texture
+    no_quads = stage != Stage.FRAGMENT and instruction.opcode in IMPLICIT_LOD
+    operation = Operation.LOD if no_quads else _OPERATIONS[instruction.opcode]
+    return instruction.texture.slot, Lookup(operation, any(instruction.texture.offset))
 
 
 def operands(instruction: Instruction) -> tuple[Src | Dst, ...]:
@@ -52,6 +62,7 @@ def survey(program: Program) -> Usage:
         constants=constants,
         temporaries=temporaries,
         samplers=tuple(sorted(samplers.values())),
+        lookups=tuple(sorted({lookup(program.stage, i) for i in program.instructions if i.texture})),
         blocks=tuple(sorted({i.block for i in program.instructions if i.block is not None})),
         kills=Kind.KILL in kinds,
         writes_depth=fragment and bool(outputs >> 4 * DEPTH & 1),
