@@ -1,0 +1,144 @@
+"""4 x 4 matrices as GL lists them: 16 numbers, column by column.
+
+Every sum is spelt out in one order, with no BLAS, so all machines get the same bits. The numbers
+are Python floats, or doubles of code that is being emitted: nothing here branches on one.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from softgl.units.angles import sin_cos_degrees
+
+Vector = Sequence[Any]
+Matrix = Sequence[Any]
+
+IDENTITY = tuple(float(row == column) for column in range(4) for row in range(4))
+
+
+def transform(m: Matrix, vector: Vector) -> list[Any]:
+    x, y, z, w = vector
+    return [m[n] * x + m[n + 4] * y + m[n + 8] * z + m[n + 12] * w for n in range(4)]
+
+
+def multiply(a: Matrix, b: Matrix) -> list[Any]:
+    return [value for n in (0, 4, 8, 12) for value in transform(a, b[n : n + 4])]
+
+
+def transpose(m: Matrix) -> list[Any]:
+    return [value for n in range(4) for value in m[n::4]]
+
+
+def translated(m: Matrix, x: Any, y: Any, z: Any) -> list[Any]:
+    return [*m[:12], *transform(m, (x, y, z, 1.0))]
+
+
+def scaled(m: Matrix, x: Any, y: Any, z: Any) -> list[Any]:
+    return [*(m[n] * (x, y, z)[n // 4] for n in range(12)), *m[12:]]
+
+
+def rotated(m: Matrix, degrees: Any, x: Any, y: Any, z: Any) -> list[Any]:
+    """A turn about an axis of no length leaves the matrix as it is."""
+    s, c = sin_cos_degrees(degrees * (x * x + y * y + z * z != 0.0))
+    x, y, z = normalize((x, y, z))
+    t = 1.0 - c
+    columns = (
+        (x * x * t + c, y * x * t + z * s, z * x * t - y * s),
+        (x * y * t - z * s, y * y * t + c, z * y * t + x * s),
+        (x * z * t + y * s, y * z * t - x * s, z * z * t + c),
+    )
+    return [*(dot(m[n:12:4], column) for column in columns for n in range(4)), *m[12:]]
+
+
+def frustum(
+    left: float, right: float, bottom: float, top: float, near: float, far: float
+) -> list[float]:
+    width, height, depth = right - left, top - bottom, near - far
+    return [
+        *(2 * near / width, 0.0, 0.0, 0.0),
+        *(0.0, 2 * near / height, 0.0, 0.0),
+        *((right + left) / width, (top + bottom) / height, (far + near) / depth, -1.0),
+        *(0.0, 0.0, 2 * far * near / depth, 0.0),
+    ]
+
+
+def ortho(
+    left: float, right: float, bottom: float, top: float, near: float, far: float
+) -> list[float]:
+    width, height, depth = right - left, top - bottom, near - far
+    return [
+        *(2 / width, 0.0, 0.0, 0.0),
+        *(0.0, 2 / height, 0.0, 0.0),
+        *(0.0, 0.0, 2 / depth, 0.0),
+        *(-(right + left) / width, -(top + bottom) / height, (far + near) / depth, 1.0),
+    ]
+
+
+def perspective(fovy_degrees: float, aspect: float, near: float, far: float) -> list[float]:
+    sine, cosine = sin_cos_degrees(fovy_degrees / 2)
+    focal, depth = cosine / sine, near - far
+    return [
+        *(focal / aspect, 0.0, 0.0, 0.0),
+        *(0.0, focal, 0.0, 0.0),
+        *(0.0, 0.0, (far + near) / depth, -1.0),
+        *(0.0, 0.0, 2 * far * near / depth, 0.0),
+    ]
+
+
+def look_at(eye: Vector, target: Vector, up: Vector) -> list[float]:
+    back = normalize([e - t for e, t in zip(eye, target, strict=True)])
+    right = normalize(cross(up, back))
+    rows = [(*axis, -dot(axis, eye)) for axis in (right, cross(back, right), back)]
+    return transpose([*rows[0], *rows[1], *rows[2], 0.0, 0.0, 0.0, 1.0])
+
+
+def normal_matrix(m: Matrix) -> list[Any]:
+    """The inverse transpose of the upper left 3 x 3, as three columns padded to four numbers."""
+    x, y, z = m[0:3], m[4:7], m[8:11]
+    columns = cross(y, z), cross(z, x), cross(x, y)
+    scale = _reciprocal(dot(x, columns[0]))
+    return [value for a, b, c in columns for value in (a * scale, b * scale, c * scale, 0.0)]
+
+
+def determinant(m: Matrix) -> float:
+    return float(transform(m, _adjugate(m)[:4])[0])
+
+
+def inverse(m: Matrix) -> list[float]:
+    """A singular matrix gives its adjugate, which is finite."""
+    adjugate = _adjugate(m)
+    scale = _reciprocal(transform(m, adjugate[:4])[0])
+    return [value * scale for value in adjugate]
+
+
+def _adjugate(m: Matrix) -> list[float]:
+    columns = [m[n : n + 4] for n in (0, 4, 8, 12)]
+
+    def cofactor(row: int, column: int) -> float:
+        a, b, c = ([*each[:row], *each[row + 1 :]] for n, each in enumerate(columns) if n != column)
+        return float(dot(a, cross(b, c)) * (-1) ** (row + column))
+
+    return [cofactor(row, column) for row in range(4) for column in range(4)]
+
+
+def dot(a: Vector, b: Vector) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vector, b: Vector) -> list[Any]:
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+
+
+def normalize(vector: Vector) -> list[Any]:
+    """Three numbers scaled to length 1; a zero vector stays zero."""
+    square = dot(vector, vector)
+    length = square.sqrt() if hasattr(square, "sqrt") else math.sqrt(square)
+    return [value / _not_zero(length) for value in vector[:3]]
+
+
+def _reciprocal(value: Any) -> Any:
+    return 1.0 / _not_zero(value)
+
+
+def _not_zero(value: Any) -> Any:
+    return value + (value == 0.0)
