@@ -1,0 +1,1 @@
+"""Machine code: emitting, compiling, caching and loading it."""
