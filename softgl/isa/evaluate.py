@@ -8,6 +8,7 @@ import numpy as np
 
 from softgl.isa.instruction import XYZW, File, Instruction, Src
 from softgl.isa.opcodes import OPCODES, Kind, Opcode
+from softgl.isa.program import Stage
 from softgl.isa.structure import positions
 from softgl.lanes import BOOL, F32, I32, U32, DType, Lanes, NumpyLanes, Value, clamp, select, shuffle
 from softgl.units.sampling import Operand
@@ -112,6 +113,17 @@ def texture_rows(instruction: Instruction) -> dict[int, tuple[int, int]]:
         for source in range(len(instruction.srcs))
         for position in positions(instruction, source)
     }
+
+
+def fixed_rows(stage: Stage, instruction: Instruction) -> dict[int, int]:
+    """The words of the operand rows that the instruction itself gives."""
+    assert instruction.texture
+    rows = {}
+    if any(offset := instruction.texture.offset):
+        rows = {Operand.OFFSET + axis: step & 0xFFFFFFFF for axis, step in enumerate(offset)}
+    if instruction.opcode == "TEX" and stage != Stage.FRAGMENT:
+        rows[Operand.LOD] = 0
+    return rows
 
 
 def fold(opcode: str, sources: Sequence[Sequence[int]]) -> list[int]:

@@ -1,0 +1,31 @@
+"""Shader routines: a program's machine code, whatever the state it is drawn with."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from softgl.isa.program import Program
+from softgl.jit.native import Routine, load
+from softgl.jit.target import target
+
+_ROUTINES_KEPT = 256
+
+
+def _add_passes(passes: Any) -> None:
+    # The emitter's output is in SSA form, with dead components gone and uniforms hoisted.
+    passes.add_sccp_pass()
+    passes.add_aggressive_dce_pass()
+    passes.add_simplify_cfg_pass()
+
+
+@functools.lru_cache(_ROUTINES_KEPT)
+def shader_routine(program: Program) -> Routine:
+    """The routine, with the signature `abi.SHADER`, for a program that the verifier accepts."""
+
+    def text() -> object:
+        from softgl.jit.shader_emit import emit  # a warm process never needs the emitter
+
+        return emit(program, target().vector_lanes)
+
+    return load(("shader", program.digest), text, _add_passes)

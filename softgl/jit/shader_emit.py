@@ -1,0 +1,103 @@
+"""Turns a program into one LLVM function: a loop over the list's batches for each phase.
+
+Cutting a shader into phases lets a sampler run once over the whole list, keeps LLVM's basic blocks
+short, and gives each stretch of code the batch width that suits it.
+"""
+
+from __future__ import annotations
+
+from softgl.isa.evaluate import as_mask
+from softgl.isa.program import Program
+from softgl.jit import abi
+from softgl.jit.shader_flow import ACTIVE, Batch, Registers
+from softgl.jit.shader_memory import SAMPLER_LANES, Row, ShaderFunction, Slot
+from softgl.jit.shader_plan import Phase, Planner
+from softgl.lanes import F32, I32, U64, Value
+
+
+def batch_width(program: Program, phase: Phase, vector_lanes: int, size: int) -> int:
+    import os
+    if phase.body.loops:
+        return int(os.environ.get("WL", 32))
+    return int(os.environ.get("WS", 16))
+
+
+def emit(program: Program, vector_lanes: int) -> ShaderFunction:
+    """The function for a CPU with `vector_lanes` 32-bit lanes in a hardware vector."""
+    planner = Planner(program)
+    phases = planner.phases()
+    function = ShaderFunction(program, planner.array_reads)
+    size = sum(phase.body.cost for phase in phases)
+    registers = Registers()
+    for phase in phases:
+        function.width = batch_width(program, phase, vector_lanes, size)
+        registers = _emit_phase(function, phase, registers, vector_lanes, phase is phases[-1])
+    return function
+
+
+def _emit_phase(
+    function: ShaderFunction, phase: Phase, registers: Registers, vector_lanes: int, last: bool
+) -> Registers:
+    before, head, after = function.block, function.new_block(), function.new_block()
+    first = function.phi(head, U64, 1)
+    function.block, function.batch_offset = head, first.value << 2
+    stores = function.stores
+
+    batch = Batch(function, dict(registers), vector_lanes)
+    present = as_mask(function.index() < function.count - first.value.astype(I32))
+    if ACTIVE in registers:
+        batch.registers[ACTIVE] = present & batch.get(ACTIVE)
+    else:
+        batch.registers[ACTIVE] = batch.everyone = batch.occupied = present
+    function.clear_arrays()
+    batch.run(phase.body)
+    operands = batch.texture_operands(phase.lookup.instruction) if phase.lookup else {}
+    in_place = _operands_in_place(operands)
+    pending = [] if in_place else [(function.operand_rows[n], s) for n, s in operands.items()]
+
+    saved = {key: batch.registers.get(key, 0) for key in sorted(phase.saved)}
+    taken = {slot for slot in (*saved.values(), *operands.values()) if isinstance(slot, Row)}
+    homes: dict[int, Row] = {}  # by the id of a value, which several registers may hold
+    for key, slot in saved.items():
+        if isinstance(slot, Value) and not slot.invariant:
+            if id(slot) not in homes:
+                (homes[id(slot)],) = function.spare_rows(1, taken)
+                pending.append((homes[id(slot)], slot))
+            saved[key] = homes[id(slot)]
+    if phase.body.kills or ACTIVE in registers:
+        saved[ACTIVE] = registers.get(ACTIVE) or Row(function.outputs, abi.ALIVE_ROW)
+    if phase.body.kills or (last and function.program.usage.kills and ACTIVE not in registers):
+        pending.append((Row(function.outputs, abi.ALIVE_ROW), batch.registers[ACTIVE]))
+    for row, value in [(row, function.value(slot, F32)) for row, slot in pending]:
+        function.store_row(row, value)
+
+    following = first.value + function.width
+    function.feed(first, following, function.block)
+    function.jump_if(following.astype(I32) < function.count, head, after)
+    function.block = before
+    if function.stores > stores or phase.body.loops:
+        function.feed(first, function.constant(0, U64), before)
+        function.jump_if(function.count > 0, head, after)
+    else:
+        function.jump(after)
+    function.block = after
+
+    if phase.lookup:
+        step, results = phase.lookup, function.spare_rows(4, taken)
+        count = (function.count + SAMPLER_LANES - 1) & -SAMPLER_LANES
+        function.call_sampler(step.instruction, in_place or function.operand_rows[0], results[0], count)
+        saved.update(zip(step.flows, (results[c] for c in step.demands), strict=True))
+    return saved
+
+
+def _operands_in_place(operands: dict[int, Slot]) -> Row | None:
+    """The first row, if the operands already lie in memory as a sampler wants them."""
+    first = operands.get(0)
+    if isinstance(first, Row) and all(
+        isinstance(slot, Row)
+        and slot.base is first.base
+        and slot.offset == first.offset + number * abi.ROW_BYTES
+        for number, slot in operands.items()
+    ):
+        return first
+    return None

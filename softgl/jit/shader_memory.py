@@ -1,0 +1,187 @@
+"""How a compiled shader reaches memory: rows, constants, arrays, uniform blocks and samplers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from softgl.isa.instruction import Dst, File, Instruction, Src
+from softgl.isa.program import Program
+from softgl.isa.usage import lookup
+from softgl.jit import abi
+from softgl.lanes import F32, I32, U32, U64, DType, Value, clamp, select
+from softgl.lanes.llvm import Function
+from softgl.units.sampling import OPERAND_ROWS
+
+SAMPLER_LANES = 8  # a sampler routine takes a multiple of this many lanes
+
+
+class Row:
+    """A row in memory. Its words are loaded where they are used, so they cost no register."""
+
+    __slots__ = ("base", "offset")
+
+    def __init__(self, base: Value, number: int) -> None:
+        self.base = base
+        self.offset = number * abi.ROW_BYTES
+
+
+Slot = Value | Row | int
+"""What a component holds: a value, a row to load it from, or the bits of a literal."""
+
+
+class ShaderFunction(Function):
+    """A function with the signature `abi.SHADER`. `width` changes from phase to phase."""
+
+    def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
+        super().__init__(abi.SHADER, SAMPLER_LANES)
+        self.program = program
+        inputs, self.outputs, self._constants, self._textures, self._blocks_table = self.arguments[:5]
+        self.count, self.stop = self.arguments[5:]
+        self.inputs = [Row(inputs, row) for row in range(program.usage.inputs.bit_length())]
+        self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes
+        self.stores = 0  # how many rows have been written
+        self._loaded: dict[tuple[str, Row], Value] = {}
+        self._array_reads = sorted(array_reads)
+        self._arrays: dict[tuple[int, int], Value] = {}
+        self._spare: list[list[Row]] = []
+        self.operand_rows = self._new_rows(OPERAND_ROWS) if program.usage.lookups else []
+        self._result_rows = self._new_rows(4) if program.usage.lookups else []
+
+    def __str__(self) -> str:
+        words = [f"i32 {word}" for entry in self.program.table for word in entry]
+        table = f"@table = private constant [{len(words)} x i32] [{', '.join(words)}]\n"
+        return super().__str__() + table
+
+    # Rows
+
+    def _new_rows(self, count: int) -> list[Row]:
+        base = self.scratch(count * abi.ROW_BYTES)
+        return [Row(base, number) for number in range(count)]
+
+    def spare_rows(self, count: int, taken: set[Row]) -> list[Row]:
+        """Up to four adjacent rows on the stack that are not yet in `taken`, and now are."""
+        runs = (group[n : n + count] for group in self._spare for n in range(5 - count))
+        rows = next((run for run in runs if taken.isdisjoint(run)), None)
+        if rows is None:
+            self._spare.append(self._new_rows(4))
+            rows = self._spare[-1][:count]
+        taken.update(rows)
+        return rows
+
+    def value(self, slot: Slot, dtype: DType) -> Value:
+        """A slot's bits in the current batch."""
+        if isinstance(slot, int):
+            if dtype == F32:  # not by way of a Python float, which would change a NaN's bits
+                return Value(self, F32, 1, f"bitcast (i32 {slot} to float)", True)
+            return self.constant(slot, dtype)
+        if isinstance(slot, Row):
+            place = self.block.label, slot
+            if place not in self._loaded:
+                address = slot.base + self.batch_offset
+                self._loaded[place] = self.load(address, F32, self.width, slot.offset)
+            slot = self._loaded[place]
+        return slot.view(dtype)
+
+    def store_row(self, row: Row, value: Value) -> None:
+        self.stores += 1
+        self.store(row.base + self.batch_offset, self.spread(value), row.offset)
+
+    # Indexed storage
+
+    def _fetch(self, base: Value, offset: Value, invariant: bool) -> Value:
+        if offset.count > 1:
+            return self.gather(base, offset.view(U32), F32)[0]
+        return self.load(base + offset.view(U32).astype(U64), F32, invariant=invariant)
+
+    def read(self, src: Src, component: int, index: Value | None) -> Slot:
+        """A component of a constant, a table entry or an array element."""
+        program = self.program
+        if src.file == File.ARRAY:
+            element = self._element(src, index, program.arrays[src.array])
+            base = self._arrays[src.array, component]
+            if element.count == 1:
+                return self.load(base + (element * 4 * self.width).astype(U64), F32, self.width)
+            return self._fetch(base, (element * self.width + self.index()) * 4, False)
+        if src.file == File.CONSTANT:
+            if index is None:
+                offset = 16 * src.register + 4 * component
+                return self.load(self._constants, F32, offset=offset, invariant=True)
+            base, length = self._constants, program.constants
+        elif index is None:
+            return program.table[src.register][component]
+        else:
+            base, length = Value(self, U64, 1, "ptrtoint (ptr @table to i64)", True), len(program.table)
+        return self._fetch(base + 4 * component, self._element(src, index, length) * 16, True)
+
+    def _element(self, operand: Src, index: Value | None, length: int) -> Value:
+        if index is None:
+            return self.constant(operand.register, I32)
+        return clamp(index + operand.register, 0, length - 1)
+
+    def clear_arrays(self) -> None:
+        """Give the batch its arrays, zeroed. Each has a spare element that takes dropped writes."""
+        size = 4 * self.width
+        zero = self.spread(self.constant(0, I32))
+        for array, component in self._array_reads:
+            length = self.program.arrays[array]
+            base = self._arrays[array, component] = self.scratch((length + 1) * size)
+            end = base + length * size
+            self.each(base, end, size, lambda address: self.store(address, zero))
+
+    def write(
+        self, dst: Dst, component: int, index: Value | None, value: Value, mask: Value | None
+    ) -> None:
+        """Set a component of an array element, in the lanes of `mask` if there is one."""
+        base, length = self._arrays[dst.array, component], self.program.arrays[dst.array]
+        element = self.constant(dst.register, I32)
+        if index is not None:
+            element = select((index + element).view(U32) < length, index + element, length)
+        value = self.spread(value.view(F32))
+        if element.count > 1:
+            element = element if mask is None else select(mask < 0, element, length)
+            self.scatter(base, ((element * self.width + self.index()) * 4).view(U32), value)
+            return
+        address = base + (element * 4 * self.width).astype(U64)
+        if mask is not None:
+            value = select(mask < 0, value, self.load(address, F32, self.width))
+        self.store(address, value)
+
+    def block_word(self, slot: int, offset: Value, component: int) -> Value:
+        """What LDU gives in one component."""
+        record = self._blocks_table + slot * abi.BLOCK.itemsize
+        address, size = (self.field(record, abi.BLOCK, name) for name in ("address", "size"))
+        words = (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
+        word = (offset >> 2) + component
+        readable = select(words == 0, self.stop, address)  # an empty block may have no address
+        return select(word < words, self._fetch(readable, select(word < words, word << 2, 0), True), 0.0)
+
+    # Samplers
+
+    def call_sampler(self, instruction: Instruction, operands: Row, results: Row, count: Value) -> None:
+        """Run a texture instruction's routine on rows that start at `operands` and `results`."""
+        entry = 16 * self.program.usage.lookups.index(lookup(self.program.stage, instruction))
+        routine, descriptor = (
+            self.load(self._textures, U64, offset=entry + at, invariant=True) for at in (0, 8)
+        )
+        rows = (row.base + row.offset for row in (operands, results))
+        self.call(routine, descriptor, *rows, count)
+
+    def sample_batch(self, instruction: Instruction, operands: Mapping[int, Value]) -> list[Value]:
+        """Sample for the current batch; once a call, if the operands allow it."""
+        invariant = all(value.invariant for value in operands.values())
+        block, width = self.block, SAMPLER_LANES if invariant else self.width
+        if invariant:
+            self.block = self._top
+        for number, value in operands.items():
+            row = self.operand_rows[number]
+            self.store(row.base, self.spread(value, width), row.offset)
+        rows = self.operand_rows[0], self._result_rows[0]
+        self.call_sampler(instruction, *rows, self.constant(width, I32))
+        results = [
+            self.load(row.base, F32, 1 if invariant else width, row.offset)
+            for row in self._result_rows
+        ]
+        for result in results:
+            result.invariant = invariant
+        self.block = block
+        return results

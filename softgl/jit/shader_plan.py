@@ -1,0 +1,308 @@
+"""What the shader JIT knows before it emits: which components matter, which vary, where to cut.
+
+A *key* names one component of an output or a temporary. A *demand* says who looks at its value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from softgl.isa.instruction import Dst, File, Instruction, Src
+from softgl.isa.interface import VERTEX_OUTPUTS
+from softgl.isa.opcodes import OPCODES, Kind
+from softgl.isa.program import Program, Stage
+from softgl.isa.structure import Block, Branch, Loop, leaves, positions, simplified, tree
+from softgl.isa.usage import IMPLICIT_LOD
+
+LIVE = 1
+EXACT = 2  # its bits are seen, so a NaN must be the canonical one
+QUAD = 4  # a derivative reads it, so it matters in a quad's inactive lanes too
+Demands = dict[int, int]
+
+PER_LANE = -1  # the key of every source that differs from lane to lane by nature
+
+# Rough machine instructions per component.
+_COSTS = {"MOV": 0, "POW": 30, "DP2": 2, "DP3": 3, "DP4": 4, "XPD": 3}
+_COSTS |= dict.fromkeys(("SIN", "COS", "EX2", "LG2", "IDIV", "IMOD", "UDIV", "UMOD", "LDU"), 15)
+_COSTS |= dict.fromkeys(("DIV", "RCP", "SQRT", "RSQ"), 3)
+_MEMORY_COST = 20
+_PHASE_COST = 400  # LLVM's time grows faster than the length of a basic block
+_MOST_SAVED = 128  # rows on the stack between phases
+
+
+def key_of(file: File, register: int, component: int) -> int:
+    """The key of a component of an output or a temporary. An output's key is its row."""
+    return 4 * (register + VERTEX_OUTPUTS * (file == File.TEMP)) + component
+
+
+def _keys_read(operand: Src | Dst, component: int) -> tuple[int, ...]:
+    index = (key_of(File.TEMP, *operand.relative),) if operand.relative else ()
+    if operand.file in (File.TEMP, File.OUTPUT):
+        return (key_of(operand.file, operand.register, component),)
+    return (*index, PER_LANE) if operand.file in (File.INPUT, File.ARRAY) else index
+
+
+class Step(NamedTuple):
+    """An instruction, for those components of its result that something reads."""
+
+    instruction: Instruction
+    demands: Demands  # by component
+    flows: dict[int, list[int]]  # for each key written, the keys that it is made from
+    cost: int
+
+
+class Store(NamedTuple):
+    """An output component has its last value."""
+
+    key: int
+
+
+class Fork(NamedTuple):
+    """An IF."""
+
+    test: Src
+    then: Body
+    otherwise: Body
+    after: Demands
+
+
+class Cycle(NamedTuple):
+    """A loop, and the demands at the start of an iteration and at the exit."""
+
+    body: Body
+    head: Demands
+    after: Demands
+
+
+Node = Step | Store | Fork | Cycle
+
+
+class Body:
+    """A run of nodes, and a summary of all that is in them."""
+
+    def __init__(self, nodes: list[Node], leaves: bool = False) -> None:
+        self.nodes = nodes
+        self.leaves = leaves  # every path ends at a BRK
+        self.writes: set[int] = set()
+        self.cost = 0
+        self.breaks = self.kills = self.loops = self.samples = False
+        for node in nodes:
+            if isinstance(node, Step):
+                self.writes.update(node.flows)
+                self.cost += node.cost
+                self.breaks |= node.instruction.opcode == "BRK"
+                self.kills |= OPCODES[node.instruction.opcode].kind is Kind.KILL
+                self.samples |= node.instruction.texture is not None
+            elif isinstance(node, Fork):
+                for side in (node.then, node.otherwise):
+                    self._include(side)
+                    self.breaks |= side.breaks
+            elif isinstance(node, Cycle):
+                self._include(node.body)
+                self.loops |= not node.body.leaves
+
+    def _include(self, inner: Body) -> None:
+        self.writes |= inner.writes
+        self.cost += inner.cost + 2
+        self.kills |= inner.kills
+        self.loops |= inner.loops
+        self.samples |= inner.samples
+
+
+class Phase(NamedTuple):
+    """Code that runs over the whole list before the next phase starts.
+
+    `lookup` follows it, as one call for the whole list. `saved` is what later phases read, apart
+    from the look-up's results.
+    """
+
+    body: Body
+    lookup: Step | None
+    saved: frozenset[int]
+
+
+def _merge(demands: Demands, more: Demands) -> bool:
+    """Add to some demands, and say if that changed them."""
+    added = {key: demands.get(key, 0) | d for key, d in more.items() if d & ~demands.get(key, 0)}
+    demands.update(added)
+    return bool(added)
+
+
+def _outputs_written(node: Instruction | Branch | Loop) -> Iterator[int]:
+    if isinstance(node, Instruction):
+        if node.dst and node.dst.file == File.OUTPUT:
+            yield from (key_of(File.OUTPUT, node.dst.register, c) for c in node.dst.components)
+    else:
+        for inner in node.then + node.otherwise if isinstance(node, Branch) else node.body:
+            yield from _outputs_written(inner)
+
+
+def _samples_whole_list(instruction: Instruction) -> bool:
+    """Sizes are mostly uniform, and a saturated texel needs more than the sampler's own rows."""
+    if not instruction.texture or not instruction.dst:
+        return False
+    return instruction.opcode != "TXQ" and not instruction.dst.saturate
+
+
+class Planner:
+    """Walks a program backwards. Each method turns the demands after its code into those before."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.array_reads = {
+            (src.array, src.swizzle[position])
+            for instruction in program.instructions
+            for number, src in enumerate(instruction.srcs)
+            if src.file == File.ARRAY
+            for position in positions(instruction, number)
+        }
+        # Remembering what each loop needed keeps nested loops from taking exponential time.
+        self._heads: dict[int, Demands] = {}
+
+    def phases(self) -> list[Phase]:
+        """Cut the program at its texture reads, around its loops, and where it gets long."""
+        outputs = self.program.usage.outputs
+        unstored = {row for row in range(outputs.bit_length()) if outputs >> row & 1}
+        demands: Demands = {}
+        phases: list[Phase] = []
+        nodes: list[Node] = []
+        lookup: Step | None = None
+        saved: frozenset[int] = frozenset()
+        cost, looped = 0, False
+        for source in reversed(simplified(tree(self.program.instructions))):
+            last_writes = sorted(unstored.intersection(_outputs_written(source)))
+            unstored.difference_update(last_writes)
+            _merge(demands, dict.fromkeys(last_writes, LIVE | EXACT))
+            stores: list[Node] = [Store(key) for key in last_writes]
+            # An array lives in one batch's memory, so it cannot cross a cut.
+            may_cut = len(demands) <= _MOST_SAVED and not self.array_reads
+            after = frozenset(demands if may_cut else ())
+            node = self._node(source, demands, {})
+            if node is None:
+                continue
+            summary = Body([node])
+            samples = isinstance(node, Step) and _samples_whole_list(node.instruction)
+            if may_cut and (samples or summary.loops != looped or cost > _PHASE_COST):
+                phases.append(Phase(Body(stores + nodes[::-1]), lookup, saved))
+                nodes, stores, lookup, saved, cost = [], [], None, after, 0
+                if samples and isinstance(node, Step):
+                    lookup, saved, looped = node, after - summary.writes, False
+                    continue
+            nodes += [*stores, node]
+            cost, looped = cost + summary.cost, summary.loops
+        phases.append(Phase(Body([*map(Store, sorted(unstored)), *nodes[::-1]]), lookup, saved))
+        return phases[::-1]
+
+    def _body(self, block: Block, demands: Demands, at_exit: Demands) -> Body:
+        nodes = [self._node(node, demands, at_exit) for node in reversed(block)]
+        return Body([node for node in reversed(nodes) if node is not None], leaves(block))
+
+    def _node(
+        self, node: Instruction | Branch | Loop, demands: Demands, at_exit: Demands
+    ) -> Node | None:
+        if isinstance(node, Instruction):
+            if node.opcode == "BRK":
+                demands.clear()
+                demands.update(at_exit)
+            return self._step(node, demands)
+        after = dict(demands)
+        if isinstance(node, Branch):
+            other = dict(demands)
+            then = self._body(node.then, demands, at_exit)
+            otherwise = self._body(node.otherwise, other, at_exit)
+            if not then.nodes and not otherwise.nodes:
+                return None
+            test = node.head.srcs[0]
+            _merge(demands, other)
+            _merge(demands, dict.fromkeys(_keys_read(test, test.swizzle[0]), LIVE | EXACT))
+            demands.pop(PER_LANE, None)
+            return Fork(test, then, otherwise, after)
+        head = self._heads.setdefault(id(node), {})
+        while True:
+            demands.clear()
+            demands.update(head)
+            body = self._body(node.body, demands, after)
+            if not _merge(head, demands) or body.leaves:
+                return Cycle(body, dict(demands), after)
+
+    def _wanted(self, dst: Dst, demands: Demands) -> Demands:
+        if dst.file == File.ARRAY:
+            return {c: LIVE | EXACT for c in dst.components if (dst.array, c) in self.array_reads}
+        taken = {c: demands.pop(key_of(dst.file, dst.register, c), 0) for c in dst.components}
+        return {c: demand for c, demand in taken.items() if demand}
+
+    def _step(self, instruction: Instruction, demands: Demands) -> Step | None:
+        row, dst = OPCODES[instruction.opcode], instruction.dst
+        wanted = self._wanted(dst, demands) if dst else {0: LIVE}
+        if not wanted:
+            return None
+        implicit = row.name in IMPLICIT_LOD and self.program.stage == Stage.FRAGMENT
+        own = row.kind in (Kind.EACH, Kind.DERIVATIVE)
+        cost = _COSTS.get(row.name, 1) * (1 if row.name.startswith("DP") else len(wanted))
+        flows = {}
+        for component, demand in wanted.items():
+            passed = demand & ~EXACT | QUAD * (implicit or row.kind is Kind.DERIVATIVE)
+            keys = [PER_LANE] if instruction.texture else []
+            for number, (src, letter) in enumerate(zip(instruction.srcs, row.operands, strict=True)):
+                seen = letter in "iu" or src.relative or (letter == "x" and demand & EXACT)
+                cost += _MEMORY_COST * bool(src.relative)
+                for position in (component,) if own else positions(instruction, number):
+                    for key in _keys_read(src, src.swizzle[position]):
+                        keys.append(key)
+                        demands[key] = demands.get(key, 0) | passed | EXACT * bool(seen)
+            if dst and dst.file != File.ARRAY:
+                flows[key_of(dst.file, dst.register, component)] = keys
+            elif dst:
+                _merge(demands, dict.fromkeys(_keys_read(dst, component), LIVE | EXACT))
+                cost += _MEMORY_COST
+        demands.pop(PER_LANE, None)
+        return Step(instruction, wanted, flows, cost + _MEMORY_COST * bool(instruction.texture))
+
+
+class Variance:
+    """What may differ between lanes in one loop. Everything else stays a scalar."""
+
+    def __init__(self, cycle: Cycle) -> None:
+        self.head = {PER_LANE}  # keys, at the start of an iteration
+        self.exit = {PER_LANE}
+        self.divergent = cycle.body.kills  # lanes may leave at different times
+
+
+class Variances:
+    """Walks loops forwards. What it finds only grows, so a loop is quick to revisit."""
+
+    def __init__(self) -> None:
+        self._loops: dict[int, Variance] = {}
+
+    def of(self, cycle: Cycle, varying: set[int]) -> Variance:
+        """Solve a loop that is entered with these keys varying."""
+        loop = self._loops.setdefault(id(cycle), Variance(cycle))
+        loop.head |= varying
+        while True:
+            end = self._body(cycle.body, set(loop.head), loop, False)
+            if cycle.body.leaves or end <= loop.head:
+                return loop
+            loop.head |= end
+
+    def _body(self, body: Body, varying: set[int], loop: Variance, divergent: bool) -> set[int]:
+        for node in body.nodes:
+            if isinstance(node, Step):
+                varied = [key for key, keys in node.flows.items() if not varying.isdisjoint(keys)]
+                varying.difference_update(node.flows)
+                varying.update(varied)
+                if node.instruction.opcode == "BRK":
+                    loop.exit |= varying
+                    loop.divergent |= divergent
+            elif isinstance(node, Fork):
+                split = not varying.isdisjoint(_keys_read(node.test, node.test.swizzle[0]))
+                sides = node.then, node.otherwise
+                ends = [self._body(side, set(varying), loop, divergent or split) for side in sides]
+                staying = [end for side, end in zip(sides, ends, strict=True) if not side.leaves]
+                varying = {PER_LANE}.union(*staying)
+                if split and len(staying) == 2:
+                    varying |= node.then.writes | node.otherwise.writes
+            elif isinstance(node, Cycle):
+                inner = self.of(node, varying)
+                varying |= node.body.writes if inner.divergent else inner.exit & node.body.writes
+        return varying
