@@ -218,8 +218,8 @@ def log2(a: Value) -> Value:
 
 @opcode("POW", 0x19, "ff>f")
 def power(a: Value, b: Value) -> Value:
-    """`a` to the power `b`, for `a` that is not negative."""
-    return transcendentals.pow(a, b)
+    """`a` to the power `b`. A base that is negative or NaN counts as 0, and `b` = 0 gives 1."""
+    return transcendentals.power(a, b)
 
 
 @opcode("SIN", 0x1A, "f>f")

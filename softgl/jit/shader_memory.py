@@ -44,8 +44,8 @@ class ShaderFunction(Function):
         self._array_reads = sorted(array_reads)
         self._arrays: dict[tuple[int, int], Value] = {}
         self._spare: list[list[Row]] = []
-        self.operand_rows = self._new_rows(OPERAND_ROWS) if program.usage.lookups else []
-        self._result_rows = self._new_rows(4) if program.usage.lookups else []
+        self.operand_rows = self._new_rows(OPERAND_ROWS)  # for a look-up over the whole list
+        self._batch_rows = self._new_rows(OPERAND_ROWS + 4)  # operands and results, for one batch
 
     def __str__(self) -> str:
         words = [f"i32 {word}" for entry in self.program.table for word in entry]
@@ -173,13 +173,13 @@ class ShaderFunction(Function):
         if invariant:
             self.block = self._top
         for number, value in operands.items():
-            row = self.operand_rows[number]
+            row = self._batch_rows[number]
             self.store(row.base, self.spread(value, width), row.offset)
-        rows = self.operand_rows[0], self._result_rows[0]
+        rows = self._batch_rows[0], self._batch_rows[OPERAND_ROWS]
         self.call_sampler(instruction, *rows, self.constant(width, I32))
         results = [
             self.load(row.base, F32, 1 if invariant else width, row.offset)
-            for row in self._result_rows
+            for row in self._batch_rows[OPERAND_ROWS:]
         ]
         for result in results:
             result.invariant = invariant
