@@ -18,7 +18,9 @@ class Macro(NamedTuple):
     def spelling(self) -> tuple[object, list[tuple[str, bool]]]:
         """What two definitions must share: the tokens, and which have space before them."""
         ends = [token.start for token in self.body[:1]] + [token.end for token in self.body[:-1]]
-        spaced = [(token.text, token.start > end) for token, end in zip(self.body, ends, strict=True)]
+        spaced = [
+            (token.text, token.start > end) for token, end in zip(self.body, ends, strict=True)
+        ]
         return self.parameters, spaced
 
 

@@ -250,4 +250,6 @@ def _macro_name(directive: Token, rest: list[Token]) -> Token:
 
 def _expect_end(directive: Token, rest: list[Token]) -> None:
     if rest:
-        raise Refusal(rest[0], f"expected the end of the line after #{directive.text}, not {rest[0]}")
+        raise Refusal(
+            rest[0], f"expected the end of the line after #{directive.text}, not {rest[0]}"
+        )

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from softgl.lang.lexer import Token
     from softgl.lang.tree import Expression, Statement
 
-Scalar = float | int | bool
-
 
 class Variable:
     """A global, a local or a parameter.
@@ -25,7 +23,7 @@ class Variable:
     __slots__ = (
         "block", "builtin", "centroid", "const", "direction", "index", "initializer",
         "interpolation", "invariant", "layout", "location", "max_index", "member_max_index", "name",
-        "precision", "read", "redeclared", "storage", "token", "type", "value", "written",
+        "precision", "redeclared", "storage", "token", "type", "used", "value", "written",
     )  # fmt: skip
 
     def __init__(self, name: str, type: Type, storage: str, token: Token | None = None) -> None:
@@ -46,19 +44,15 @@ class Variable:
         self.layout: frozenset[str] = frozenset()  # origin_upper_left, pixel_center_integer
         self.block: Block | None = None  # the block that it is a member or the instance of
         self.initializer: Expression | None = None  # of a global
-        # The scalars, in column-major order, of a constant, or of a constant global initializer.
-        self.value: tuple[Scalar, ...] | None = None
-        self.read = False  # anywhere in the text, reached or not
-        self.written = False
+        # The bits of each scalar of a constant, or of a global's constant initializer.
+        self.value: tuple[int, ...] | None = None
+        self.used = False  # read or written anywhere in the text, reached or not
+        self.written = False  # other than by its initializer
         self.max_index = -1  # the largest constant index, which sizes an array that has no size
         self.member_max_index: dict[str, int] = {}  # the same for a block instance's members
 
     def __repr__(self) -> str:
         return f"<{self.storage} {self.type} {self.name}>"
-
-    @property
-    def used(self) -> bool:
-        return self.read or self.written
 
 
 class Block(NamedTuple):
@@ -80,7 +74,9 @@ class Block(NamedTuple):
 class Function:
     """One overload. It has no `body` if this shader only declares it."""
 
-    __slots__ = ("body", "calls", "name", "parameters", "precision", "result", "token")
+    __slots__ = (
+        "body", "calls", "name", "parameters", "precision", "result", "returns", "token", "weight",
+    )  # fmt: skip
 
     def __init__(self, token: Token, result: Type, parameters: list[Variable]) -> None:
         self.name = token.text
@@ -89,7 +85,9 @@ class Function:
         self.precision: str | None = None
         self.parameters = parameters
         self.body: list[Statement] | None = None
-        self.calls: dict[Function, Token] = {}  # each function that it calls, and where
+        self.calls: list[tuple[Function, Token]] = []  # each call in the body, and where it is
+        self.returns = 0  # how many return statements the body has
+        self.weight = 0  # how many tokens it has
 
     @property
     def signature(self) -> str:

@@ -64,6 +64,7 @@ FEATURES = {
     "an array initializer": Since(120, 300),
     "a size after the type": Since(120, 100),
     "an array as a value": Since(120, 300),
+    "an array as an 'out' parameter": Since(120, 100),
     "length()": Since(120, 300),
     "an array without a size": DESKTOP,
     "a matrix made from a matrix": Since(120, 100),
@@ -71,7 +72,7 @@ FEATURES = {
     "a comma in a constant expression": Since(110, 100, es_until=300),
     "a uniform initializer": Since(120),
     "a global initializer that is not constant": DESKTOP,
-    "a global 'in' or 'out'": Since(130, 300),
+    "a global 'in' or 'out'": Since(130, 300, _LOCATIONS + _CONVENTIONS),
     "an integer input or output": Since(130, 300),
     "an array as a vertex input": Since(150),
     "a struct passed between stages": Since(150, 300),
@@ -101,6 +102,10 @@ FEATURES = {
     "an explicit location": Since(330, 300, _LOCATIONS),
     "an output index": Since(330, 0, _LOCATIONS),
     "a convention for gl_FragCoord": Since(150, 0, _CONVENTIONS),
+    "a varying index into fragment outputs": Since(110, 100, es_until=300),
+    "nesting structs and arrays in a varying": DESKTOP,
+    "an interpolation for a built-in colour": Since(130),
+    "a struct defined in a return type": Since(110, 100, es_until=300),
     "a profile": Since(150),
 }
 
@@ -183,7 +188,9 @@ class Language(NamedTuple):
         return f"GLSL {'ES ' * self.es}{self.version // 100}.{self.version % 100:02}"
 
     def has(self, since: Since) -> bool:
-        first, until = (since.es, since.es_until) if self.es else (since.desktop, since.desktop_until)
+        first, until = (
+            (since.es, since.es_until) if self.es else (since.desktop, since.desktop_until)
+        )
         return 0 < first <= self.version < until or not self.extensions.isdisjoint(since.extensions)
 
     def allows(self, feature: str) -> bool:

@@ -20,7 +20,9 @@ def _word_kinds(language: Language) -> dict[str, str]:
     kinds = {}
     for words, reserved, meaning in WORDS:
         if language.has(meaning):
-            kinds.update({word: "type" if word in types.BY_NAME else word for word in words.split()})
+            kinds.update(
+                {word: "type" if word in types.BY_NAME else word for word in words.split()}
+            )
         elif language.has(reserved):
             kinds.update(dict.fromkeys(words.split(), "reserved"))
     return kinds
@@ -40,7 +42,9 @@ class Cursor:
             if token.kind == "name":
                 token.kind = kinds.get(token.text, "name")
                 if not long_names and len(token.text) > _ES_NAME_LENGTH:
-                    log.error(token, f"a name has at most {_ES_NAME_LENGTH} characters in {language}")
+                    log.error(
+                        token, f"a name has at most {_ES_NAME_LENGTH} characters in {language}"
+                    )
 
     def advance(self) -> Token:
         """Takes the current token. The "end" token is never passed."""

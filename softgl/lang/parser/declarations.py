@@ -100,7 +100,9 @@ class DeclarationParser(ExpressionParser, ABC):
         self.expect("{")
         members: list[syntax.Declaration] = []
         while not (members and self.accept("}")):
-            member = syntax.Declaration(self.qualifiers(), self.type_specifier(), [self.declarator()])
+            member = syntax.Declaration(
+                self.qualifiers(), self.type_specifier(), [self.declarator()]
+            )
             while self.accept(","):
                 member.declarators.append(self.declarator())
             self.expect(";")

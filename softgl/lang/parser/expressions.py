@@ -81,7 +81,9 @@ class ExpressionParser(Cursor):
         if kind == "number" or kind == "true" or kind == "false":
             return syntax.Literal(self.advance())
         if kind == "{":
-            raise Refusal(self.token, "braces make no value here; use a constructor: float[](1., 2.)")
+            raise Refusal(
+                self.token, "braces make no value here; use a constructor: float[](1., 2.)"
+            )
         if not self.accept("("):
             raise self.unexpected("an expression")
         inner = self.expression()

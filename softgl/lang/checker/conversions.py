@@ -1,0 +1,72 @@
+"""Implicit conversions, and folding what is constant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from softgl.lang import tree
+from softgl.lang.checker.context import Context
+from softgl.lang.diagnostics import Refusal
+from softgl.lang.lowering.expressions import constant_bits
+from softgl.lang.tree import Constant, Expression
+from softgl.lang.types import Type
+
+
+def folded(node: Expression, operands: Iterable[Expression]) -> Expression:
+    """The node's value if all these operands are constant; if not, the node."""
+    for operand in operands:
+        if type(operand) is not Constant:
+            return node
+    return Constant(node.token, node.type, constant_bits(node))
+
+
+def converts(context: Context, source: Type, target: Type) -> bool:
+    """Whether a value of one type may stand where the other is wanted."""
+    return source is target or (
+        target.base == "float"
+        and source.base in ("int", "uint")
+        and source.with_base("float") is target
+        and context.language.allows("implicit conversion")
+    )
+
+
+def converted(node: Expression, target: Type) -> Expression:
+    if node.type is target:
+        return node
+    return folded(tree.Construct(node.token, target, [node]), (node,))
+
+
+def coerce(context: Context, node: Expression, target: Type, role: str) -> Expression:
+    """`node` as a `target`. The message of a refusal starts with `role`."""
+    if not converts(context, node.type, target):
+        raise mismatch(node, target, role)
+    return converted(node, target)
+
+
+def mismatch(node: Expression, target: Type, role: str) -> Refusal:
+    source, advice = node.type, ""
+    if target.base == "float" and node.token.kind == "number" and node.token.text.isdigit():
+        advice = f"; write {node.token.text}.0" if target.is_scalar else f"; use {target}(...)"
+    elif source.is_vector and target.columns == 1 and source.base == target.base:
+        longer = source.rows > target.rows
+        advice = f"; add .{'xyzw'[: target.rows]}" if longer else f"; use {target}(value, ...)"
+    elif source.rows and target.rows and (source.size >= target.size or source.is_scalar):
+        advice = f"; convert it with {target}(...)"
+    return Refusal(node.token, f"{role} must be {a(target)}, not {a(source)}{advice}")
+
+
+def a(type: Type) -> str:
+    """The type's name with its article."""
+    return (
+        f"{'an' if type.name[0] in 'aeio' else 'a'} {type.name}" if type.base != "void" else "void"
+    )
+
+
+def unify(context: Context, left: Expression, right: Expression) -> tuple[Expression, Expression]:
+    """The operands, with integers converted to float where the other side is one."""
+    if left.type.base != right.type.base and context.language.allows("implicit conversion"):
+        if left.type.base == "float" and right.type.base in ("int", "uint"):
+            return left, converted(right, right.type.with_base("float"))
+        if right.type.base == "float" and left.type.base in ("int", "uint"):
+            return converted(left, left.type.with_base("float")), right
+    return left, right

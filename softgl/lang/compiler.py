@@ -1,0 +1,21 @@
+"""The front end from end to end: text to a checked shader."""
+
+from softgl.lang.bounds import MAX_SOURCE_LENGTH, deep_recursion
+from softgl.lang.checker import check
+from softgl.lang.diagnostics import CompileError, Log
+from softgl.lang.lexer import Source
+from softgl.lang.parser import parse
+from softgl.lang.preprocessor import preprocess
+from softgl.lang.shader import Shader
+
+__all__ = ["CompileError", "compile_shader"]
+
+
+def compile_shader(text: str, stage: str, name: str = "0") -> Shader:
+    """Compiles a "vertex" or "fragment" shader, or raises CompileError. Spans carry `name`."""
+    log = Log()
+    if len(text) > MAX_SOURCE_LENGTH:
+        raise log.fatal(None, f"a shader has at most {MAX_SOURCE_LENGTH:,} characters")
+    with deep_recursion():
+        tokens, language, all_invariant = preprocess(Source(text, name), stage, log)
+        return check(parse(tokens, language, log), language, all_invariant, log)

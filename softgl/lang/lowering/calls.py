@@ -1,0 +1,73 @@
+"""The call graph of one stage, across all its shaders."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from softgl.isa.span import ProgramError
+from softgl.lang.bounds import MAX_CALL_DEPTH, MAX_INLINED_SIZE
+from softgl.lang.lexer import Token
+from softgl.lang.shader import Function, Shader
+
+
+class CallGraph:
+    """Finds each function's body. Refuses recursion, and whatever is too large to inline."""
+
+    def __init__(self, shaders: Sequence[Shader]) -> None:
+        self._bodies: dict[str, Function] = {}
+        self._measured: dict[Function, tuple[int, int]] = {}
+        self._path: list[Function] = []
+        defined = [f for shader in shaders for f in shader.functions if f.body is not None]
+        for function in defined:
+            if self._bodies.setdefault(function.signature, function) is not function:
+                raise ProgramError(
+                    f"{function.signature} is defined in two shaders", function.token.span
+                )
+        if "main()" not in self._bodies:
+            raise ProgramError(f"the {shaders[0].language.stage} shader has no 'void main()'")
+        self.main = self._bodies["main()"]
+        for function in defined:
+            self._measure(function, function.token)
+        self.check_size(self.main)
+
+    def definition(self, function: Function, call: Token) -> Function:
+        found = self._find(function)
+        if found is None:
+            raise ProgramError(f"{function.signature} is declared, but never defined", call.span)
+        directions = [[p.direction for p in f.parameters] for f in (found, function)]
+        pairs = zip(found.parameters, function.parameters, strict=True)
+        if not (
+            found.result.matches(function.result)
+            and directions[0] == directions[1]
+            and all(ours.type.matches(theirs.type) for ours, theirs in pairs)
+        ):
+            raise ProgramError(f"{function.signature} differs between two shaders", call.span)
+        return found
+
+    def check_size(self, function: Function) -> None:
+        if self._measured[function][1] > MAX_INLINED_SIZE:
+            raise ProgramError(
+                f"with every call inlined, {function.signature} has more than "
+                f"{MAX_INLINED_SIZE:,} tokens",
+                function.token.span,
+            )
+
+    def _find(self, function: Function) -> Function | None:
+        return function if function.body is not None else self._bodies.get(function.signature)
+
+    def _measure(self, function: Function, call: Token) -> tuple[int, int]:
+        """How deep calls go from `function`, and its tokens when they are inlined."""
+        if function in self._path:
+            cycle = [*self._path[self._path.index(function) :], function]
+            route = " calls ".join(step.name for step in cycle)
+            raise ProgramError(f"GLSL has no recursion, but {route}; use a loop", call.span)
+        if function not in self._measured and len(self._path) < MAX_CALL_DEPTH:
+            self._path.append(function)
+            callees = [(self._find(callee), token) for callee, token in function.calls]
+            below = [self._measure(callee, token) for callee, token in callees if callee]
+            self._path.pop()
+            depth = 1 + max((depth for depth, _ in below), default=0)
+            self._measured[function] = depth, function.weight + sum(size for _, size in below)
+        if function not in self._measured or self._measured[function][0] > MAX_CALL_DEPTH:
+            raise ProgramError(f"calls nest more than {MAX_CALL_DEPTH} deep", call.span)
+        return self._measured[function]
