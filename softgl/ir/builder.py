@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from math import gcd
 
 from softgl.ir import code
 from softgl.ir.code import Address, Region, Scalar, Temporary, Value, Variable
@@ -36,7 +37,7 @@ class Builder:
         self.statements = self._region.statements
 
     def op(self, opcode: str, *sources: Value) -> Value:
-        """An ISA opcode, or NEG, ABS, SAT (floats), INEG or IABS.
+        """An ISA opcode, or NEG, ABS or SAT of floats.
 
         Those that work per component take sources of any one length, and repeat a lone scalar.
         """
@@ -66,7 +67,7 @@ class Builder:
         return results
 
     def variable(self, size: int) -> Address:
-        """A new variable of `size` scalars, which are zero each time this place is reached."""
+        """A new variable of `size` scalars, which has no value until it is assigned one."""
         self._count(size)
         variable = Variable(size, self._region)
         self._add(code.Declare(variable))
@@ -163,8 +164,11 @@ class Builder:
 
 def _note_use(address: Address) -> None:
     storage = address.storage
-    if isinstance(storage, Variable) and storage.region is not None and storage.region.closed:
-        storage.escapes = True
+    if isinstance(storage, Variable):
+        if storage.region is not None and storage.region.closed:
+            storage.escapes = True
+        for step in address.steps:
+            storage.stride = gcd(storage.stride, step.stride)
 
 
 __all__ = ["Address", "Builder", "Region", "Scalar", "Value"]

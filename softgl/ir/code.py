@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from softgl.isa.instruction import Texture
@@ -34,24 +34,29 @@ class Region:
 class Variable:
     """Scalars that can be assigned to."""
 
-    __slots__ = ("escapes", "region", "size")
+    __slots__ = ("escapes", "region", "size", "stride")
 
     def __init__(self, size: int, region: Region | None = None) -> None:
         self.size = size
         self.region = region  # where it is declared; None for the whole program
         self.escapes = False  # whether it is used after its region has ended
+        self.stride = 0  # a number that divides the stride of every `Step` into it
 
 
 class Uniforms:
     """Read-only scalars in constant slots, or in the uniform block whose slot is `block`.
 
-    `words[n]` is where scalar n lies, in 32-bit words from the start of either.
+    `words[n]` is where scalar n lies, in 32-bit words from the start of either. The scalars
+    in `booleans` are true for any word but 0.
     """
 
-    __slots__ = ("block", "words")
+    __slots__ = ("block", "booleans", "words")
 
-    def __init__(self, words: Sequence[int], block: int | None = None) -> None:
+    def __init__(
+        self, words: Sequence[int], booleans: Container[int] = (), block: int | None = None
+    ) -> None:
         self.words = words
+        self.booleans = booleans
         self.block = block
 
 
@@ -110,7 +115,7 @@ class Sample(NamedTuple):
 
 
 class Declare(NamedTuple):
-    """Starts a variable's life, as zeros."""
+    """Starts a variable's life."""
 
     variable: Variable
 

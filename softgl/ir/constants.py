@@ -17,8 +17,8 @@ Bits = tuple[int, ...]
 
 SIGN = 0x80000000
 ZERO, ONE, INFINITY = 0, float_bits(1.0), float_bits(float("inf"))
-# Operations that the ISA writes as a mark on an operand, with the type of that operand.
-MODIFIERS = {"NEG": "f", "ABS": "f", "SAT": "f", "INEG": "i", "IABS": "i"}
+# Operations on floats that the ISA writes as a mark on an operand.
+MODIFIERS = ("NEG", "ABS", "SAT")
 
 
 def floats(*numbers: float) -> Bits:
@@ -77,10 +77,6 @@ def fold_scalar(opcode: str, *sources: int) -> int:
             return a & ~SIGN
         case "SAT":
             return fold_scalar("MIN", fold_scalar("MAX", a, ZERO), ONE)
-        case "INEG":
-            return -a & TRUE
-        case "IABS":
-            return abs(as_signed(a))
         case "DDX" | "DDY":
             return fold_scalar("SUB", a, a)
     return fold(opcode, [(source,) for source in sources])[0]

@@ -1,0 +1,41 @@
+"""GLSL's built-in functions and operators, each written once in terms of opcodes."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from softgl.lang.library import common, exponential, geometric, relational, textures
+from softgl.lang.library.table import TABLE, Builtin
+from softgl.lang.versions import Language
+
+__all__ = [
+    "NAMES", "Builtin", "common", "exponential", "geometric", "overloads", "refusal", "relational",
+    "textures",
+]  # fmt: skip
+
+NAMES = frozenset(TABLE)
+
+
+@lru_cache(maxsize=4096)
+def overloads(name: str, language: Language) -> tuple[Builtin, ...]:
+    """The built-in functions of this name that a shader can call."""
+    available = {
+        builtin.parameters: builtin
+        for builtin in _everywhere(name)
+        if language.has(builtin.since) and builtin.stage in (None, language.stage)
+    }
+    return tuple(available.values())
+
+
+def refusal(name: str, language: Language) -> str:
+    """Why a shader cannot call a built-in function that other shaders can."""
+    builtins = _everywhere(name)
+    here = [builtin for builtin in builtins if builtin.stage in (None, language.stage)]
+    if not here or any(language.has(builtin.since) for builtin in builtins):
+        other = "vertex" if language.stage == "fragment" else "fragment"
+        return f"in {language}, '{name}' is only for {other} shaders"
+    return language.refusal(f"'{name}'", here[0].since)
+
+
+def _everywhere(name: str) -> list[Builtin]:
+    return [builtin for expand in TABLE.get(name, ()) for builtin in expand()]
