@@ -31,6 +31,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 _BYREF = type(ctypes.byref(ctypes.c_int()))
 _POINTERS = (ctypes._Pointer, ctypes.c_void_p, _BYREF)
 _RAW = (bytes, bytearray)
+_LOWEST_ADDRESS = 1 << 22  # no system puts data below this, so a smaller pointer is an offset
 
 
 def is_pointer(data: Array) -> bool:
@@ -55,7 +56,7 @@ def _at(pointer: Array, size: int | None) -> Bytes:
     if size is None:
         raise InvalidValue("a pointer does not say how much it points at; pass the array itself")
     start = address(pointer)
-    if start < 4096 and size:
+    if start < _LOWEST_ADDRESS and size:
         raise InvalidValue(f"{start} is not an address; as an offset it needs a buffer to be bound")
     return np.frombuffer((ctypes.c_char * size).from_address(start), np.uint8)
 
@@ -174,9 +175,21 @@ def as_text(text: Any, length: int = -1) -> str:
     return (raw.partition(b"\0")[0] if length < 0 else raw[:length]).decode(errors="replace")
 
 
+def as_texts(texts: Any, count: int | None = None, lengths: Array = None) -> list[str]:
+    """One string or several, of which the call may give the number and the lengths."""
+    if isinstance(texts, str | bytes | bytearray):
+        texts = [texts]
+    if count is None:
+        count = len(texts)
+    elif count < 0 or (not is_pointer(texts) and count > len(texts)):
+        raise InvalidValue(f"count is {count}, which is not how many strings there are")
+    sizes = [-1] * count if lengths is None else as_values(lengths, np.int32, count).tolist()
+    return [as_text(texts[i], size) for i, size in enumerate(sizes)]
+
+
 def deliver_text(text: str, capacity: int | None, length: Array, out: Array) -> bytes:
     """Answer with text: returned as bytes, and written as C would where there is an `out`."""
-    raw = text.encode()
+    raw = text.encode(errors="replace")
     if capacity is not None:
         if capacity < 0:
             raise InvalidValue(f"bufSize is {capacity}, and cannot be negative")

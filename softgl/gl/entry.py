@@ -78,6 +78,11 @@ def _renamed(code: CodeType, name: str, parameters: tuple[str, ...]) -> CodeType
     return code.replace(co_name=name, co_qualname=name, co_varnames=names)
 
 
+def _copy(function: Implementation, name: str) -> Implementation:
+    code, scope = function.__code__, function.__globals__
+    return FunctionType(code, scope, name, function.__defaults__, function.__closure__)
+
+
 def entry_point(
     function: Callable[Concatenate[Context, P], R], name: str | None = None
 ) -> Callable[P, R]:
@@ -86,7 +91,9 @@ def entry_point(
     The function checks everything and then acts, so that a refused call changes nothing. It may
     have defaults and *args. One that is made from a table is given its `name` here.
     """
-    name = function.__name__ = name or function.__name__
+    if name is not None:
+        function = _copy(function, name)  # one function may serve several names
+    name = function.__name__
     code = function.__code__
     count, star_args = code.co_argcount - 1, bool(code.co_flags & _HAS_STAR_ARGS)
     call = _binder(count, star_args)(function)

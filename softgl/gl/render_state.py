@@ -14,6 +14,12 @@ Mask = tuple[bool, bool, bool, bool]
 
 ALL_DRAW_BUFFERS = (1 << limits.DRAW_BUFFERS) - 1
 _FIXED_AND_VARIANT = dirty.PIPELINE | dirty.PROGRAM
+FACES = (gl.GL_FRONT, gl.GL_BACK, gl.GL_FRONT_AND_BACK)
+
+
+def saturate(value: float) -> float:
+    """Clamp to 0..1; NaN becomes 0."""
+    return min(float(value), 1.0) if value > 0 else 0.0
 
 
 class Viewport(
@@ -41,18 +47,18 @@ class Rasterizer(Group, path="rasterizer", dirty=dirty.PIPELINE):
     seamless_cube_maps: bool = switch(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS, dirty=dirty.TEXTURES)
 
 
-class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=_FIXED_AND_VARIANT):
+class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=_FIXED_AND_VARIANT | dirty.BUILTINS):
     size: float = variable(1.0, gl.GL_POINT_SIZE)
     smooth: bool = switch(gl.GL_POINT_SMOOTH)
     size_from_program: bool = switch(gl.GL_PROGRAM_POINT_SIZE, attrib=0)
 
 
-class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=_FIXED_AND_VARIANT):
+class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=_FIXED_AND_VARIANT | dirty.BUILTINS):
     width: float = variable(1.0, gl.GL_LINE_WIDTH)
     smooth: bool = switch(gl.GL_LINE_SMOOTH)
 
 
-class Polygon(Group, path="polygon", attrib=gl.GL_POLYGON_BIT, dirty=dirty.PIPELINE):
+class Polygon(Group, path="polygon", attrib=gl.GL_POLYGON_BIT, dirty=_FIXED_AND_VARIANT):
     cull: bool = switch(gl.GL_CULL_FACE)
     cull_face: int = variable(gl.GL_BACK, gl.GL_CULL_FACE_MODE)
     front_face: int = variable(gl.GL_CCW, gl.GL_FRONT_FACE)
@@ -100,12 +106,9 @@ class Stencil(Group, path="stencil", attrib=gl.GL_STENCIL_BUFFER_BIT, dirty=dirt
 
 class ColorOutput(Group, path="color", attrib=gl.GL_COLOR_BUFFER_BIT, dirty=dirty.PIPELINE):
     blended: int = variable(0, attrib=gl.GL_COLOR_BUFFER_BIT | gl.GL_ENABLE_BIT)  # a bit a buffer
-    source_rgb: int = variable(gl.GL_ONE, gl.GL_BLEND_SRC_RGB, gl.GL_BLEND_SRC)
-    destination_rgb: int = variable(gl.GL_ZERO, gl.GL_BLEND_DST_RGB, gl.GL_BLEND_DST)
-    source_alpha: int = variable(gl.GL_ONE, gl.GL_BLEND_SRC_ALPHA)
-    destination_alpha: int = variable(gl.GL_ZERO, gl.GL_BLEND_DST_ALPHA)
-    equation_rgb: int = variable(gl.GL_FUNC_ADD, gl.GL_BLEND_EQUATION_RGB)
-    equation_alpha: int = variable(gl.GL_FUNC_ADD, gl.GL_BLEND_EQUATION_ALPHA)
+    # The source and destination factors for colour, then for alpha.
+    factors: tuple[int, int, int, int] = variable((gl.GL_ONE, gl.GL_ZERO, gl.GL_ONE, gl.GL_ZERO))
+    equations: tuple[int, int] = variable((gl.GL_FUNC_ADD, gl.GL_FUNC_ADD))
     constant: Color = variable((0.0, 0.0, 0.0, 0.0), gl.GL_BLEND_COLOR, normalized=True)
     logic: bool = switch(gl.GL_COLOR_LOGIC_OP)
     logic_op: int = variable(gl.GL_COPY, gl.GL_LOGIC_OP_MODE)

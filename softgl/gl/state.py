@@ -38,6 +38,7 @@ class Capability(NamedTuple):
 QUERIES: dict[int, Query] = {}
 INDEXED_QUERIES: dict[int, Callable[[Context, int], Any]] = {}
 POINTER_QUERIES: dict[int, Getter] = {}
+STRINGS: dict[int, Getter] = {}
 CAPABILITIES: dict[int, Capability] = {}
 GROUPS: list[type[Group]] = []
 
@@ -128,6 +129,12 @@ class Group:
     def __init__(self) -> None:
         for name, default in self._defaults.items():
             setattr(self, name, default)
+
+    def change(self, ctx: Context, name: str, value: Any) -> None:
+        """Set a field. Setting the value that it has costs the next draw nothing."""
+        if getattr(self, name) != value:
+            setattr(self, name, value)
+            ctx.dirty |= self.dirty
 
     def save(self, mask: int) -> dict[str, Any]:
         """What a push of these attribute bits keeps of this group."""

@@ -1,0 +1,139 @@
+"""glGet, glGetString and glGetError."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from softgl.gl import enums as gl
+from softgl.gl.arrays import Array, deliver
+from softgl.gl.entry import entry_point
+from softgl.gl.errors import bad_enum, check_enum, check_index
+from softgl.gl.state import INDEXED_QUERIES, POINTER_QUERIES, QUERIES, STRINGS, query
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+EXTENSIONS = (
+    "GL_ARB_blend_func_extended",
+    "GL_ARB_color_buffer_float",
+    "GL_ARB_compatibility",
+    "GL_ARB_copy_buffer",
+    "GL_ARB_depth_buffer_float",
+    "GL_ARB_depth_clamp",
+    "GL_ARB_draw_elements_base_vertex",
+    "GL_ARB_explicit_attrib_location",
+    "GL_ARB_fragment_coord_conventions",
+    "GL_ARB_framebuffer_object",
+    "GL_ARB_framebuffer_sRGB",
+    "GL_ARB_half_float_pixel",
+    "GL_ARB_half_float_vertex",
+    "GL_ARB_map_buffer_range",
+    "GL_ARB_occlusion_query2",
+    "GL_ARB_pixel_buffer_object",
+    "GL_ARB_provoking_vertex",
+    "GL_ARB_sampler_objects",
+    "GL_ARB_seamless_cube_map",
+    "GL_ARB_shader_bit_encoding",
+    "GL_ARB_sync",
+    "GL_ARB_texture_compression_rgtc",
+    "GL_ARB_texture_filter_anisotropic",
+    "GL_ARB_texture_float",
+    "GL_ARB_texture_multisample",
+    "GL_ARB_texture_non_power_of_two",
+    "GL_ARB_texture_rectangle",
+    "GL_ARB_texture_rg",
+    "GL_ARB_texture_rgb10_a2ui",
+    "GL_ARB_texture_swizzle",
+    "GL_ARB_timer_query",
+    "GL_ARB_uniform_buffer_object",
+    "GL_ARB_vertex_array_bgra",
+    "GL_ARB_vertex_array_object",
+    "GL_ARB_vertex_type_2_10_10_10_rev",
+    "GL_EXT_texture_filter_anisotropic",
+    "GL_KHR_debug",
+)
+
+STRINGS.update(
+    {
+        gl.GL_VENDOR: lambda _ctx: "softgl",
+        gl.GL_RENDERER: lambda _ctx: "softgl",
+        gl.GL_VERSION: lambda _ctx: "3.3 (Compatibility Profile) softgl",
+        gl.GL_SHADING_LANGUAGE_VERSION: lambda _ctx: "3.30",
+        gl.GL_EXTENSIONS: lambda _ctx: " ".join(EXTENSIONS),
+    }
+)
+query(gl.GL_NUM_EXTENSIONS, lambda _ctx: len(EXTENSIONS))
+
+
+@entry_point
+def glGetString(ctx: Context, name: int) -> bytes:
+    text: str = STRINGS[check_enum("string name", name, STRINGS)](ctx)
+    return text.encode()
+
+
+@entry_point
+def glGetStringi(ctx: Context, name: int, index: int) -> bytes:
+    check_enum("indexed string name", name, (gl.GL_EXTENSIONS,))
+    return EXTENSIONS[check_index("extension", index, len(EXTENSIONS))].encode()
+
+
+@entry_point
+def glGetError(ctx: Context) -> int:
+    """The first error since the last call of this. It was also raised, when it happened."""
+    error, ctx.debug.error = ctx.debug.error, gl.GL_NO_ERROR
+    return error
+
+
+def converted(value: Any, dtype: DTypeLike, normalized: bool = False) -> Any:
+    """State as another type, by the rules of the specification's section 6.1.2."""
+    array, wanted = np.asarray(value), np.dtype(dtype)
+    if wanted == np.uint8:
+        return array != 0
+    if wanted.kind == "f":
+        with np.errstate(over="ignore"):
+            return array.astype(wanted)
+    if array.dtype.kind == "f":
+        array = np.nan_to_num(array.astype(np.float64))
+        if normalized:
+            array = np.clip(array, -1, 1) * (2**31 - 1)
+        return np.clip(np.rint(array), -(2**31), 2**31 - 1)
+    return array
+
+
+def _getter(name: str, dtype: DTypeLike) -> Callable[..., Any]:
+    def get(ctx: Context, pname: int, data: Array = None) -> Any:
+        found = QUERIES.get(pname)
+        if found is None:
+            raise bad_enum("name of state to get", pname)
+        return deliver(converted(found.get(ctx), dtype, found.normalized), dtype, data)
+
+    return entry_point(get, name)
+
+
+def _indexed_getter(name: str, dtype: DTypeLike) -> Callable[..., Any]:
+    def get(ctx: Context, target: int, index: int, data: Array = None) -> Any:
+        check_enum("name of indexed state", target, INDEXED_QUERIES)
+        return deliver(converted(INDEXED_QUERIES[target](ctx, index), dtype), dtype, data)
+
+    return entry_point(get, name)
+
+
+glGetBooleanv = glGetBoolean = _getter("glGetBooleanv", np.uint8)
+glGetIntegerv = glGetInteger = _getter("glGetIntegerv", np.int32)
+glGetInteger64v = _getter("glGetInteger64v", np.int64)
+glGetFloatv = glGetFloat = _getter("glGetFloatv", np.float32)
+glGetDoublev = glGetDouble = _getter("glGetDoublev", np.float64)
+glGetBooleani_v = _indexed_getter("glGetBooleani_v", np.uint8)
+glGetIntegeri_v = _indexed_getter("glGetIntegeri_v", np.int32)
+glGetInteger64i_v = _indexed_getter("glGetInteger64i_v", np.int64)
+
+
+@entry_point
+def glGetPointerv(ctx: Context, pname: int, params: Array = None) -> Any:
+    """An address or offset; or the very object, where GL was given a Python one."""
+    value = POINTER_QUERIES[check_enum("name of a pointer", pname, POINTER_QUERIES)](ctx)
+    return deliver(value, np.uintp, params) if isinstance(value, int) else value

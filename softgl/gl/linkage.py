@@ -1,0 +1,95 @@
+"""A successful link, with the values of its uniforms, and the variants of it that draws run."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from softgl.lang import link, types
+from softgl.lang.link.results import Linked, Request, Sampler, Uniform, Variant
+
+SLOT_BYTES = 16
+_ELEMENT = re.compile(r"(.*)\[(0|[1-9][0-9]{0,8})\]")
+
+
+def split_element(name: str) -> tuple[str, int | None]:
+    """("lights", 2) for "lights[2]", and (name, None) for a name with no last subscript."""
+    match = _ELEMENT.fullmatch(name)
+    return (match[1], int(match[2])) if match else (name, None)
+
+
+class Location(NamedTuple):
+    """One element of a uniform in the default block."""
+
+    uniform: Uniform
+    element: int
+
+    @property
+    def type(self) -> types.Type:
+        return types.BY_NAME[self.uniform.type]
+
+    @property
+    def slot(self) -> int:
+        return self.uniform.slot + self.element * max(self.type.columns, 1)
+
+
+class Linkage:
+    """What glLinkProgram makes. `constants` holds the user's uniforms as shaders read them."""
+
+    def __init__(self, request: Request, linked: Linked | None = None) -> None:
+        self.request = request
+        self.linked = linked or link.link(request)
+        self.constants = bytearray(self.linked.initial)
+        self.units = [0] * self.linked.sampler_slots  # the texture unit of each sampler slot
+        self.block_bindings = [0] * len(self.linked.blocks)
+        self.locations: list[Location] = []
+        self._first_locations: dict[str, int] = {}
+        for uniform in self.linked.uniforms:
+            self._first_locations[uniform.name] = len(self.locations)
+            self.locations += [Location(uniform, i) for i in range(uniform.length or 1)]
+        self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
+        self._variants = {Variant(): Executable(self.linked, self)}
+
+    def location(self, name: str) -> int:
+        if name in self._first_locations:
+            return self._first_locations[name]
+        stem, element = split_element(name)
+        first = self._first_locations.get(stem)
+        if first is None or element is None or element >= self.locations[first].uniform.length:
+            return -1
+        return first + element
+
+    def sampler_clash(self) -> str | None:
+        """Why the program cannot run, if samplers of different types are set to one unit."""
+        first_on_unit: dict[int, Sampler] = {}
+        for sampler in self.linked.samplers:
+            unit = self.units[sampler.slot]
+            other = first_on_unit.setdefault(unit, sampler)
+            if other.type != sampler.type:
+                return (
+                    f"{other.type} {other.name} and {sampler.type} {sampler.name} both read "
+                    f"texture unit {unit}; give each a unit of its own with glUniform1i"
+                )
+        return None
+
+    def variant(self, variant: Variant) -> Executable:
+        """This program with fixed-function state compiled in. It may raise `LinkError`."""
+        found = self._variants.get(variant)
+        if found is None:
+            found = self._variants[variant] = Executable(link.link(self.request, variant), self)
+        return found
+
+
+class Executable:
+    """What a draw runs: both stages, with the values that they share with their `Linkage`.
+
+    Its constant slots are `constants`, followed by the built-in uniforms that `linked.state` lists.
+    """
+
+    def __init__(self, linked: Linked, linkage: Linkage | None = None) -> None:
+        self.linked = linked
+        self.constants = linkage.constants if linkage else bytearray()
+        self.units = linkage.units if linkage else []
+        self.block_bindings = linkage.block_bindings if linkage else []
+        self.fixed_units: dict[int, int] = {}  # the unit of each slot that generated code samples
