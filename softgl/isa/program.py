@@ -32,6 +32,28 @@ class Varying(NamedTuple):
     centroid: bool = False
 
 
+class Role(IntEnum):
+    """What a symbol names, and what its `numbers` are."""
+
+    ATTRIBUTE = 0  # the first input register
+    VARYING = 1  # 4 * register + component for each scalar, or -1 for one that is not there
+    COLOR = 2  # the first output register
+    UNIFORM = 3  # the first constant slot; then, if it does not start as zero, its slots' words
+    SAMPLER = 4  # the first sampler slot
+    BLOCK = 5  # the block slot, and the size in bytes
+    MEMBER = 6  # the block slot, offset, array stride and matrix stride; 1 if row-major, else 0
+
+
+class Symbol(NamedTuple):
+    """A name by which GL and the other stage find some registers. It changes no result."""
+
+    role: Role
+    name: str
+    type: str  # as in GLSL, such as "mat3x2"; empty for a block
+    length: int  # 0 if it is not an array
+    numbers: tuple[int, ...]
+
+
 class SamplerUse(NamedTuple):
     """How a program reads one sampler slot."""
 
@@ -76,12 +98,14 @@ class Program:
         arrays: tuple[int, ...] = (),
         table: tuple[Words, ...] = (),
         constants: int = 0,
+        symbols: tuple[Symbol, ...] = (),
     ) -> None:
         self.stage = stage
         self.varyings = varyings
         self.arrays = arrays
         self.table = table
         self.constants = constants
+        self.symbols = symbols
         self._instructions: tuple[Instruction, ...] | bytes = instructions
 
     @property
@@ -105,10 +129,10 @@ class Program:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of everything that decides what the program computes; spans do not."""
-        code = [instruction[:-1] for instruction in self.instructions]
-        content = (self.stage, self.varyings, self.arrays, self.table, self.constants, code)
-        return hashlib.sha256(repr(content).encode()).hexdigest()
+        """A hash of the binary form, which has everything but the spans."""
+        from softgl.isa.binary import encode
+
+        return hashlib.sha256(encode(self)).hexdigest()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Program) and self.digest == other.digest

@@ -6,6 +6,7 @@ from softgl.isa.opcodes import OPCODES, Kind, Opcode
 from softgl.isa.program import Program, Stage
 from softgl.isa.span import ProgramError
 from softgl.isa.structure import tree
+from softgl.isa.symbols import fault
 from softgl.isa.usage import capability as least_capability
 from softgl.units.sampling import Target
 
@@ -29,6 +30,9 @@ def verify(program: Program, capability: int = 2) -> None:
         raise ProgramError("an array needs at least one element")
     if program.varyings and program.stage != Stage.FRAGMENT:
         raise ProgramError("only a fragment program says how varyings are interpolated")
+    for symbol in program.symbols:
+        if problem := fault(program.stage, symbol):
+            raise ProgramError(f"{symbol.name!r}: {problem}")
     slots: dict[int, Texture] = {}
     for number, instruction in enumerate(program.instructions):
         try:

@@ -1,0 +1,16 @@
+"""The words of assembly text, which the assembler and the disassembler share."""
+
+from softgl.isa.instruction import File
+
+COMPONENT_LETTERS = "xyzw"
+FILE_LETTERS = {
+    File.TEMP: "r",
+    File.INPUT: "v",
+    File.OUTPUT: "o",
+    File.CONSTANT: "c",
+    File.ARRAY: "a",
+    File.TABLE: "t",
+}
+# In the order of Target.
+TARGETS = ("1D", "2D", "3D", "CUBE", "RECT", "1D_ARRAY", "2D_ARRAY", "BUFFER", "2D_MS", "2D_MS_ARRAY")
+SATURATE = "_SAT"
