@@ -12,6 +12,7 @@ from softgl.lang.versions import DESKTOP_VERSIONS, ES_VERSIONS, EXTENSIONS, FEAT
 
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _BEHAVIOURS = ("require", "enable", "warn", "disable")
+_GLOBAL_PRAGMAS = ("debug ( on )", "debug ( off )", "optimize ( on )", "optimize ( off )")
 _BUILT_IN_MACROS = (*PLACE_MACROS, "__VERSION__")
 
 
@@ -202,7 +203,7 @@ class _Preprocessor:
         name, _, behaviour = rest
         if behaviour.text not in _BEHAVIOURS:
             raise Refusal(behaviour, f"expected one of {', '.join(_BEHAVIOURS)}, not {behaviour}")
-        if self.output:
+        if any(token.kind != "pragma" for token in self.output):
             raise Refusal(directive, "#extension must come before the first declaration")
         names = {known for known, since in EXTENSIONS.items() if self.language.has(since)}
         if name.text == "all":
@@ -223,7 +224,10 @@ class _Preprocessor:
             self.language = self.language._replace(compatibility=True)
 
     def _pragma(self, directive: Token, rest: list[Token]) -> None:
-        if [token.text for token in rest] == ["STDGL", "invariant", "(", "all", ")"]:
+        words = " ".join(token.text for token in rest)
+        if words in _GLOBAL_PRAGMAS:  # the parser refuses this token inside a function
+            self.output.append(directive.derive("pragma", "#pragma"))
+        elif words == "STDGL invariant ( all )":
             feature = "'#pragma STDGL invariant(all)' in a fragment shader"
             if self.language.stage == "fragment" and not self.language.allows(feature):
                 raise Refusal(rest[1], self.language.refusal(feature, FEATURES[feature]))

@@ -92,6 +92,10 @@ class Type:
         """The scalar, vector or matrix of the same shape."""
         return _NUMERIC[base, self.rows, self.columns]
 
+    def widens_to(self, target: Type) -> bool:
+        """Whether an implicit conversion leads there, in the versions that have them."""
+        return self.base in ("int", "uint") and self.with_base("float") is target
+
     def array(self, length: int) -> Type:
         """The array of `length` of these, or for 0 the one whose size is not given."""
         made = self._arrays.get(length)

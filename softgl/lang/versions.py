@@ -92,7 +92,6 @@ FEATURES = {
     "an undefined name in #if": DESKTOP,
     "undefining a built-in macro": DESKTOP,
     "an integer vertex output that is not flat": Since(130),
-    "a loop body with a scope of its own": Since(110, desktop_until=130),
     "a name of more than 1024 characters": Since(110, 100, es_until=300),
     "an integer literal of more than 32 bits": Since(110, 100, desktop_until=130, es_until=300),
     "a layout qualifier in any letter case": DESKTOP,

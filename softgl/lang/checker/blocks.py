@@ -48,6 +48,8 @@ def _declare_block(context: Context, node: syntax.BlockDeclaration) -> None:
         raise Refusal(token, f"there is already a block {token}")
     if token.text != _PER_VERTEX:
         context.check_name(token)
+    if token.text in context.scopes[0].symbols:
+        raise Refusal(token, f"{token} is already declared, so it cannot name a block")
     layout = _layout(context, qualifiers)
     fields: dict[str, Field] = {}
     for member in node.members:

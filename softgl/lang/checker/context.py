@@ -83,12 +83,15 @@ class Context:
         variable = builtin_variables.create(name, self.language)
         if variable is None:
             return builtin_variables.STRUCTS.get(name)
-        if variable.storage == "out" and any(block.name == "gl_PerVertex" for block in self.blocks):
+        if variable.storage == "out" and self.redeclares_per_vertex():
             return None
         self.scopes[0].symbols[name] = variable
         if not variable.const:
             self.globals[name] = variable
         return variable
+
+    def redeclares_per_vertex(self) -> bool:
+        return any(block.name == "gl_PerVertex" for block in self.blocks)
 
     def variable(self, token: Token) -> Variable:
         """The variable of this name, or an explanation."""
@@ -124,6 +127,8 @@ class Context:
         self.check_name(token)
         symbols = self.scopes[-1].symbols
         earlier = symbols.get(token.text)
+        if len(self.scopes) == 1 and any(block.name == token.text for block in self.blocks):
+            raise Refusal(token, f"{token} is already the name of a block")
         if earlier is not None and not self._may_share(earlier, symbol):
             raise Refusal(token, f"{token} is already declared in this scope{_where(earlier)}")
         if not (isinstance(earlier, Variable) and isinstance(symbol, list)):

@@ -23,10 +23,7 @@ def folded(node: Expression, operands: Iterable[Expression]) -> Expression:
 def converts(context: Context, source: Type, target: Type) -> bool:
     """Whether a value of one type may stand where the other is wanted."""
     return source is target or (
-        target.base == "float"
-        and source.base in ("int", "uint")
-        and source.with_base("float") is target
-        and context.language.allows("implicit conversion")
+        source.widens_to(target) and context.language.allows("implicit conversion")
     )
 
 

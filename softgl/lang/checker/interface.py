@@ -22,6 +22,8 @@ def global_storage(context: Context, qualifiers: Qualifiers) -> str:
     if token.kind == "inout":
         raise Refusal(token, "'inout' is only for parameters")
     if token.kind == "attribute":
+        if "location" in qualifiers:
+            raise Refusal(token, "a location goes with 'in', not with 'attribute'")
         if not in_vertex:
             raise Refusal(token, "only vertex shaders have attributes; pass it on in a varying")
         return "in"

@@ -57,10 +57,11 @@ def _function(context: Context, node: syntax.FunctionDeclaration) -> list[Statem
         return []
     context.function, function.weight = function, node.weight
     with context.scope():
-        for parameter in function.parameters:
-            if parameter.token:
-                with context.recovery:
-                    context.declare(parameter.token, parameter)
+        for number, parameter in enumerate(function.parameters, 1):
+            with context.recovery:
+                if parameter.token is None:
+                    raise Refusal(node.token, f"parameter {number} of {node.token} needs a name")
+                context.declare(parameter.token, parameter)
         function.body = _unscoped(context, node.body)
     context.function = None
     if not function.returns and function.result not in (types.VOID, types.ERROR):
@@ -92,8 +93,7 @@ def _loop(context: Context, node: syntax.Loop) -> list[Statement]:
         test = _loop_test(context, node.token, node.condition)
         step = _statements(context, [syntax.Evaluation(node.step)] if node.step else [])
         context.loops.append(False)
-        own_scope = is_do or context.language.allows("a loop body with a scope of its own")
-        body = (_scoped if own_scope else _unscoped)(context, node.body)
+        body = (_scoped if is_do else _unscoped)(context, node.body)
     head, tail = ([], test) if is_do else (test, step)
     return [*start, tree.Loop(node.token, head, body, tail, context.loops.pop())]
 

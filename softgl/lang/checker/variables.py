@@ -56,10 +56,14 @@ def _declare(
     is_builtin = token.text.startswith("gl_") and not is_local
     earlier = context.find(token.text) if is_builtin else context.scopes[-1].symbols.get(token.text)
     if isinstance(earlier, Variable) and (earlier.builtin or earlier.type.is_unsized):
-        if initializer and (is_local or earlier.builtin):
-            raise Refusal(token, f"{token} is already declared, so it takes no initializer")
+        if earlier.builtin and earlier.storage == "out" and context.redeclares_per_vertex():
+            raise Refusal(token, f"redeclare {token} inside gl_PerVertex, not after it")
         redeclare(context, earlier, variable, token)
-        return []
+        if not (is_local and initializer):
+            return []
+        earlier.written = True
+        target = tree.Reference(token, earlier.type, earlier)
+        return [tree.Assignment(token, earlier.type, target, initializer)]
     context.declare(token, variable)
     if not is_local:
         context.globals[token.text] = variable

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from softgl.isa.span import ProgramError
 from softgl.lang.bounds import MAX_CALL_DEPTH, MAX_INLINED_SIZE
 from softgl.lang.lexer import Token
-from softgl.lang.shader import Function, Shader
+from softgl.lang.shader import Function, Shader, Variable
+from softgl.lang.types import Type
 
 
 class CallGraph:
@@ -39,7 +40,7 @@ class CallGraph:
         if not (
             found.result.matches(function.result)
             and directions[0] == directions[1]
-            and all(ours.type.matches(theirs.type) for ours, theirs in pairs)
+            and all(_accepts(ours, theirs.type) for ours, theirs in pairs)
         ):
             raise ProgramError(f"{function.signature} differs between two shaders", call.span)
         return found
@@ -53,7 +54,21 @@ class CallGraph:
             )
 
     def _find(self, function: Function) -> Function | None:
-        return function if function.body is not None else self._bodies.get(function.signature)
+        if function.body is not None:
+            return function
+        if function.signature in self._bodies:
+            return self._bodies[function.signature]
+        # As Mesa does, take the one definition in another shader that conversions can reach.
+        wanted = [parameter.type for parameter in function.parameters]
+        fitting = [
+            other
+            for other in self._bodies.values()
+            if other.name == function.name
+            and other.token.source is not function.token.source
+            and len(other.parameters) == len(wanted)
+            and all(map(_accepts, other.parameters, wanted))
+        ]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _measure(self, function: Function, call: Token) -> tuple[int, int]:
         """How deep calls go from `function`, and its tokens when they are inlined."""
@@ -71,3 +86,9 @@ class CallGraph:
         if function not in self._measured or self._measured[function][0] > MAX_CALL_DEPTH:
             raise ProgramError(f"calls nest more than {MAX_CALL_DEPTH} deep", call.span)
         return self._measured[function]
+
+
+def _accepts(parameter: Variable, given: Type) -> bool:
+    return parameter.type.matches(given) or (
+        parameter.direction == "in" and given.widens_to(parameter.type)
+    )

@@ -95,10 +95,13 @@ class ExpressionLowering:
 
     def write_converted(self, place: Place, value: Value, type: Type) -> None:
         """Hands an `out` parameter's value back."""
-        self.write(place, self._converted(value, type.base, place.type.base))
+        self.write(place, self.converted(value, type, place.type))
 
-    def _converted(self, value: Value, source: str, target: str) -> Value:
-        return value if source == target else operators.convert(self.builder, value, source, target)
+    def converted(self, value: Value, source: Type, target: Type) -> Value:
+        """The scalars with the target's base."""
+        if source.base == target.base:
+            return value
+        return operators.convert(self.builder, value, source.base, target.base)
 
     def _constant(self, node: tree.Constant) -> Value:
         return node.bits
@@ -111,7 +114,7 @@ class ExpressionLowering:
         scalars: list[Any] = []
         for argument in node.arguments:
             value = self.value(argument)
-            scalars += self._converted(value, argument.type.base, type.base) if type.rows else value
+            scalars += self.converted(value, argument.type, type) if type.rows else value
         if type.is_matrix and first.is_matrix:
             return tuple([
                 scalars[c * first.rows + r] if c < first.columns and r < first.rows

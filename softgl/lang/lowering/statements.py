@@ -69,7 +69,8 @@ class _Lowering(ExpressionLowering):
         for parameter, argument in zip(function.parameters, node.arguments, strict=True):
             place = self.place(argument)
             unread = parameter.direction == "out" or _can_share(parameter, argument, node)
-            passed.append((parameter, place, None if unread else self.read(place)))
+            value = None if unread else self.converted(self.read(place), place.type, parameter.type)
+            passed.append((parameter, place, value))
         for parameter, place, value in passed:
             if value is None and parameter.direction == "in":
                 self.places[parameter] = place

@@ -78,6 +78,8 @@ class Cursor:
         if token.kind == "other":
             shown = f"{token} (U+{ord(token.text):04X})" if not token.text.isascii() else token
             return Refusal(token, f"the character {shown} is allowed only in comments")
+        if token.kind == "pragma":
+            return Refusal(token, "this #pragma belongs outside functions and declarations")
         for word in (token, previous):
             # A keyword of another version was read as a name, and the parser stumbled after it.
             if word.kind == "reserved" or (word.kind == "name" and word.text in KEYWORD_SINCE):

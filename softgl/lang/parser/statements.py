@@ -17,7 +17,7 @@ def parse(tokens: list[Token], language: Language, log: Log) -> list[Statement]:
     parser = _Parser(tokens, language, log)
     declarations: list[Statement] = []
     while parser.token.kind != "end":
-        if not parser.accept(";"):
+        if not (parser.accept(";") or parser.accept("pragma")):
             parser.attempt(parser.declaration, declarations)
     log.raise_errors()
     return declarations
