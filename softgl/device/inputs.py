@@ -1,0 +1,76 @@
+"""What shaders read besides uniforms: vertex attributes, uniform blocks and textures."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from softgl.device.memory import Image, Storage
+from softgl.jit.fetch import fetch_routine
+from softgl.raster.layout import Stream
+from softgl.units.formats import Format
+
+_ZEROS = Storage(64)  # stands in for storage that is absent or too short
+
+
+class Attribute(NamedTuple):
+    """One input register's source. A stride of 0 gives every vertex the same value."""
+
+    register: int
+    format: Format
+    storage: Storage
+    offset: int
+    stride: int
+    divisor: int = 0
+
+
+class VertexInput:
+    """Name every attribute register that the program reads, and no others: each is fetched.
+
+    An element past the end of its storage reads as the last whole one, or as zero if there is none.
+    """
+
+    __slots__ = ("_fetchers", "_streams", "address", "storages")
+
+    def __init__(self, attributes: Iterable[Attribute] = ()) -> None:
+        listed = list(attributes)
+        self.storages = frozenset(attribute.storage for attribute in listed)
+        self._fetchers = [fetch_routine(attribute.format) for attribute in listed]
+        self._streams = (Stream * (len(listed) + 1))(
+            *map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
+        )
+        self.address = ctypes.addressof(self._streams)
+
+
+def _stream(attribute: Attribute, fetch: int) -> tuple[int, ...]:
+    register, format, storage, offset, stride, divisor = attribute
+    spare = storage.size - offset - format.size
+    if spare < 0 or offset < 0:
+        return _ZEROS.address, 0, 0, fetch, register, divisor
+    last = spare // stride if stride > 0 else 0
+    return storage.address + offset, stride, last, fetch, register, divisor
+
+
+class UniformBlocks:
+    """Slot by slot, the (storage, offset, size) that a program's blocks read, or None."""
+
+    __slots__ = ("_table", "address", "storages")
+
+    def __init__(self, ranges: Sequence[tuple[Storage, int, int] | None] = ()) -> None:
+        words: list[int] = []
+        for storage, offset, size in (each or (_ZEROS, 0, 0) for each in ranges):
+            size = min(size, storage.size - offset)
+            words += (storage.address + offset, size) if size > 0 else (_ZEROS.address, 0)
+        self.storages = frozenset(each[0] for each in ranges if each)
+        self._table = (ctypes.c_uint64 * len(words))(*words)
+        self.address = ctypes.addressof(self._table)
+
+
+class TextureTable(NamedTuple):
+    """The sampler slots of one program. `owners` keeps alive all that `address` leads to."""
+
+    address: int = 0
+    images: frozenset[Image] = frozenset()
+    needs_quads: bool = False  # some fragment read takes its level of detail from derivatives
+    owners: object = None

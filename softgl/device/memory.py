@@ -1,0 +1,145 @@
+"""Buffers and images: zeroed, aligned memory with room for the kernels' wide loads."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from softgl.jit.abi import SLACK_BYTES
+from softgl.raster.layout import Surface
+from softgl.units.formats import Format
+
+Bytes: TypeAlias = "np.ndarray[Any, np.dtype[np.uint8]]"
+
+_CACHE_LINE = 64
+MAX_BYTES = 1 << 32  # routines reach into a buffer or an image with 32-bit offsets
+
+
+def round_up(number: int, step: int) -> int:
+    return -(-number // step) * step
+
+
+def address_of(array: np.ndarray[Any, Any]) -> int:
+    address: int = array.__array_interface__["data"][0]
+    return address
+
+
+class Storage:
+    """`size` bytes, as the array `bytes` and at `address`. Raises MemoryError.
+
+    A recorded draw reads them later: while `CommandBuffer.uses` a storage, write to a `copy()`.
+    """
+
+    __slots__ = ("__weakref__", "address", "bytes", "size")
+
+    def __init__(self, size: int) -> None:
+        if size >= MAX_BYTES:
+            raise MemoryError(f"{size} bytes is past the limit of 4 GiB for one buffer or image")
+        block = np.zeros(size + _CACHE_LINE + SLACK_BYTES, np.uint8)
+        start = address_of(block)
+        self.size = size
+        self.address = round_up(start, _CACHE_LINE)
+        self.bytes: Bytes = block[self.address - start :][:size]
+
+    @classmethod
+    def holding(cls, content: Any) -> Storage:
+        """A copy of bytes or of a contiguous array."""
+        source = np.frombuffer(content, np.uint8)
+        storage = cls(source.size)
+        storage.bytes[:] = source
+        return storage
+
+    def copy(self) -> Storage:
+        return Storage.holding(self.bytes)
+
+
+class Image:
+    """One mip level: `layers * samples` planes of rows, bottom row first. Raises MemoryError.
+
+    Call `CommandBuffer.settle` before Python reads or writes its `texels`.
+    """
+
+    __slots__ = (
+        "__weakref__", "_surfaces", "address", "format", "height", "layers", "memory",
+        "plane_bytes", "row_bytes", "samples", "width",
+    )  # fmt: skip
+
+    def __init__(
+        self, format: Format, width: int, height: int, layers: int = 1, samples: int = 1
+    ) -> None:
+        # The rasterizer works on blocks of 8 x 2, and a bilinear filter reads one row too far.
+        row_bytes = round_up(width, 8) * format.size
+        if row_bytes % (4 * _CACHE_LINE) == 0 and row_bytes > 4 * _CACHE_LINE:
+            row_bytes += round_up(_CACHE_LINE, format.size)  # or columns would share cache sets
+        plane_bytes = row_bytes * round_up(height, 2)
+        memory = Storage(plane_bytes * layers * samples + row_bytes).bytes
+        self._describe(format, width, height, layers, samples, memory, row_bytes, plane_bytes)
+
+    @classmethod
+    def over(
+        cls,
+        memory: Bytes,
+        format: Format,
+        width: int,
+        height: int = 1,
+        layers: int = 1,
+        row_bytes: int = 0,
+        plane_bytes: int = 0,
+    ) -> Image:
+        """An image in contiguous memory that exists already; it has no slack of its own.
+
+        It can be copied to and from, but not drawn to. Rows and planes default to being packed.
+        """
+        row_bytes = row_bytes or width * format.size
+        plane_bytes = plane_bytes or row_bytes * height
+        end = (layers - 1) * plane_bytes + (height - 1) * row_bytes + width * format.size
+        if width * height * layers and end > memory.nbytes:
+            raise ValueError(f"the image needs {end} bytes, and the memory has {memory.nbytes}")
+        image = cls.__new__(cls)
+        image._describe(format, width, height, layers, 1, memory, row_bytes, plane_bytes)
+        return image
+
+    def _describe(
+        self,
+        format: Format,
+        width: int,
+        height: int,
+        layers: int,
+        samples: int,
+        memory: Bytes,
+        row_bytes: int,
+        plane_bytes: int,
+    ) -> None:
+        self.format = format
+        self.width, self.height, self.layers, self.samples = width, height, layers, samples
+        self.memory, self.address = memory, address_of(memory)
+        self.row_bytes, self.plane_bytes = row_bytes, plane_bytes
+        self._surfaces: dict[int, Any] = {}
+
+    @property
+    def texels(self) -> Bytes:
+        """A view shaped (layers * samples, height, width, bytes a texel)."""
+        shape = self.layers * self.samples, self.height, self.width, self.format.size
+        strides = self.plane_bytes, self.row_bytes, self.format.size, 1
+        return np.ndarray(shape, np.uint8, self.memory, 0, strides)
+
+    def surface(self, layer: int = 0) -> int:
+        """The address of a SURFACE record for the layers from this one on."""
+        if layer not in self._surfaces:
+            start = self.address + layer * self.samples * self.plane_bytes
+            self._surfaces[layer] = Surface(
+                start,
+                self.plane_bytes,
+                self.row_bytes,
+                self.width,
+                self.height,
+                self.layers - layer,
+            )
+        return ctypes.addressof(self._surfaces[layer])
+
+    def copy(self) -> Image:
+        twin = Image(self.format, self.width, self.height, self.layers, self.samples)
+        twin.texels[:] = self.texels
+        return twin

@@ -1,0 +1,226 @@
+"""Programs and fixed state, worked out once into the record that the kernels read."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import math
+from typing import Any
+
+from softgl.device.state import (
+    Box,
+    Compare,
+    DepthStencil,
+    Multisample,
+    Rasterizer,
+    StencilFace,
+    StencilOp,
+    Viewport,
+)
+from softgl.device.targets import TargetLayout
+from softgl.isa import interface
+from softgl.isa.program import Interpolation, Program
+from softgl.jit.merge import merge_routine
+from softgl.jit.native import Routine
+from softgl.jit.shader import shader_routine
+from softgl.raster import layout
+from softgl.units.blending import Blend
+
+_LOWEST, _HIGHEST = -(2**31), 2**31 - 1
+# The bias and threshold of layout.Comparison. Differences never reach _LOWEST.
+_COMPARISONS = {
+    Compare.NEVER: (0, _HIGHEST),
+    Compare.LESS: (_LOWEST, -1),
+    Compare.EQUAL: (_HIGHEST, _HIGHEST - 1),
+    Compare.LESS_EQUAL: (_HIGHEST, -1),
+    Compare.GREATER: (0, 0),
+    Compare.NOT_EQUAL: (_LOWEST, _LOWEST),
+    Compare.GREATER_EQUAL: (0, -1),
+    Compare.ALWAYS: (0, _LOWEST),
+}
+_DEPTH_UNIT = 2.0**-23  # twice the spacing of depths near 1, so that one unit survives rounding
+_WAYS = {
+    Interpolation.SMOOTH: 0,
+    Interpolation.NOPERSPECTIVE: layout.LINEAR,
+    Interpolation.FLAT: layout.FLAT,
+}
+_EXTRA_INPUTS = 0xFE0  # primitive id, point coordinates and the footprint
+
+
+def _has(components: int, register: int, component: int) -> bool:
+    return bool(components >> 4 * register + component & 1)
+
+
+def _intersection(targets: TargetLayout, *boxes: Box | None) -> tuple[int, int, int, int]:
+    x0, y0, x1, y1 = 0, 0, targets.width, targets.height
+    for x, y, width, height in filter(None, boxes):
+        x0, y0, x1, y1 = max(x0, x), max(y0, y), min(x1, x + width), min(y1, y + height)
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else (0, 0, 0, 0)
+
+
+def _set_viewport(state: Any, viewport: Viewport, targets: TargetLayout) -> None:
+    x, y = (
+        min(max(origin, -2 * layout.MAX_SIZE), 2 * layout.MAX_SIZE) for origin in viewport.box[:2]
+    )
+    width, height = (min(max(size, 1), layout.MAX_SIZE) for size in viewport.box[2:])
+    near, far = (min(max(0.0, depth), 1.0) for depth in viewport.depth_range)
+    centres, halves = (x + width / 2, y + height / 2), (width / 2, height / 2)
+    state.scale = *(half * layout.PIXEL for half in halves), (far - near) / 2
+    state.offset = *(centre * layout.PIXEL for centre in centres), (far + near) / 2
+    state.guard = tuple(
+        (limit - centre) / half
+        for centre, half in zip(centres, halves, strict=True)
+        for limit in (layout.GUARD_LOW, layout.GUARD_HIGH)
+    )
+    state.viewport = tuple(edge * layout.PIXEL for edge in (x, y, x + width, y + height))
+    state.bounds = _intersection(targets, viewport.box, viewport.scissor)
+    state.point_bounds = _intersection(targets, viewport.scissor)
+    state.depth_low, state.depth_high = sorted((near, far)) if state.depth_clamp else (0, 1)
+
+
+def _set_rasterizer(state: Any, rasterizer: Rasterizer, vertex: Program) -> None:
+    inputs, outputs = vertex.usage.inputs, vertex.usage.outputs
+    state.reads_vertex_ids = inputs >> 4 * interface.VERTEX_IDS
+    sets_size = _has(outputs, interface.POINT_AND_EDGE, interface.X)
+    state.writes_point_size = rasterizer.size_from_program and sets_size
+    state.writes_edge_flag = _has(outputs, interface.POINT_AND_EDGE, interface.Y)
+    state.clip_distances = (
+        rasterizer.clip_distances & outputs >> 4 * interface.CLIP_DISTANCES & 0xFF
+    )
+    state.depth_clamp = rasterizer.depth_clamp
+    state.provoking_first = rasterizer.provoking_first
+    state.cull = rasterizer.cull_front * layout.CULL_FRONT | rasterizer.cull_back * layout.CULL_BACK
+    state.front_is_clockwise = rasterizer.front_is_clockwise
+    state.fill = rasterizer.fill
+    if math.isfinite(rasterizer.offset_factor + rasterizer.offset_units):
+        state.offset_modes = sum(1 << fill for fill in set(rasterizer.offset_fills))
+    state.offset_factor = rasterizer.offset_factor * layout.PIXEL
+    state.offset_depth = rasterizer.offset_units * _DEPTH_UNIT
+    state.point_size = rasterizer.point_size
+    state.line_width = min(layout.MAX_LINE_WIDTH, rasterizer.line_width)
+
+
+def _set_samples(state: Any, multisample: Multisample, samples: int) -> None:
+    state.samples, state.sample_mask = samples, (1 << samples) - 1
+    centre = layout.PIXEL // 2
+    state.sample_x = state.sample_y = (centre,) * layout.MAX_SAMPLES
+    if samples > 1 and multisample.enabled:
+        state.sample_x, state.sample_y = zip(*layout.SAMPLE_PLACES, strict=True)
+        state.sample_reach = max(state.sample_x) - centre
+        state.sample_mask &= multisample.sample_mask
+        state.alpha_to_coverage = multisample.alpha_to_coverage
+        state.alpha_to_one = multisample.alpha_to_one
+
+
+def _stencil_side(face: StencilFace) -> tuple[Any, ...]:
+    reference = min(max(face.reference, 0), 0xFF)
+    changes = {
+        StencilOp.KEEP: (0xFF, 0, 0, 0, 0xFF),
+        StencilOp.ZERO: (0, 0, 0, 0, 0xFF),
+        StencilOp.REPLACE: (0, reference, 0, 0, 0xFF),
+        StencilOp.INCREMENT: (0xFF, 0, 1, 0, 0xFF),
+        StencilOp.DECREMENT: (0xFF, 0, -1, 0, 0xFF),
+        StencilOp.INVERT: (0xFF, 0xFF, 0, 0, 0xFF),
+        StencilOp.INCREMENT_WRAP: (0xFF, 0, 1, 0, 0x100),
+        StencilOp.DECREMENT_WRAP: (0xFF, 0, -1, -1, 0xFF),
+    }
+    masks = reference & face.read_mask, face.read_mask & 0xFF, face.write_mask & 0xFF
+    operations = face.on_fail, face.on_depth_fail, face.on_pass
+    return _COMPARISONS[face.compare], *masks, *(changes[each] for each in operations)
+
+
+def _set_tests(state: Any, tests: DepthStencil, targets: TargetLayout) -> None:
+    state.writes_depth = targets.has_depth and tests.depth_write
+    compares = targets.has_depth and tests.depth_compare != Compare.ALWAYS
+    state.tests_depth = compares or state.writes_depth
+    state.depth_comparison = _COMPARISONS[tests.depth_compare]
+    if tests.stencil and targets.has_stencil:
+        state.tests_stencil = True
+        state.stencil = tuple(map(_stencil_side, tests.stencil))
+    # Writes that are still to come can only turn a failed NOT_EQUAL into a pass.
+    state.rejects_early = (
+        compares
+        and tests.depth_compare != Compare.NOT_EQUAL
+        and not (state.tests_stencil or state.shader_sets_depth)
+    )
+
+
+def _set_fragment_inputs(state: Any, fragment: Program) -> None:
+    inputs = fragment.usage.inputs
+    state.system_inputs = inputs & 0xFFF
+    state.has_extras = bool(inputs & _EXTRA_INPUTS)
+    state.varyings = max(0, -(-inputs.bit_length() // 4) - interface.FIRST_VARYING)
+    for number in range(state.varyings):
+        interpolation, centroid = fragment.varying(number)
+        way = _WAYS[interpolation]
+        if way != layout.FLAT:
+            way |= layout.CENTROID * bool(centroid and state.sample_reach)
+            state.interpolations |= 1 << way
+        state.ways[number] = way
+
+
+class Pipeline:
+    """Use `pipeline`, which keeps the recent ones."""
+
+    __slots__ = ("_routines", "_state", "address", "fragment", "may_not_end", "targets", "vertex")
+
+    def __init__(
+        self,
+        vertex: Program,
+        fragment: Program,
+        targets: TargetLayout,
+        viewport: Viewport,
+        rasterizer: Rasterizer = Rasterizer(),  # noqa: B008
+        tests: DepthStencil = DepthStencil(),  # noqa: B008
+        multisample: Multisample = Multisample(),  # noqa: B008
+        blends: tuple[Blend, ...] = (Blend(),) * interface.COLORS,
+        blend_color: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0),
+    ) -> None:
+        self.vertex, self.fragment, self.targets = vertex, fragment, targets
+        self.may_not_end = vertex.usage.may_not_end or fragment.usage.may_not_end
+        self._routines: list[Routine] = []
+        self._state = state = layout.PipelineState(blend_color=blend_color)
+        self.address = ctypes.addressof(state)
+
+        state.kills = fragment.usage.kills
+        state.shader_sets_depth = fragment.usage.writes_depth and targets.has_depth
+        _set_rasterizer(state, rasterizer, vertex)
+        _set_viewport(state, viewport, targets)
+        _set_samples(state, multisample, targets.samples)
+        state.smooth_points = rasterizer.smooth_points and not state.sample_reach
+        state.smooth_lines = rasterizer.smooth_lines and not state.sample_reach
+        _set_tests(state, tests, targets)
+        state.alpha_to_coverage &= _has(fragment.usage.outputs, 0, interface.W)
+        state.tests_late = state.kills or state.shader_sets_depth or state.alpha_to_coverage
+        self._set_mergers(blends)
+        state.shades = bool(state.merger_count or state.tests_late)
+        state.vertex_shader = self._keep(shader_routine(vertex))
+        if state.shades:
+            _set_fragment_inputs(state, fragment)
+            state.fragment_shader = self._keep(shader_routine(fragment))
+
+    def _keep(self, routine: Routine) -> int:
+        self._routines.append(routine)
+        return routine.address
+
+    def _set_mergers(self, blends: tuple[Blend, ...]) -> None:
+        state, samples = self._state, self.targets.samples
+        attached = [(n, format) for n, format in enumerate(self.targets.colors) if format]
+        written = [
+            (n, format, blends[n].for_format(format))
+            for n, format in attached
+            if self.fragment.usage.outputs >> 4 * n & 0xF and blends[n].writes(format)
+        ]
+        state.merger_count = len(written)
+        state.deferred = (
+            0 < len(written) == len(attached)
+            and not state.tests_late
+            and all(blend.overwrites(format) for _, format, blend in written)
+        )
+        for merger, (merger.target, format, blend) in zip(state.mergers, written, strict=False):
+            merger.quads = self._keep(merge_routine(format, blend, True, samples))
+            if state.deferred:
+                merger.loose = self._keep(merge_routine(format, blend, False, samples))
+
+
+pipeline = functools.lru_cache(256)(Pipeline)

@@ -1,0 +1,94 @@
+"""The frozen state of the fixed stages. Every default is that stage doing the least."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from softgl.raster import layout
+
+Box = tuple[int, int, int, int]  # x, y, width, height
+
+
+class Compare(IntEnum):
+    """When a new value passes against the stored one; bits 0 to 2 are less, equal and greater."""
+
+    NEVER = 0
+    LESS = 1
+    EQUAL = 2
+    LESS_EQUAL = 3
+    GREATER = 4
+    NOT_EQUAL = 5
+    GREATER_EQUAL = 6
+    ALWAYS = 7
+
+
+class StencilOp(IntEnum):
+    KEEP = 0
+    ZERO = 1
+    REPLACE = 2
+    INCREMENT = 3
+    DECREMENT = 4
+    INVERT = 5
+    INCREMENT_WRAP = 6
+    DECREMENT_WRAP = 7
+
+
+class Fill(IntEnum):
+    """What is drawn of a polygon."""
+
+    SOLID = layout.FILL
+    OUTLINE = layout.OUTLINE
+    CORNERS = layout.CORNERS
+
+
+class Viewport(NamedTuple):
+    box: Box
+    depth_range: tuple[float, float] = (0.0, 1.0)
+    scissor: Box | None = None
+
+
+class Rasterizer(NamedTuple):
+    cull_front: bool = False
+    cull_back: bool = False
+    front_is_clockwise: bool = False
+    fill: tuple[Fill, Fill] = (Fill.SOLID, Fill.SOLID)  # front, back
+    offset_fills: tuple[Fill, ...] = ()  # the ones that polygon offset applies to
+    offset_factor: float = 0.0
+    offset_units: float = 0.0
+    point_size: float = 1.0
+    size_from_program: bool = False
+    line_width: float = 1.0
+    # Smooth points and lines grow by half a pixel all round; the fragment program fades them.
+    smooth_points: bool = False
+    smooth_lines: bool = False
+    provoking_first: bool = False
+    clip_distances: int = 0  # a bit for each that is enabled
+    depth_clamp: bool = False
+
+
+class Multisample(NamedTuple):
+    """Applies to multisampled targets only, and none of it unless `enabled`."""
+
+    enabled: bool = True
+    sample_mask: int = 0xF
+    alpha_to_coverage: bool = False
+    alpha_to_one: bool = False
+
+
+class StencilFace(NamedTuple):
+    compare: Compare = Compare.ALWAYS
+    reference: int = 0
+    read_mask: int = 0xFF
+    on_fail: StencilOp = StencilOp.KEEP
+    on_depth_fail: StencilOp = StencilOp.KEEP
+    on_pass: StencilOp = StencilOp.KEEP
+    write_mask: int = 0xFF
+
+
+class DepthStencil(NamedTuple):
+    """A test whose target is absent passes, and writes nothing."""
+
+    depth_compare: Compare = Compare.ALWAYS
+    depth_write: bool = False
+    stencil: tuple[StencilFace, StencilFace] | None = None  # front, back

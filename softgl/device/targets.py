@@ -1,0 +1,66 @@
+"""The images that a pass draws to."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from softgl.device.memory import Image
+from softgl.raster.layout import MAX_SIZE, TargetState
+from softgl.units.formats import DEPTH, STENCIL, Format
+
+
+class Attachment(NamedTuple):
+    image: Image
+    layer: int = 0
+
+
+class TargetLayout(NamedTuple):
+    """All that a pipeline knows of its targets."""
+
+    width: int
+    height: int
+    samples: int
+    colors: tuple[Format | None, ...]
+    has_depth: bool
+    has_stencil: bool
+
+
+class Targets:
+    """Fragment output `n` goes to `colors[n]`. Drawing covers what all the images have in common."""
+
+    __slots__ = ("_state", "address", "colors", "depth", "images", "layout", "stencil")
+
+    def __init__(
+        self,
+        colors: Sequence[Attachment | None] = (),
+        depth: Attachment | None = None,
+        stencil: Attachment | None = None,
+        size: tuple[int, int] = (MAX_SIZE, MAX_SIZE),
+    ) -> None:
+        """`size` narrows the area further."""
+        self.colors, self.depth, self.stencil = tuple(colors), depth, stencil
+        attached = [each for each in (*colors, depth, stencil) if each]
+        self.images = frozenset(each.image for each in attached)
+        sample_counts = {image.samples for image in self.images} or {1}
+        if len(sample_counts) > 1 or any(not 0 <= a.layer < a.image.layers for a in attached):
+            raise ValueError("targets need one sample count, and layers that exist")
+        if (depth and depth.image.format != DEPTH) or (stencil and stencil.image.format != STENCIL):
+            raise ValueError("depth and stencil targets need the DEPTH and STENCIL formats")
+        self.layout = TargetLayout(
+            min([size[0], *(image.width for image in self.images)]),
+            min([size[1], *(image.height for image in self.images)]),
+            sample_counts.pop(),
+            tuple(each.image.format if each else None for each in colors),
+            depth is not None,
+            stencil is not None,
+        )
+
+        def surface(attachment: Attachment | None) -> int:
+            return attachment.image.surface(attachment.layer) if attachment else 0
+
+        self._state = TargetState(
+            tuple(map(surface, colors)), surface(depth), surface(stencil), *self.layout[:3]
+        )
+        self.address = ctypes.addressof(self._state)

@@ -1,0 +1,154 @@
+"""The threads that render, and the memory that they work in."""
+
+from __future__ import annotations
+
+import atexit
+import ctypes
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from softgl.device.memory import Storage
+from softgl.raster import layout
+from softgl.raster.loader import kernels
+from softgl.raster.topology import ASSEMBLIES
+
+_allocate_lock = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_allocate_lock", ctypes.pythonapi))
+_lock_call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)
+_acquire_lock = _lock_call(("PyThread_acquire_lock", ctypes.pythonapi))
+_free_lock = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyThread_free_lock", ctypes.pythonapi))
+
+
+def _python_function(name: str) -> int | None:
+    return ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value
+
+
+class _Pool:
+    """The calling thread is worker 0. The others stay in native code, asleep between passes."""
+
+    def __init__(self, count: int) -> None:
+        self.kernels = kernels()
+        self._memory = Storage(count * (layout.THREAD_REGION + layout.SCRATCH_BYTES))
+        self.state = state = layout.Pool(
+            threads=count,
+            acquire=_python_function("PyThread_acquire_lock_timed"),
+            release=_python_function("PyThread_release_lock"),
+            tile_task=self.kernels.tile_task,
+            arena=self._memory.address,
+            assemblies=ctypes.addressof(ASSEMBLIES),
+        )
+        self.address = ctypes.addressof(state)
+        scratch = self._memory.address + count * layout.THREAD_REGION
+        for number, worker in enumerate(state.workers[:count]):
+            worker.region = number * layout.THREAD_REGION
+            worker.scratch = scratch + number * layout.SCRATCH_BYTES
+            worker.lock = _allocate_lock()
+            _acquire_lock(worker.lock, True)
+        self._deputy: ThreadPoolExecutor | None = None
+        self._threads = [
+            threading.Thread(target=self._serve, args=(n,), name=f"softgl-{n}", daemon=True)
+            for n in range(1, count)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def _serve(self, number: int) -> None:
+        self.kernels.serve(self.address, number)
+
+    def call(self, kernel: Callable[..., None], may_not_end: bool, *arguments: int) -> None:
+        self.state.stop = 0
+        if not may_not_end or threading.current_thread() is not threading.main_thread():
+            kernel(self.address, *arguments)
+            return
+        # Python handles Ctrl-C only between bytecodes, so another thread does worker 0's share.
+        self._deputy = self._deputy or ThreadPoolExecutor(1, "softgl-0")
+        try:
+            self._deputy.submit(kernel, self.address, *arguments).result()
+        except BaseException:
+            self.state.stop = 1
+            self._deputy.shutdown()
+            self._deputy = None
+            raise
+
+    def close(self) -> None:
+        self.kernels.dismiss(self.address)
+        for thread in self._threads:
+            thread.join()
+        if self._deputy:
+            self._deputy.shutdown()
+        for worker in self.state.workers[: self.state.threads]:
+            _free_lock(worker.lock)
+
+
+_lock = threading.Lock()  # one pass at a time
+_pool: _Pool | None = None
+_chosen_count: int | None = None
+
+
+def _checked(count: object, source: str) -> int:
+    if not (str(count).isdecimal() and int(str(count)) > 0):
+        raise ValueError(f"{source} must be a whole number of threads, at least 1, not {count!r}")
+    return min(int(str(count)), layout.MAX_THREADS)
+
+
+def thread_count() -> int:
+    """How many threads render, the caller's included."""
+    if _chosen_count:
+        return _chosen_count
+    if setting := os.environ.get("SOFTGL_THREADS"):
+        return _checked(setting.strip(), "SOFTGL_THREADS")
+    if multiprocessing.parent_process():
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, layout.MAX_THREADS)
+
+
+def set_threads(count: int | None) -> None:
+    """Render on this many threads (32 at most) from now on; None restores the default."""
+    global _chosen_count
+    _chosen_count = None if count is None else _checked(count, "set_threads()")
+    _close()
+
+
+@atexit.register
+def _close() -> None:
+    global _pool
+    with _lock:
+        pool, _pool = _pool, None
+        if pool:
+            pool.close()
+
+
+def _forget_after_fork() -> None:
+    global _pool, _lock
+    _pool, _lock = None, threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_after_fork)
+
+
+def _started() -> _Pool:
+    global _pool
+    _pool = _pool or _Pool(thread_count())
+    return _pool
+
+
+def _address(data: bytearray) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(data)) if data else 0
+
+
+def run_pass(targets: int, draws: bytearray, constants: bytearray, may_not_end: bool) -> None:
+    count = len(draws) // ctypes.sizeof(layout.Draw)
+    with _lock:
+        pool = _started()
+        arguments = targets, _address(draws), count, _address(constants)
+        pool.call(pool.kernels.run_pass, may_not_end, *arguments)
+
+
+def run_capture(*arguments: int, may_not_end: bool) -> None:
+    with _lock:
+        pool = _started()
+        pool.call(pool.kernels.capture, may_not_end, *arguments)

@@ -1,0 +1,43 @@
+"""Running the vertex stage by itself, for transform feedback and selection."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from softgl.device import threads
+from softgl.device.inputs import TextureTable, UniformBlocks, VertexInput
+from softgl.device.memory import Storage, address_of
+from softgl.isa.interface import FIRST_VARYING
+from softgl.isa.program import Program
+from softgl.jit.shader import shader_routine
+from softgl.raster import layout
+
+
+def shade_vertices(
+    program: Program,
+    vertices: VertexInput,
+    textures: TextureTable,
+    blocks: UniformBlocks,
+    constants: bytes | bytearray,
+    vertex_ids: Any,
+    instance_ids: Any = 0,
+) -> np.ndarray[Any, np.dtype[np.uint32]]:
+    """The output words, shaped (vertices, registers, 4); those that are not written are zero.
+
+    It runs at once, so first settle any image that the program samples.
+    """
+    ids = np.ascontiguousarray(np.broadcast_arrays(vertex_ids, instance_ids), np.int64)
+    ids = ids.astype(np.uint32).reshape(2, -1)
+    written = program.usage.outputs
+    registers = max(FIRST_VARYING, -(-written.bit_length() // 4))
+    outputs = np.zeros((4 * registers, ids.shape[1]), np.uint32)
+    routine, snapshot = shader_routine(program), Storage.holding(constants)
+    state = layout.PipelineState(vertex_shader=routine.address, reads_vertex_ids=True)
+    draw = layout.Draw(ctypes.addressof(state), vertices.address, textures.address, blocks.address)
+    job = ctypes.addressof(draw), snapshot.address, address_of(ids), address_of(outputs)
+    threads.run_capture(*job, *outputs.shape, may_not_end=program.usage.may_not_end)
+    outputs[[row for row in range(len(outputs)) if not written >> row & 1]] = 0
+    return outputs.T.reshape(-1, registers, 4)

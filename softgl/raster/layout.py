@@ -1,0 +1,272 @@
+"""The records that the device hands to the kernels, and the limits that both rely on."""
+
+from __future__ import annotations
+
+from softgl.isa import interface
+from softgl.raster.records import f32, i32, i64, pointer, record, u8
+from softgl.raster.topology import Assembly
+
+TILE_SHIFT = 6
+TILE = 1 << TILE_SHIFT
+SUBPIXEL_BITS = 8
+PIXEL = 1 << SUBPIXEL_BITS
+MAX_SIZE = 16384
+MAX_SAMPLES = 4
+MAX_POINT_SIZE = MAX_LINE_WIDTH = 255.0
+MAX_THREADS = 32
+
+# Vertices are clipped to this range of window coordinates. With room for the widest line, an edge
+# spans under 2**23 subpixels: float32 holds that exactly, and 64 steps along each axis change an
+# edge function by under 2**30.
+GUARD_LOW, GUARD_HIGH = -8000, 24000
+
+# Where the four samples lie in a pixel, in subpixels from its lower left corner.
+SAMPLE_PLACES = (96, 32), (224, 96), (32, 160), (160, 224)
+
+# Geometry is shared out in chunks of about equal weight: one for a primitive, more for a draw.
+CHUNK_WEIGHT = 2048
+DRAW_WEIGHT = 32
+
+# Each thread has a region of the arena for vertices and another for primitives and bins. It takes
+# no more chunks once it has used its budget, so a region needs the budget and the largest chunk.
+MOST_CLIPPED_CORNERS = 3 + 7 + 8  # each frustum plane and clip distance can add one
+MOST_RECORDS = CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 2  # a smooth outline: two triangles an edge
+THREAD_BUDGET = 6 << 20
+VERTEX_REGION = THREAD_BUDGET + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 16 * interface.VARYINGS
+THREAD_REGION = VERTEX_REGION + THREAD_BUDGET + MOST_RECORDS * (128 + 4 * 16) + (1 << 20)
+SCRATCH_BYTES = 6 << 20  # what a thread has for the kernels' own working records
+
+CULL_FRONT, CULL_BACK = 1, 2
+FILL, OUTLINE, CORNERS = range(3)
+LINEAR, CENTROID, FLAT = 1, 2, 4  # the ways to interpolate; 0 is perspective-correct at the centre
+
+
+@record
+class Rectangle:
+    x0 = i32
+    y0 = i32
+    x1 = i32
+    y1 = i32
+
+
+@record
+class Comparison:
+    """`new` passes against `old` if `new - old + bias > threshold`, in wrapping 32-bit integers."""
+
+    bias = i32
+    threshold = i32
+
+
+@record
+class StencilChange:
+    """The new value is `(old & keep ^ flip) + step`, held to `low`..`high`, modulo 256."""
+
+    keep = i32
+    flip = i32
+    step = i32
+    low = i32
+    high = i32
+
+
+@record
+class StencilSide:
+    comparison = Comparison
+    reference = i32  # already masked
+    read_mask = i32
+    write_mask = i32
+    on_fail = StencilChange
+    on_depth_fail = StencilChange
+    on_pass = StencilChange
+
+
+@record
+class Merger:
+    target = i32
+    quads = i64  # routines
+    loose = i64
+
+
+@record
+class PipelineState:
+    vertex_shader = i64
+    fragment_shader = i64
+
+    # From clip space to subpixels and depth.
+    scale = f32 * 3
+    offset = f32 * 3
+    guard = f32 * 4  # the guard band in normalised coordinates: left, right, bottom, top
+    depth_clamp = i32
+    clip_distances = i32
+    viewport = Rectangle  # in subpixels
+    bounds = Rectangle  # the pixels that lines and triangles may touch
+    point_bounds = Rectangle
+
+    reads_vertex_ids = i32
+    writes_point_size = i32
+    writes_edge_flag = i32
+    provoking_first = i32
+    cull = i32
+    front_is_clockwise = i32
+    fill = i32 * 2  # front, back
+    offset_modes = i32  # a bit for each fill mode
+    offset_factor = f32
+    offset_depth = f32
+    point_size = f32
+    line_width = f32
+    smooth_points = i32
+    smooth_lines = i32
+
+    samples = i32
+    sample_mask = i32
+    sample_reach = i32  # how far a sample lies from its pixel's centre, at most; 0 if none does
+    sample_x = i32 * MAX_SAMPLES
+    sample_y = i32 * MAX_SAMPLES
+    alpha_to_coverage = i32
+    alpha_to_one = i32
+
+    tests_depth = i32
+    writes_depth = i32
+    depth_comparison = Comparison
+    depth_low = f32
+    depth_high = f32
+    tests_stencil = i32
+    stencil = StencilSide * 2
+
+    shades = i32  # whether the fragment shader runs at all
+    deferred = i32
+    tests_late = i32  # the shader has a say in coverage or depth
+    rejects_early = i32  # even so, what fails the depth test now can be dropped
+    kills = i32
+    shader_sets_depth = i32
+    system_inputs = i32  # the components of v0 to v2 that the shader reads
+    has_extras = i32  # primitives carry what `system_inputs` needs beyond position and facing
+    varyings = i32
+    interpolations = i32  # bit `way` is set for each way that needs weights
+    ways = u8 * interface.VARYINGS
+    merger_count = i32
+    mergers = Merger * interface.COLORS
+    blend_color = f32 * 4
+
+
+@record
+class Stream:
+    """Begins as softgl.jit.abi.STREAM does."""
+
+    address = i64
+    stride = i32
+    last = i32
+    fetch = i64
+    register = i32
+    divisor = i32
+
+
+@record
+class Run:
+    """A run of vertices that a draw assembles by itself."""
+
+    first = i32
+    count = i32
+    primitives_before = i32
+
+
+@record
+class Draw:
+    """A draw, or where `pipeline` is null, an operation over a rectangle."""
+
+    pipeline = pointer(PipelineState)
+    streams = pointer(Stream)  # ends with one whose `fetch` is null
+    textures = i64
+    blocks = i64
+    counter = pointer(i64)
+    needs_quads = i64
+
+    constants = i64  # an offset into the pass's constants
+    indices = i64
+    runs = pointer(Run)  # null for the single run `first`, `count`
+    topology = i32
+    index_size = i32
+    first = i32
+    count = i32  # with `runs`, how many there are; one more follows, with the total of primitives
+    instances = i32
+    base_vertex = i32
+
+    # The kernels fill these in.
+    primitives = i64  # in one instance
+    weight_before = i64
+
+
+@record
+class OperationDraw:
+    """What a Draw holds in place of its first fields when it is an operation."""
+
+    pipeline = i64
+    routine = i64
+    arguments = i64
+    area = Rectangle
+
+
+@record
+class Surface:
+    """As softgl.jit.abi.SURFACE."""
+
+    address = pointer(u8)
+    plane_bytes = i64
+    row_bytes = i32
+    width = i32
+    height = i32
+    layers = i32
+
+
+@record
+class TargetState:
+    colors = i64 * interface.COLORS
+    depth = pointer(Surface)
+    stencil = pointer(Surface)
+    width = i32
+    height = i32
+    samples = i32
+
+
+@record
+class Worker:
+    asleep = i64
+    lock = i64  # held; the worker sleeps by acquiring it again
+    scratch = i64
+    region = i64  # its offset in the arena
+    vertices_end = i64
+    records_end = i64
+    padding = i64 * 10  # keeps workers off each other's cache lines
+
+
+@record
+class Pool:
+    """The threads, and the pass that they are working on."""
+
+    tickets = i64  # the next one, and in the upper half, their number
+    ticket_padding = i64 * 15
+    finished = i64
+    finished_padding = i64 * 15
+    task = i64
+    closing = i64
+    threads = i64
+    acquire = i64  # CPython's lock functions, which need no GIL
+    release = i64
+    tile_task = i64
+    arena = i64
+    assemblies = pointer(Assembly)
+    stop = i64
+
+    targets = pointer(TargetState)
+    draws = pointer(Draw)
+    draw_count = i64
+    constants = i64
+
+    # The kernels fill these in.
+    weight = i64
+    chunk_weight = i64
+    first_chunk = i64
+    chunk_count = i64
+    bins = i64
+    stipple_at = i64  # the weight up to which `stipple_count` is known
+    stipple_count = i64
+    workers = Worker * MAX_THREADS

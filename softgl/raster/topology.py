@@ -1,0 +1,146 @@
+"""How runs of vertices make primitives: one table, read by the assembler kernel and by Python."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from softgl.raster.records import i32, record
+
+
+class Topology(IntEnum):
+    POINTS = 0
+    LINES = 1
+    LINE_LOOP = 2
+    LINE_STRIP = 3
+    TRIANGLES = 4
+    TRIANGLE_STRIP = 5
+    TRIANGLE_FAN = 6
+    QUADS = 7
+    QUAD_STRIP = 8
+    POLYGON = 9
+    LINES_ADJACENCY = 10
+    LINE_STRIP_ADJACENCY = 11
+    TRIANGLES_ADJACENCY = 12
+    TRIANGLE_STRIP_ADJACENCY = 13
+
+    @property
+    def corners(self) -> int:
+        """1 for points, 2 for lines and 3 for triangles, which quads and polygons become."""
+        return len(_RULES[self].last[0])
+
+    def primitives(self, vertices: Any) -> Any:
+        """How many primitives a run makes; takes a number or an array of them."""
+        rule = _RULES[self]
+        steps = (vertices - rule.overlap) // rule.step * (vertices >= self.corners)
+        return steps * (steps > 0) << rule.halves
+
+
+HUB = -1  # a corner that stays on the run's first vertex
+
+Corners = tuple[tuple[int, ...], ...]
+
+
+class _Rule(NamedTuple):
+    """Primitive `i` has the vertices `(i >> halves) * step + corners[i & 1]`.
+
+    Corners keep the winding, and put the provoking vertex last, or under the other convention first.
+    """
+
+    step: int
+    overlap: int
+    last: Corners
+    first: Corners = ()
+    halves: bool = False  # each step makes the two triangles of a quad
+    outline: tuple[
+        int, ...
+    ] = ()  # a primitive's vertices in turn, where it is more than a triangle
+    edge_flags: bool = False
+    connected: bool = False  # a stipple pattern runs on from one primitive to the next
+
+
+_RULES = {
+    Topology.POINTS: _Rule(1, 0, ((0,),)),
+    Topology.LINES: _Rule(2, 0, ((0, 1),)),
+    Topology.LINE_LOOP: _Rule(1, 0, ((0, 1),), connected=True),
+    Topology.LINE_STRIP: _Rule(1, 1, ((0, 1),), connected=True),
+    Topology.TRIANGLES: _Rule(3, 0, ((0, 1, 2),), edge_flags=True),
+    Topology.TRIANGLE_STRIP: _Rule(1, 2, ((0, 1, 2), (1, 0, 2)), ((0, 1, 2), (0, 2, 1))),
+    Topology.TRIANGLE_FAN: _Rule(1, 2, ((HUB, 1, 2),), ((1, 2, HUB),)),
+    Topology.QUADS: _Rule(
+        4, 0, ((0, 1, 3), (1, 2, 3)), ((0, 1, 2), (0, 2, 3)), True, (0, 1, 2, 3), True
+    ),
+    Topology.QUAD_STRIP: _Rule(
+        2, 2, ((0, 1, 3), (2, 0, 3)), ((0, 1, 3), (0, 3, 2)), True, (0, 1, 3, 2)
+    ),
+    Topology.POLYGON: _Rule(
+        1, 2, ((1, 2, HUB),), ((HUB, 1, 2),), False, (1, 2), edge_flags=True, connected=True
+    ),
+    Topology.LINES_ADJACENCY: _Rule(4, 0, ((1, 2),)),
+    Topology.LINE_STRIP_ADJACENCY: _Rule(1, 3, ((1, 2),), connected=True),
+    Topology.TRIANGLES_ADJACENCY: _Rule(6, 0, ((0, 2, 4),)),
+    Topology.TRIANGLE_STRIP_ADJACENCY: _Rule(2, 4, ((0, 2, 4), (2, 0, 4)), ((0, 2, 4), (0, 4, 2))),
+}
+
+
+@record
+class Assembly:
+    """A rule as the kernel reads it. In a set of edges, bit k is the one that leaves corner k."""
+
+    corners = i32
+    step = i32
+    overlap = i32
+    halves = i32
+    is_list = i32  # primitives take consecutive vertices, each once
+    edge_flags = i32
+    connected = i32
+    opening_edge = i32  # on the outline only in a run's first primitive
+    closing_edge = i32  # and only in its last
+    edges = i32 * 2
+    offsets = i32 * 6
+
+
+def _corners(topology: Topology, provoking_first: bool) -> Corners:
+    """For even primitives and for odd ones."""
+    rule = _RULES[topology]
+    return (((provoking_first and rule.first) or rule.last) * 2)[:2]
+
+
+def _assembly(topology: Topology, provoking_first: bool) -> Any:
+    rule, corners = _RULES[topology], _corners(topology, provoking_first)
+
+    def edges(triangle: tuple[int, ...], outline: tuple[int, ...]) -> int:
+        sides = list(zip(outline, outline[1:] + outline[:1], strict=True))
+        own = zip(triangle, triangle[1:] + triangle[:1], strict=True)
+        return sum(1 << k for k, side in enumerate(own) if side in sides)
+
+    is_polygon = topology is Topology.POLYGON
+    return Assembly(
+        topology.corners,
+        rule.step,
+        rule.overlap,
+        rule.halves,
+        rule.last == (tuple(range(rule.step)),),
+        rule.edge_flags,
+        rule.connected,
+        is_polygon * edges(corners[0], (HUB, 1)),
+        is_polygon * edges(corners[0], (2, HUB)),
+        tuple(edges(triangle, rule.outline or triangle) for triangle in corners),
+        tuple(offset for triangle in corners for offset in (*triangle, 0, 0)[:3]),
+    )
+
+
+# Indexed by 2 * topology + provoking_first.
+ASSEMBLIES = (Assembly * (2 * len(Topology)))(
+    *(_assembly(topology, first) for topology in Topology for first in (False, True))
+)
+
+
+def assemble(topology: Topology, count: int, provoking_first: bool = False) -> np.ndarray[Any, Any]:
+    """The positions in a run of `count` vertices of each primitive's corners, a row each."""
+    rule, numbers = _RULES[topology], np.arange(topology.primitives(count))
+    corners = np.array(_corners(topology, provoking_first))[numbers & 1]
+    along = (numbers[:, None] >> rule.halves) * rule.step + corners
+    return np.where(corners == HUB, 0, along % max(count, 1))
