@@ -62,8 +62,10 @@ def _memory(address: Value, size: int, offset: int = 0) -> Array:
 
 def _byte_places(address: Value, offsets: Value, size: int) -> tuple[Array, Array]:
     """The memory that the lanes reach, and the index in it of each lane's `size` bytes."""
-    starts = offsets.data.astype(I64)
-    return _memory(address, int(starts.max()) + size), starts[:, None] + np.arange(size)
+    starts = address.data.repeat(offsets.count // address.count) + offsets.data.astype(U64)
+    first = starts.min(keepdims=True)
+    places = (starts - first).astype(I64)[:, None] + np.arange(size)
+    return _memory(from_numpy(first), int(places.max()) + 1), places
 
 
 class NumpyLanes(Lanes):

@@ -274,7 +274,9 @@ class Function(Lanes):
 
         def pointer(lane: int) -> str:
             offset = self.load_volatile(spill, offsets.dtype, lane * size)
-            return self._pointer(address, offset.astype(U64))
+            run = lane * address.count // offsets.count
+            base = address if address.count == 1 else self.shuffle(address, [run])
+            return self._pointer(base, offset.astype(U64))
 
         return pointer
 

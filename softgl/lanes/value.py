@@ -189,7 +189,10 @@ class Lanes(ABC):
 
     @abstractmethod
     def gather(self, address: Value, offsets: Value, dtype: DType, parts: int = 1) -> list[Value]:
-        """Read `parts` (1, 2 or 4) adjacent numbers at each lane's U32 or U64 offset."""
+        """Read `parts` (1, 2 or 4) adjacent numbers at each lane's U32 or U64 offset.
+
+        `address` may have several lanes, each for an equally long run of the offsets.
+        """
 
     @abstractmethod
     def scatter(self, address: Value, offsets: Value, value: Value) -> None:

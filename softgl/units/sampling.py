@@ -85,6 +85,7 @@ class Lookup(NamedTuple):
 
     operation: Operation
     offset: bool = False  # whether `Operand.OFFSET` is added to the texel coordinates
+    shadow: bool = False  # whether there is an `Operand.REFERENCE`; if not, nothing is compared
 
 
 class Operand(IntEnum):

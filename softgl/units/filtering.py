@@ -1,0 +1,119 @@
+"""Two ways of mixing texels. A texel being mixed is a list of *parts*."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from softgl.lanes import F32, I32, U16, U32, Value, clamp, fma, multiply_high, select
+from softgl.units import codec
+from softgl.units.formats import Format, Kind
+from softgl.units.sampling import Compare, Filter
+from softgl.units.texture import TextureState
+
+Parts = Sequence[Value]
+
+
+class FloatMixer:
+    """For any format: the parts are its decoded channels, or the result of a comparison."""
+
+    fixed = False  # whether shares are integers
+
+    def __init__(self, state: TextureState, reference: Value | None) -> None:
+        self.format, self._compare = state.format, state.compare
+        if reference is not None and state.clamp_reference:
+            reference = clamp(reference, 0.0, 1.0)
+        self._reference = reference
+        self._channels = (0,) if reference is not None else self.format.written
+        # Otherwise a texel may be NaN, which spoils a mix even where its share is 0.
+        self.finite = self.format.kind is not Kind.FLOAT or reference is not None
+
+    def texel(self, words: Parts) -> Parts:
+        color = codec.decode(self.format, words)
+        if self._reference is None or self._compare is None:
+            return [color[channel] for channel in self._channels]
+        return [select(_passes(self._compare, self._reference, color[0]), color[0].like(1), 0.0)]
+
+    def mix_words(self, first: Parts, second: Parts, share: Value) -> Parts:
+        return self.mix(self.texel(first), self.texel(second), share)
+
+    def mix(self, first: Parts, second: Parts, share: Value) -> Parts:
+        return [fma(b - a, share, a) for a, b in zip(first, second, strict=True)]
+
+    def share(self, fraction: Value) -> Value:
+        """The form that `mix` takes of F32 lanes within 0..1, 1 excluded."""
+        return fraction
+
+    def _channel(self, parts: Parts, channel: int) -> Value:
+        return parts[self._channels.index(channel)]
+
+    def color(self, parts: Parts) -> list[Value]:
+        lanes, fields = parts[0].lanes, self.format.channels
+        return [
+            self._channel(parts, fields.index(field))
+            if field and fields.index(field) in self._channels
+            else lanes.constant(int(channel == 3), codec.channel_type(self.format))
+            for channel, field in enumerate(fields)
+        ]
+
+
+class ByteMixer(FloatMixer):
+    """For 8-bit UNORM: the parts are the even and the odd bytes, as U16 lanes with 8 fraction bits.
+
+    That is two channels an instruction, and equal texels mix to exactly themselves.
+    """
+
+    fixed = True
+
+    def _bytes(self, words: Parts) -> Parts:
+        halves = words[0].view(U16)
+        return halves & 255, halves >> 8
+
+    def texel(self, words: Parts) -> Parts:
+        return [part << 8 for part in self._bytes(words)]
+
+    def _doubled(self, share: Value) -> Value:
+        return (share & 255 | (share & 255) << 16).view(U16)
+
+    def mix_words(self, first: Parts, second: Parts, share: Value) -> Parts:
+        weight = self._doubled(share)
+        pairs = zip(self._bytes(first), self._bytes(second), strict=True)
+        return [a * (256 - weight) + b * weight for a, b in pairs]
+
+    def mix(self, first: Parts, second: Parts, share: Value) -> Parts:
+        weight = self._doubled(share) << 8
+        pairs = zip(first, second, strict=True)
+        return [a - multiply_high(a, weight) + multiply_high(b, weight) for a, b in pairs]
+
+    def share(self, fraction: Value) -> Value:
+        return (fraction * 256.0).astype(I32, True)
+
+    def _channel(self, parts: Parts, channel: int) -> Value:
+        field = self.format.channels[channel]
+        assert field
+        half, part = divmod(field.offset // 8, 2)
+        number = parts[part].view(U32) >> 16 * half & 0xFFFF
+        return number.view(I32).astype(F32) * (1 / 255 / 256)
+
+
+def _passes(compare: Compare, reference: Value, depth: Value) -> Value:
+    return {
+        Compare.NEVER: lambda: depth < depth,
+        Compare.LESS: lambda: reference < depth,
+        Compare.EQUAL: lambda: reference == depth,
+        Compare.LEQUAL: lambda: reference <= depth,
+        Compare.GREATER: lambda: reference > depth,
+        Compare.NOTEQUAL: lambda: reference != depth,
+        Compare.GEQUAL: lambda: reference >= depth,
+        Compare.ALWAYS: lambda: ~(depth < depth),
+    }[compare]()
+
+
+def _holds_bytes(format: Format) -> bool:
+    whole = all(field.bits == 8 and field.offset % 8 == 0 for field in format.channels if field)
+    return format.kind is Kind.UNORM and format.size <= 4 and whole
+
+
+def mixer_for(state: TextureState, reference: Value | None) -> FloatMixer:
+    mixes = Filter.LINEAR in (state.mag_filter, state.min_filter, state.mip_filter)
+    quick = mixes and reference is None and _holds_bytes(state.format)
+    return (ByteMixer if quick else FloatMixer)(state, reference)

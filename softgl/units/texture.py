@@ -1,0 +1,201 @@
+"""A texture as sampler routines see it: the state they are compiled for, and a descriptor."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from softgl.lanes import F32, I32, U32, U64, Value, shuffle
+from softgl.units.formats import RGBA8, Format
+from softgl.units.pixels import Array, pack
+from softgl.units.sampling import (
+    MAX_ANISOTROPY,
+    Compare,
+    Filter,
+    Lookup,
+    Operation,
+    Sampler,
+    Target,
+    Wrap,
+)
+
+MAX_LEVELS = 16
+MAX_FILTERED_SIZE = 16384  # positions are held in 22 bits, eight of them a fraction
+MAX_LEVEL_BYTES = 2**32  # offsets are 32 bits wide
+
+_LEVEL = np.dtype(
+    [("size", "i4", 3), ("row_bytes", "u4"), ("address", "u8"), ("plane_bytes", "u4")], align=True
+)
+DESCRIPTOR = np.dtype(
+    [
+        ("levels", _LEVEL, MAX_LEVELS),
+        ("border", "u1", 16),  # a texel
+        ("last_level", "i4"),
+        ("samples", "i4"),
+        ("min_lod", "f4"),
+        ("max_lod", "f4"),
+        ("lod_bias", "f4"),
+        ("anisotropy", "f4"),
+    ],
+    align=True,
+)
+
+_LAYERED = Target.ARRAY_1D, Target.ARRAY_2D, Target.MULTISAMPLE_ARRAY
+_AXES = {Target.TEXTURE_1D: 1, Target.ARRAY_1D: 1, Target.BUFFER: 1, Target.TEXTURE_3D: 3}
+_FLAT = Target.BUFFER, Target.MULTISAMPLE, Target.MULTISAMPLE_ARRAY  # no levels and no filters
+
+
+class TextureState(NamedTuple):
+    """What a sampler routine is compiled for; the fields are `Sampler`'s."""
+
+    target: Target
+    format: Format = RGBA8
+    swizzle: str = "rgba"
+    mag_filter: Filter = Filter.NEAREST
+    min_filter: Filter = Filter.NEAREST
+    mip_filter: Filter | None = None
+    wrap: tuple[Wrap, ...] = ()
+    compare: Compare | None = None
+    clamp_reference: bool = False
+    seamless: bool = False
+    anisotropic: bool = False
+
+    @property
+    def axes(self) -> int:
+        """How many coordinates are filtered; a layer or a face comes after them."""
+        return _AXES.get(self.target, 2)
+
+    @property
+    def layered(self) -> bool:
+        return self.target in _LAYERED
+
+    @property
+    def has_levels(self) -> bool:
+        return self.target not in _FLAT and self.target is not Target.RECTANGLE
+
+    @property
+    def needs_lod(self) -> bool:
+        return self.mip_filter is not None or self.min_filter != self.mag_filter or self.anisotropic
+
+    def needs_quads(self, lookup: Lookup) -> bool:
+        """Whether the look-up compares each lane with its neighbours."""
+        return self.needs_lod and lookup.operation <= Operation.BIAS
+
+    def specialize(self, lookup: Lookup) -> tuple[TextureState, Lookup]:
+        """Drop whatever cannot change this look-up, so that more of them share a routine."""
+        if lookup.operation is Operation.SIZE:
+            return TextureState(self.target), Lookup(Operation.SIZE)
+        if lookup.operation is Operation.FETCH:
+            return TextureState(*self[:3]), lookup._replace(shadow=False)
+        state = self
+        if not lookup.shadow or self.compare is None:
+            state = state._replace(compare=None, clamp_reference=False)
+        if lookup.operation is Operation.LOD:
+            state = state._replace(anisotropic=False)
+        operation = lookup.operation if state.needs_lod else Operation.LOD
+        return state, Lookup(operation, lookup.offset, state.compare is not None)
+
+
+@functools.lru_cache(1024)
+def _state(target: Target, format: Format, sampler: Sampler, mipmapped: bool) -> TextureState:
+    state = TextureState(target, format, sampler.swizzle)
+    if not format.is_integer and target not in _FLAT:
+        state = state._replace(
+            mag_filter=sampler.mag_filter,
+            min_filter=sampler.min_filter,
+            compare=sampler.compare,
+            clamp_reference=sampler.clamp_reference,
+            anisotropic=sampler.anisotropy > 1
+            and sampler.min_filter is Filter.LINEAR
+            and target in (Target.TEXTURE_2D, Target.ARRAY_2D),
+        )
+    linear = Filter.LINEAR in (state.mag_filter, state.min_filter)
+    wrap = sampler.wrap[: state.axes]
+    if target is Target.CUBE and sampler.seamless:
+        state, wrap = state._replace(seamless=linear), (Wrap.CLAMP, Wrap.CLAMP)
+    elif target is Target.RECTANGLE:
+        wrap = tuple(max(mode, Wrap.CLAMP_TO_EDGE) for mode in wrap)
+    if not linear:
+        wrap = tuple(Wrap.CLAMP_TO_EDGE if mode is Wrap.CLAMP else mode for mode in wrap)
+    mip_filter = sampler.mip_filter if mipmapped else None
+    if format.is_integer and mip_filter is not None:
+        mip_filter = Filter.NEAREST
+    return state._replace(wrap=wrap, mip_filter=mip_filter)
+
+
+class Layout(NamedTuple):
+    """Where one level lies. A row and 16 bytes past its end must be readable."""
+
+    address: int
+    width: int
+    height: int
+    depth: int  # slices, layers or faces
+    row_bytes: int
+    plane_bytes: int
+
+
+def describe(
+    target: Target, format: Format, sampler: Sampler, levels: Sequence[Layout], samples: int = 1
+) -> tuple[TextureState, Array]:
+    """The state and the DESCRIPTOR for these levels, base level first."""
+    state = _state(target, format, sampler, len(levels) > 1)
+    descriptor = np.zeros(1, DESCRIPTOR)
+    for number, level in enumerate(levels):
+        address, *size, row_bytes, plane_bytes = level
+        if level.depth * samples * plane_bytes > MAX_LEVEL_BYTES:
+            raise ValueError(f"a texture level may hold {MAX_LEVEL_BYTES:,} bytes at most")
+        if max(size) > MAX_FILTERED_SIZE and target is not Target.BUFFER:
+            raise ValueError(f"a texture may be {MAX_FILTERED_SIZE} texels a side at most: {size}")
+        descriptor["levels"][0, number] = size, row_bytes, address, plane_bytes % 2**32
+    if max(state.wrap) >= Wrap.CLAMP_TO_BORDER:
+        descriptor["border"][0, : format.size] = pack(sampler.border, format)
+    descriptor["last_level"], descriptor["samples"] = len(levels) - 1, samples
+    descriptor["anisotropy"] = min(sampler.anisotropy, MAX_ANISOTROPY)
+    for name in ("min_lod", "max_lod", "lod_bias"):
+        descriptor[name] = getattr(sampler, name)
+    return state, descriptor
+
+
+def _offset(layout: np.dtype[np.void], name: str) -> int:
+    assert layout.fields is not None
+    return layout.fields[name][1]
+
+
+def stretch(value: Value) -> Value:
+    """Give every lane the number of its group, from a value that has one a group."""
+    width = value.lanes.width
+    if value.count in (1, width):
+        return value
+    return shuffle(value, [lane * value.count // width for lane in range(width)])
+
+
+def border_words(descriptor: Value, count: int) -> list[Value]:
+    start = _offset(DESCRIPTOR, "border")
+    return [descriptor.lanes.load(descriptor, I32, 1, start + 4 * n, True) for n in range(count)]
+
+
+class Level:
+    """One level for all lanes, or one for each group of lanes. Unused fields are never read."""
+
+    def __init__(self, descriptor: Value, number: Value | None = None) -> None:
+        self._descriptor = descriptor
+        self._number = number
+        self.address = self._read("address", U64)[0]
+        *self.size, self.row_bytes = map(stretch, self._read("size", I32, 4))
+        self.extent = [size.astype(F32) for size in self.size]
+
+    def _read(self, name: str, dtype: np.dtype[np.generic], parts: int = 1) -> list[Value]:
+        lanes, start = self._descriptor.lanes, _offset(_LEVEL, name)
+        if self._number is None:
+            return [lanes.load(self._descriptor, dtype, 1, start + 4 * n, True) for n in range(parts)]
+        offsets = (self._number * _LEVEL.itemsize).view(U32)
+        return lanes.gather(self._descriptor + start, offsets, dtype, parts)
+
+    def step(self, axis: int, format: Format) -> Value | int:
+        """The bytes from one texel to the next along an axis."""
+        if axis == 2:
+            return stretch(self._read("plane_bytes", I32)[0])
+        return self.row_bytes if axis else format.size

@@ -1,0 +1,100 @@
+"""From a texture coordinate to the texels along one axis. Any bits give indices within it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from softgl.lanes import F32, I32, U32, Value, clamp, floor, fma, maximum, minimum, rint, select
+from softgl.units.sampling import Wrap
+from softgl.units.transcendentals import ROUNDER
+
+FRACTION_BITS = 8
+
+
+class Tap(NamedTuple):
+    index: Value
+    unwrapped: Value | None = None  # where it may lie in the border: the index before clamping
+    inside: Value | None = None
+
+
+class Span(NamedTuple):
+    """Two texels and the share of the second: F32, or in the low FRACTION_BITS of I32 lanes.
+
+    `second` is None where the next texel in memory will do, because its share is 0 at the edge.
+    """
+
+    first: Tap
+    second: Tap | None
+    share: Value
+
+
+class Axis(NamedTuple):
+    wrap: Wrap
+    size: Value
+    extent: Value  # the size as F32
+    scale: Value  # the texels in one unit of the coordinate
+
+    def _limit(self, index: Value) -> Value:
+        return minimum(index.view(U32), (self.size - 1).view(U32)).view(I32)
+
+    def _bordered(self, index: Value) -> Tap:
+        limited = self._limit(index)
+        return Tap(limited, index, limited == index)
+
+    def nearest(self, s: Value, offset: Value | None) -> Tap:
+        if self.wrap is Wrap.REPEAT and offset is None:
+            s = s - floor(s)
+        position = s * self.scale
+        if offset is not None:
+            position = floor(position) + offset.astype(F32)
+        if self.wrap is Wrap.CLAMP_TO_BORDER:
+            return self._bordered(clamp(floor(position), -1.0, self.extent).astype(I32, True))
+        if self.wrap is Wrap.MIRRORED_REPEAT:
+            position = _modulo(floor(position), 2.0 * self.extent)
+            position = minimum(position, 2.0 * self.extent - 1.0 - position)
+        elif self.wrap is Wrap.REPEAT and offset is not None:
+            position = _modulo(position, self.extent)
+        return Tap(clamp(position, 0.0, self.extent - 1.0).astype(I32, True))
+
+    def linear(
+        self, s: Value, offset: Value | None, snap: Value | None, fixed: bool, overrun: bool
+    ) -> Span:
+        """`snap` marks lanes that want the nearest texel, and `fixed` asks for an integer share.
+
+        `overrun` allows any bits in the place of a texel whose share is 0.
+        """
+        if offset is not None:
+            s = s + offset.astype(F32) / self.scale
+        if self.wrap is Wrap.REPEAT:
+            s = s - floor(s)
+        elif self.wrap is Wrap.MIRRORED_REPEAT:
+            s = abs(fma(rint(s * 0.5), -2.0, s))
+
+        # A position counts texel centres; the fixed form is rounded by the addition of `origin`.
+        unit, origin = (float(1 << FRACTION_BITS), ROUNDER) if fixed else (1.0, 0.0)
+        position = fma(s, self.scale * unit, origin - unit / 2)
+        if snap is not None:
+            nearest = floor(s * self.scale)
+            if self.wrap in (Wrap.REPEAT, Wrap.CLAMP):
+                nearest = clamp(nearest, 0.0, self.extent - 1.0)
+            position = select(snap, fma(nearest, unit, origin), position)
+        if self.wrap is not Wrap.REPEAT:
+            reach = {Wrap.CLAMP_TO_BORDER: unit, Wrap.CLAMP: unit / 2}.get(self.wrap, 0.0)
+            position = clamp(position, origin - reach, fma(self.extent, unit, origin - unit + reach))
+        if fixed:
+            share = position.view(I32)
+            index = share - position.like(origin).view(I32) >> FRACTION_BITS
+        else:
+            position = maximum(position, -1.0) if self.wrap is Wrap.REPEAT else position
+            share, index = position - floor(position), floor(position).astype(I32, True)
+
+        if self.wrap is Wrap.REPEAT:
+            index = self._limit(index)  # -1 becomes the last
+            return Span(Tap(index), Tap(select(index + 1 == self.size, 0, index + 1)), share)
+        if self.wrap >= Wrap.CLAMP_TO_BORDER:
+            return Span(self._bordered(index), self._bordered(index + 1), share)
+        return Span(Tap(index), None if overrun else Tap(self._limit(index + 1)), share)
+
+
+def _modulo(whole: Value, period: Value) -> Value:
+    return fma(floor((whole + 0.5) / period), -period, whole)
