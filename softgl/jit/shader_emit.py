@@ -40,7 +40,8 @@ def _emit_phase(
 ) -> Registers:
     before, head, after = function.block, function.new_block(), function.new_block()
     first = function.phi(head, U64, 1)
-    function.block, function.batch_offset = head, first.value << 2
+    function.block = head
+    function.batch_offset = first.value << 2
     stores = function.stores
 
     batch = Batch(function, dict(registers), vector_lanes)

@@ -1,0 +1,49 @@
+"""Calls a shader routine as the rasterizer does, and the interpreter on the same data."""
+
+import numpy as np
+
+from softgl.isa.interpreter import Interpreter
+from softgl.jit import abi
+from softgl.jit.shader import shader_routine
+
+UNTOUCHED = 0xDEADBEEF
+
+
+def rows(count):
+    """Rows aligned as the rasterizer aligns them."""
+    words = np.full(count * abi.ROW_WORDS + 16, UNTOUCHED, np.uint32)
+    start = -words.ctypes.data % 64 // 4
+    return words[start : start + count * abi.ROW_WORDS].reshape(count, abi.ROW_WORDS)
+
+
+def written_rows(program):
+    outputs = program.usage.outputs
+    return [row for row in range(outputs.bit_length()) if outputs >> row & 1]
+
+
+def run_native(program, inputs, resources, count=None, table=(), stop=None):
+    """The output rows that the program names, and which lanes are alive."""
+    count = inputs.shape[2] if count is None else count
+    given, outputs = rows(4 * 44), rows(4 * 44)
+    given[: 4 * len(inputs), : inputs.shape[2]] = inputs.reshape(4 * len(inputs), -1)
+    before = given.copy()
+    blocks = np.zeros(64, abi.BLOCK)
+    storage = {slot: np.frombuffer(data, np.uint8) for slot, data in resources.blocks.items()}
+    for slot, data in storage.items():
+        blocks[slot] = data.ctypes.data, data.size
+    textures = np.array(table, np.uint64)
+    stop = np.zeros(1, np.int32) if stop is None else stop
+    addresses = (a.ctypes.data for a in (given, outputs, resources.constants, textures, blocks))
+    shader_routine(program).callable(abi.SHADER)(*addresses, count, stop.ctypes.data)
+    assert (given == before).all()
+    alive = outputs[abi.ALIVE_ROW, :count] != 0 if program.usage.kills else np.ones(count, bool)
+    others = np.delete(outputs, written_rows(program) + [abi.ALIVE_ROW] * program.usage.kills, 0)
+    assert (others == UNTOUCHED).all()
+    return outputs[written_rows(program), :count], alive
+
+
+def run_reference(program, inputs, resources):
+    machine = Interpreter(program, inputs, resources)
+    machine.run()
+    outputs = [machine.output(*divmod(row, 4)) for row in written_rows(program)]
+    return np.array(outputs, np.uint32).reshape(-1, inputs.shape[2]), machine.active
