@@ -1,4 +1,4 @@
-"""Meshes, textures, matrices and GL boilerplate for the benchmark scenes."""
+"""Meshes, textures and GL boilerplate for the benchmark scenes."""
 
 from __future__ import annotations
 
@@ -19,22 +19,6 @@ class Scene:
     build: Callable[[ModuleType, int, int], Draw]
     width: int = 1280
     height: int = 720
-
-
-def perspective(fov_degrees: float, aspect: float, near: float, far: float) -> np.ndarray:
-    f = 1 / np.tan(np.radians(fov_degrees) / 2)
-    depth = [0, 0, (far + near) / (near - far), 2 * far * near / (near - far)]
-    return np.array([[f / aspect, 0, 0, 0], [0, f, 0, 0], depth, [0, 0, -1, 0]], np.float32)
-
-
-def look_at(eye: tuple[float, ...], target: tuple[float, ...] = (0, 0, 0)) -> np.ndarray:
-    back = np.subtract(eye, target) / np.linalg.norm(np.subtract(eye, target))
-    right = np.cross([0, 1, 0], back)
-    right /= np.linalg.norm(right)
-    view = np.eye(4, dtype=np.float32)
-    view[:3, :3] = right, np.cross(back, right), back
-    view[:3, 3] = -view[:3, :3] @ np.array(eye)
-    return view
 
 
 def orbit(frame: int, radius: float, height: float) -> tuple[float, float, float]:

@@ -9,11 +9,12 @@ import numpy as np
 
 from benchmarks import glsl, kit
 from benchmarks.kit import Draw, Scene
+from softgl.transforms import look_at, perspective
 
 
 def camera(gl: ModuleType, uniform, aspect: float, radius: float, height: float) -> Draw:
     """Returns a function that clears and points the current program's camera for frame n."""
-    projection = kit.perspective(45, aspect, 0.5, 200)
+    projection = perspective(45, aspect, 0.5, 200)
     matrix_at, eye_at = uniform("view_projection"), uniform("eye")
     gl.glEnable(gl.GL_DEPTH_TEST)
     gl.glEnable(gl.GL_CULL_FACE)
@@ -21,7 +22,7 @@ def camera(gl: ModuleType, uniform, aspect: float, radius: float, height: float)
     def aim(frame: int) -> None:
         eye = kit.orbit(frame, radius, height)
         kit.clear(gl)
-        gl.glUniformMatrix4fv(matrix_at, 1, True, projection @ kit.look_at(eye))
+        gl.glUniformMatrix4fv(matrix_at, 1, True, projection @ look_at(eye))
         gl.glUniform3f(eye_at, *eye)
 
     return aim
@@ -139,7 +140,7 @@ def particles(gl: ModuleType, width: int, height: int) -> Draw:
 
 def shadows(gl: ModuleType, width: int, height: int) -> Draw:
     """A 1024 x 1024 depth pass, then nine filtered shadow look-ups a pixel."""
-    light = kit.perspective(60, 1, 4, 40) @ kit.look_at((4, 12, 5))
+    light = perspective(60, 1, 4, 40) @ look_at((4, 12, 5))
     caster = kit.program(gl, glsl.MESH, glsl.DEPTH_ONLY)
     gl.glUniformMatrix4fv(caster("view_projection"), 1, True, light)
     receiver = kit.program(gl, glsl.MESH, glsl.SHADOWED)

@@ -5,10 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from softgl import gl as gl
+    from softgl import testing as testing
+    from softgl import transforms as transforms
     from softgl.gl.context import Context as Context
     from softgl.gl.entry import current_context as current_context
     from softgl.gl.errors import GLError as GLError
     from softgl.gl.errors import GLWarning as GLWarning
+    from softgl.kit.drawing import Program as Program
+    from softgl.kit.drawing import VertexArray as VertexArray
+    from softgl.kit.drawing import fullscreen as fullscreen
+    from softgl.kit.models.render import render_mesh as render_mesh
+    from softgl.kit.recording import record as record
+    from softgl.kit.text import text as text
+    from softgl.kit.textures import Target as Target
+    from softgl.kit.textures import load_texture as load_texture
+    from softgl.window import NoDisplayError as NoDisplayError
+    from softgl.window import Window as Window
+    from softgl.window.show import Show as Show
 
 # Short names load on first use, so that `import softgl` costs nothing: "module" or "module:name".
 _SHORT_NAMES = {
@@ -17,6 +30,19 @@ _SHORT_NAMES = {
     "GLWarning": "softgl.gl.errors:GLWarning",
     "current_context": "softgl.gl.entry:current_context",
     "gl": "softgl.gl",
+    "NoDisplayError": "softgl.window:NoDisplayError",
+    "Program": "softgl.kit.drawing:Program",
+    "Show": "softgl.window.show:Show",
+    "Target": "softgl.kit.textures:Target",
+    "VertexArray": "softgl.kit.drawing:VertexArray",
+    "Window": "softgl.window:Window",
+    "fullscreen": "softgl.kit.drawing:fullscreen",
+    "load_texture": "softgl.kit.textures:load_texture",
+    "record": "softgl.kit.recording:record",
+    "render_mesh": "softgl.kit.models.render:render_mesh",
+    "testing": "softgl.testing",
+    "text": "softgl.kit.text:text",
+    "transforms": "softgl.transforms",
 }
 
 

@@ -29,8 +29,9 @@ def make_context():
     yield make
     errors = []
     for context in reversed(made):
-        context.make_current()
-        errors.append(gl.glGetError())
+        if not context.closed:
+            context.make_current()
+            errors.append(gl.glGetError())
         context.close()
     assert not any(errors), f"the test left a GL error: {[hex(error) for error in errors]}"
 

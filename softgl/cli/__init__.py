@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Sequence
 
-from softgl.cli import diff
+from softgl.cli import diff, shade, view
 from softgl.kit.scripts import Parser, plain_errors
 
-MODULES = (diff,)
+MODULES = (view, shade, diff)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,5 +18,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in MODULES:
         module.register(commands)
     args = parser.parse_args(arguments)
-    with plain_errors("softgl"):
+    with plain_errors(), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: print(f"softgl: {message}", file=sys.stderr)
         return args.run(args) or 0

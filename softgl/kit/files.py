@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Reading text files, and writing a file whole or not at all."""
 
 from __future__ import annotations
 
@@ -24,3 +24,11 @@ def replacing(path: StrPath) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def read_text(path: StrPath) -> str:
+    """Source text, with Unix line ends. Stray bytes, as in an old file's comments, do no harm."""
+    text = Path(path).read_text("utf-8-sig", "replace")
+    if "\0" in text:
+        raise ValueError(f"{path}: this is not UTF-8 text; if it is UTF-16, save it as UTF-8")
+    return text

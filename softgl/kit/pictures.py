@@ -47,12 +47,20 @@ def to_rgba(picture: Picture) -> Pixels:
 
 def save_picture(pixels: Pixels, path: StrPath) -> None:
     """Write RGBA pixels in the format that the extension names, whole or not at all."""
-    kind = Image.registered_extensions().get(Path(path).suffix.lower())
-    if kind not in Image.SAVE:
-        raise ValueError(f"{path}: cannot tell the format from this name; end it in .png")
+    kind = format_of(path)
     opaque = bool((pixels[..., 3] == 255).all())
     with replacing(path) as scratch:
         Image.fromarray(pixels[..., :3] if opaque else pixels).save(scratch, kind)
+
+
+def format_of(path: StrPath) -> str:
+    """Pillow's name for the format to write a file of this name in."""
+    suffix = Path(path).suffix.lower()
+    Image.preinit()  # the common formats; loading all of them takes as long as drawing a picture
+    kind = Image.EXTENSION.get(suffix) or Image.registered_extensions().get(suffix)
+    if kind is None or kind not in Image.SAVE:
+        raise ValueError(f"{path}: cannot tell the format from this name; end it in .png")
+    return kind
 
 
 def _read(path: StrPath) -> Pixels:

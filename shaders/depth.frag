@@ -1,0 +1,3 @@
+#version 330
+// A shadow map needs depth only.
+void main() {}

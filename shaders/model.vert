@@ -1,0 +1,1 @@
+../softgl/kit/shaders/model.vert

@@ -1,0 +1,1 @@
+"""Meshes with materials: reading them from files, and drawing them lit and framed."""

@@ -1,0 +1,182 @@
+"""Model files, read by trimesh."""
+
+from __future__ import annotations
+
+import io
+import logging
+import re
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl.kit.extras import import_extra
+from softgl.kit.files import StrPath, read_text
+from softgl.kit.models.parts import CLAY, Part, bounds, check_faces
+from softgl.kit.pictures import Pixels, to_rgba
+
+FORMATS = ".obj", ".stl", ".ply", ".gltf", ".glb", ".off"
+_WHITE = 1.0, 1.0, 1.0, 1.0
+
+
+def load_model(path: StrPath) -> list[Part]:
+    """Read a model with its colours, textures and scene graph. Warns of a missing texture."""
+    path = Path(path)
+    path.open("rb").close()  # a missing file is told in the system's own words
+    if path.suffix.lower() not in FORMATS:
+        raise ValueError(f"{path}: a model's name ends in {', '.join(FORMATS)}")
+    trimesh = import_extra("trimesh", "models", "reading a model")
+    kind = path.suffix.lower()[1:]
+    data = _tidy_obj(read_text(path)) if kind == "obj" else path.read_bytes()
+    neighbours = _Neighbours(trimesh.resolvers.FilePathResolver(path))
+    try:
+        stream = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf") if kind in ("gltf", "off") else data)
+        with _complaints() as complaints:
+            scene = trimesh.load_scene(stream, kind, neighbours, process=False)
+        parts = _parts(scene)
+    except Exception as error:  # trimesh has no error of its own: a damaged file raises anything
+        cause = " ".join(str(error).split())[:200] or "its parts do not agree"
+        if isinstance(error, KeyError):
+            cause = f"it lacks {cause}"
+        raise ValueError(f"{path}: cannot read this as {kind.upper()}: {cause}") from error
+    problems = [record.getMessage() for record in complaints.buffer]
+    # What trimesh cannot decompress, it fills with zeros.
+    if not any(np.any(np.less(*bounds(part.vertices))) for part in parts):
+        cause = problems[0] if problems else "it is empty, cut short, or has only lines"
+        raise ValueError(f"{path}: found no triangles or points to draw: {cause}")
+    problems += [f"{name!r} is not in its folder" for name in neighbours.missing]
+    for problem in dict.fromkeys(problems):
+        warnings.warn(f"{path}: {problem}", stacklevel=2)
+    return parts
+
+
+@contextmanager
+def _complaints() -> Iterator[BufferingHandler]:
+    """Keeps what trimesh logs of the parts that it passes over."""
+    handler = BufferingHandler(sys.maxsize)
+    handler.setLevel(logging.WARNING)
+    logging.getLogger("trimesh").addHandler(handler)
+    try:
+        yield handler
+    finally:
+        logging.getLogger("trimesh").removeHandler(handler)
+
+
+class _Neighbours:
+    """Finds the files that a model names, as Windows or a URL spells them, and notes the rest."""
+
+    def __init__(self, resolver: Any) -> None:
+        self._resolver = resolver
+        self.missing: list[str] = []
+
+    def get(self, name: str) -> bytes:
+        for spelling in name, unquote(name), name.replace("\\", "/"):
+            try:
+                data: bytes = self._resolver.get(spelling)
+            except (OSError, ValueError):
+                continue
+            return data.removeprefix(b"\xef\xbb\xbf") if name.lower().endswith(".mtl") else data
+        self.missing.append(name)
+        raise FileNotFoundError(f"{name!r} is not in its folder")
+
+    __getitem__ = get
+
+
+def _tidy_obj(text: str) -> bytes:
+    """trimesh silently skips a line with a tab or an indent, and misreads relative indices."""
+    text = re.sub(r"(?m)^ +|(?<!\S)#.*", "", text.replace("\\\n", " ").replace("\t", " "))
+    if not re.search(r"(?m)^f .*-", text):
+        return text.encode()
+    lines = []
+    seen: Counter[str] = Counter()
+    for line in text.split("\n"):
+        keyword, _, rest = line.partition(" ")
+        seen[keyword] += 1
+        if keyword == "f":
+            corners = [
+                zip(corner.split("/"), ("v", "vt", "vn"), strict=False) for corner in rest.split()
+            ]
+            line = "f " + " ".join(
+                "/".join(str(seen[kind] + 1 + int(n)) if n[:1] == "-" else n for n, kind in corner)
+                for corner in corners
+            )
+        lines.append(line)
+    return "\n".join(lines).encode()
+
+
+def _parts(scene: Any) -> list[Part]:
+    placements: dict[str, list[NDArray[Any]]] = {}
+    for node in scene.graph.nodes_geometry:
+        placement, name = scene.graph[node]
+        placements.setdefault(name, []).append(placement)
+    textures: dict[int, Pixels] = {}
+    return [
+        _part(scene.geometry[name], textures)._replace(placements=where)
+        for name, where in placements.items()
+        if hasattr(scene.geometry[name], "visual") and len(scene.geometry[name].vertices)
+    ]
+
+
+def _part(geometry: Any, textures: dict[int, Pixels]) -> Part:
+    vertices, visual = np.asarray(geometry.vertices), geometry.visual
+    faces = np.asarray(getattr(geometry, "faces", ()))
+    check_faces(faces, len(vertices))
+    part = Part(vertices, faces if faces.size else None, _normals(geometry))
+    if visual.kind == "texture":
+        return _with_material(part, visual, textures)
+    if visual.kind == "face":
+        normals = None if part.normals is None else part.normals[faces.ravel()]
+        corners = np.arange(faces.size).reshape(-1, 3)
+        colors = np.repeat(visual.face_colors, 3, axis=0) / 255
+        return Part(vertices[faces.ravel()], corners, normals, colors, tint=_WHITE)
+    if visual.kind == "vertex" and len(visual.vertex_colors) == len(vertices):
+        return part._replace(colors=np.asarray(visual.vertex_colors) / 255, tint=_WHITE)
+    return part
+
+
+def _normals(geometry: Any) -> NDArray[Any] | None:
+    """The file's own. Asking trimesh would have it invent some, which round off every corner."""
+    if "vertex_normals" not in geometry._cache:
+        return None
+    normals = np.asarray(geometry.vertex_normals)
+    return normals if (np.abs(normals).sum(1) > 0).mean() > 0.9 else None
+
+
+def _with_material(part: Part, visual: Any, textures: dict[int, Pixels]) -> Part:
+    material = visual.material
+    if hasattr(material, "baseColorFactor"):  # glTF, whose colours are linear
+        image, factor = material.baseColorTexture, material.baseColorFactor
+        cutoff = 0.5 if material.alphaCutoff is None else material.alphaCutoff
+        part = part._replace(
+            tint=_WHITE if factor is None else _for_screen(factor).tolist(),
+            cutoff=cutoff if material.alphaMode == "MASK" else 0,
+            blended=material.alphaMode == "BLEND",
+        )
+        if "color" in visual.vertex_attributes:
+            part = part._replace(colors=_for_screen(visual.vertex_attributes["color"]))
+    else:
+        # trimesh gives a mesh that has coordinates but no material a grey picture of its own.
+        image = material.image if material.image and material.image.format else None
+        named = "kd" in material.kwargs
+        part = part._replace(tint=(*material.diffuse[:3] / 255, 1) if named else CLAY)
+        if image and visual.uv is not None:
+            part = part._replace(tint=_WHITE, cutoff=0.5 if image.has_transparency_data else 0)
+    if image is None or visual.uv is None:
+        return part
+    if id(image) not in textures:
+        textures[id(image)] = to_rgba(image)
+    return part._replace(texcoords=np.asarray(visual.uv), texture=textures[id(image)])
+
+
+def _for_screen(linear: NDArray[Any]) -> NDArray[Any]:
+    colors: NDArray[Any] = linear / (np.iinfo(linear.dtype).max if linear.dtype.kind in "iu" else 1)
+    colors[..., :3] = np.sqrt(np.maximum(colors[..., :3], 0))
+    return colors

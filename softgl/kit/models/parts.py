@@ -1,0 +1,67 @@
+"""A model as plain arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl.kit import transforms
+from softgl.kit.pictures import Pixels
+from softgl.kit.transforms import Matrix
+
+CLAY = 0.80, 0.78, 0.74, 1.0
+
+
+class Part(NamedTuple):
+    """Triangles of one material, or points. Colours are as the screen shows them, from 0 to 1."""
+
+    vertices: NDArray[Any]
+    faces: NDArray[Any] | None
+    normals: NDArray[Any] | None = None  # without them, each face is flat
+    colors: NDArray[Any] | None = None
+    texcoords: NDArray[Any] | None = None
+    texture: Pixels | None = None
+    tint: Sequence[float] = CLAY
+    cutoff: float = 0.0  # less alpha than this makes a hole
+    blended: bool = False
+    placements: Sequence[Matrix] = (np.eye(4),)  # it is drawn once for each
+
+
+def bounds(points: NDArray[Any]) -> tuple[Matrix, Matrix]:
+    """The lowest and highest corner of the box around the finite points."""
+    axes = np.ascontiguousarray(points.T, np.float64)
+    if not np.isfinite(axes).all():
+        axes = axes[:, np.isfinite(axes).all(0)]
+    if not axes.size:
+        return np.full(3, np.inf), np.full(3, -np.inf)
+    return axes.min(1), axes.max(1)
+
+
+def bounding_sphere(parts: Sequence[Part]) -> tuple[Matrix, float]:
+    """The centre of the box around all the parts, and the farthest vertex's distance from it."""
+    placed = [(where, part.vertices) for part in parts for where in part.placements]
+    with np.errstate(invalid="ignore"):
+        lows, highs = zip(*(bounds(transforms.apply(*each)) for each in placed), strict=True)
+        centre = (np.min(lows, 0) + np.max(highs, 0)) / 2
+        if not np.isfinite(centre).all():
+            raise ValueError("the model has no vertex with finite coordinates")
+        squares = (np.square(transforms.apply(*each) - centre).sum(1) for each in placed)
+        farthest = max(square.max(initial=0, where=np.isfinite(square)) for square in squares)
+    return centre, float(np.sqrt(farthest)) or 1.0
+
+
+def framing_distance(projection: Matrix) -> float:
+    """How far away a sphere of radius 1 nearly fills the picture."""
+    focal = max(projection[0, 0], projection[1, 1])
+    return float(1.04 * np.sqrt(1 + focal * focal))
+
+
+def check_faces(faces: NDArray[Any], vertex_count: int) -> None:
+    if faces.size and not 0 <= faces.min() <= faces.max() < vertex_count:
+        wrong = faces.min() if faces.min() < 0 else faces.max()
+        raise ValueError(
+            f"a face uses vertex {wrong}, but there are {vertex_count}, counted from 0"
+        )
