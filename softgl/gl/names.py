@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import index
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
@@ -99,6 +99,7 @@ class ShareGroup:
         self.programs: Names[Any] = Names("shader or program", "glCreateShader or glCreateProgram")
         self.fences: Names[Any] = Names("sync object", "glFenceSync")
         self.lists: dict[int, Any] = {}
+        self.labels: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
     def touch(self, dirty: int) -> None:
         """A shared object changed: any of the contexts may have it bound."""

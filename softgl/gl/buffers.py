@@ -1,0 +1,234 @@
+"""Buffer objects and where they are bound."""
+
+from __future__ import annotations
+
+from operator import index
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakSet
+
+import numpy as np
+
+from softgl import device
+from softgl.gl import dirty, limits
+from softgl.gl import enums as gl
+from softgl.gl.arrays import Array, Bytes
+from softgl.gl.entry import entry_point
+from softgl.gl.errors import (
+    InvalidOperation,
+    InvalidValue,
+    bad_enum,
+    check_enum,
+    check_index,
+    enum_name,
+)
+from softgl.gl.state import INDEXED_QUERIES, query
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+    from softgl.gl.vertex_arrays import VertexArray
+
+# Each target, and the name by which glGet tells what is bound to it.
+TARGETS = {
+    gl.GL_ARRAY_BUFFER: gl.GL_ARRAY_BUFFER_BINDING,
+    gl.GL_ELEMENT_ARRAY_BUFFER: gl.GL_ELEMENT_ARRAY_BUFFER_BINDING,
+    gl.GL_UNIFORM_BUFFER: gl.GL_UNIFORM_BUFFER_BINDING,
+    gl.GL_TEXTURE_BUFFER: gl.GL_TEXTURE_BUFFER,
+    gl.GL_TRANSFORM_FEEDBACK_BUFFER: gl.GL_TRANSFORM_FEEDBACK_BUFFER_BINDING,
+    gl.GL_PIXEL_PACK_BUFFER: gl.GL_PIXEL_PACK_BUFFER_BINDING,
+    gl.GL_PIXEL_UNPACK_BUFFER: gl.GL_PIXEL_UNPACK_BUFFER_BINDING,
+    gl.GL_COPY_READ_BUFFER: gl.GL_COPY_READ_BUFFER,
+    gl.GL_COPY_WRITE_BUFFER: gl.GL_COPY_WRITE_BUFFER,
+}
+_READERS = dirty.VERTICES | dirty.BLOCKS | dirty.TEXTURES | dirty.OUTPUTS
+
+
+class Mapping(NamedTuple):
+    offset: int
+    length: int
+    access: int  # GL_MAP_*_BIT
+
+
+class Buffer:
+    """Recorded draws keep `storage` alive, so a write gives the buffer new storage if need be."""
+
+    def __init__(self, name: int, size: int = 0) -> None:
+        self.name = name
+        self.size = size
+        self.storage = device.Buffer(size)
+        self.usage = gl.GL_STATIC_DRAW
+        self.access = gl.GL_READ_WRITE
+        self.mapped: Mapping | None = None
+        self.filled_from: np.dtype[Any] | None = None  # for warning of a misread array
+        self.vertex_arrays: WeakSet[VertexArray] = WeakSet()  # that have cached the storage
+
+    def read(self, ctx: Context) -> Bytes:
+        """The contents, to be read at once."""
+        return ctx.device.read(self.storage)
+
+    def write(self, ctx: Context, keep: bool = True) -> Bytes:
+        """The contents, to be changed at once. Without `keep` they may be anything."""
+        if ctx.device.in_use(self.storage):
+            fresh = device.Buffer(self.size)
+            if keep:
+                fresh.bytes[:] = self.read(ctx)
+            self.replace(ctx, fresh)
+        return self.storage.bytes
+
+    def replace(self, ctx: Context, storage: device.Buffer) -> None:
+        self.storage, self.size = storage, len(storage.bytes)
+        self.invalidate(ctx)
+
+    def invalidate(self, ctx: Context) -> None:
+        """Make the next draws look at this buffer again."""
+        for array in self.vertex_arrays:
+            array.prepared.clear()
+        ctx.shared.touch(_READERS)
+
+    def check_unmapped(self) -> None:
+        if self.mapped:
+            raise InvalidOperation(f"buffer {self.name} is mapped; call glUnmapBuffer first")
+
+    def check_range(self, verb: str, offset: int, size: int) -> slice:
+        if offset < 0 or size < 0 or index(offset) + index(size) > self.size:
+            raise InvalidValue(
+                f"cannot {verb} {size} bytes at offset {offset}: buffer {self.name} holds "
+                f"{self.size} bytes (glBufferData sets the size)"
+            )
+        return slice(index(offset), index(offset) + index(size))
+
+
+class Range(NamedTuple):
+    """What is bound to an indexed target. A size of 0 stands for the whole buffer."""
+
+    buffer: Buffer | None = None
+    offset: int = 0
+    size: int = 0
+
+    @property
+    def available(self) -> int:
+        rest = max(self.buffer.size - self.offset, 0) if self.buffer else 0
+        return min(self.size or rest, rest)
+
+
+class BufferBindings:
+    """The element array binding is not here: it is part of the vertex array."""
+
+    def __init__(self) -> None:
+        self.bound: dict[int, Buffer | None] = dict.fromkeys(TARGETS)
+        del self.bound[gl.GL_ELEMENT_ARRAY_BUFFER]
+        self.ranges = {
+            gl.GL_UNIFORM_BUFFER: [Range()] * limits.UNIFORM_BUFFER_BINDINGS,
+            gl.GL_TRANSFORM_FEEDBACK_BUFFER: [Range()] * limits.FEEDBACK_BUFFERS,
+        }
+
+
+def _bound(ctx: Context, target: int) -> Buffer | None:
+    if target == gl.GL_ELEMENT_ARRAY_BUFFER:
+        return ctx.vertices.array.elements
+    if target not in TARGETS:
+        raise bad_enum("buffer target", target, TARGETS)
+    return ctx.buffers.bound[target]
+
+
+def bound_buffer(ctx: Context, target: int) -> Buffer:
+    buffer = _bound(ctx, target)
+    if buffer is None:
+        raise InvalidOperation(f"no buffer is bound to {enum_name(target)}; call glBindBuffer")
+    return buffer
+
+
+@entry_point
+def glGenBuffers(ctx: Context, n: int, buffers: Array = None) -> Any:
+    return ctx.shared.buffers.generate(n, buffers)
+
+
+@entry_point
+def glIsBuffer(ctx: Context, buffer: int) -> bool:
+    return buffer in ctx.shared.buffers.objects
+
+
+@entry_point
+def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
+    for buffer in ctx.shared.buffers.delete(n, buffers):
+        buffer.mapped = None
+        ctx.vertices.array.detach(buffer)
+        for target, bound in ctx.buffers.bound.items():
+            if bound is buffer:
+                ctx.buffers.bound[target] = None
+        for ranges in ctx.buffers.ranges.values():
+            ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
+        buffer.invalidate(ctx)
+
+
+@entry_point
+def glBindBuffer(ctx: Context, target: int, buffer: int) -> None:
+    if target not in TARGETS:
+        raise bad_enum("buffer target", target, TARGETS)
+    found = ctx.shared.buffers.realize(buffer, Buffer) if buffer else None
+    if target != gl.GL_ELEMENT_ARRAY_BUFFER:
+        ctx.buffers.bound[target] = found
+    elif found is not ctx.vertices.array.elements:
+        ctx.vertices.array.elements = found
+        ctx.vertices.array.changed(ctx)
+
+
+def _bind_range(ctx: Context, target: int, number: int, name: int, offset: int, size: int) -> None:
+    ranges = ctx.buffers.ranges[check_enum("indexed buffer target", target, ctx.buffers.ranges)]
+    number = check_index("binding", number, len(ranges))
+    uniform = target == gl.GL_UNIFORM_BUFFER
+    if not uniform and ctx.feedback.active:
+        raise InvalidOperation("transform feedback is active; call glEndTransformFeedback first")
+    alignment = limits.UNIFORM_BUFFER_ALIGNMENT if uniform else 4
+    if offset < 0 or offset % alignment:
+        raise InvalidValue(f"offset is {offset}, and must be 0 or a multiple of {alignment}")
+    if size % 4 and not uniform:
+        raise InvalidValue(f"size is {size}, and must be a multiple of 4")
+    buffer = ctx.shared.buffers.realize(name, Buffer) if name else None
+    ctx.buffers.bound[target] = buffer
+    if ranges[number] != (buffer, offset, size):
+        ranges[number] = Range(buffer, offset, size)
+        ctx.dirty |= dirty.BLOCKS
+
+
+@entry_point
+def glBindBufferBase(ctx: Context, target: int, index: int, buffer: int) -> None:
+    _bind_range(ctx, target, index, buffer, 0, 0)
+
+
+@entry_point
+def glBindBufferRange(
+    ctx: Context, target: int, number: int, buffer: int, offset: int, size: int
+) -> None:
+    if not buffer:
+        offset = size = 0
+    elif size <= 0:
+        raise InvalidValue(f"size is {size}, and must be more than 0")
+    _bind_range(ctx, target, number, buffer, index(offset), index(size))
+
+
+def name_of(buffer: Buffer | None) -> int:
+    return buffer.name if buffer else 0
+
+
+def _declare_binding(target: int) -> None:
+    query(TARGETS[target], lambda ctx: name_of(_bound(ctx, target)))
+
+
+def _declare_ranges(target: int, start: int, size: int) -> None:
+    def bound_range(ctx: Context, number: int) -> Range:
+        ranges = ctx.buffers.ranges[target]
+        return ranges[check_index("binding", number, len(ranges))]
+
+    INDEXED_QUERIES[TARGETS[target]] = lambda ctx, i: name_of(bound_range(ctx, i).buffer)
+    INDEXED_QUERIES[start] = lambda ctx, i: bound_range(ctx, i).offset
+    INDEXED_QUERIES[size] = lambda ctx, i: bound_range(ctx, i).size
+
+
+for _target in TARGETS:
+    _declare_binding(_target)
+_declare_ranges(gl.GL_UNIFORM_BUFFER, gl.GL_UNIFORM_BUFFER_START, gl.GL_UNIFORM_BUFFER_SIZE)
+_declare_ranges(
+    gl.GL_TRANSFORM_FEEDBACK_BUFFER,
+    gl.GL_TRANSFORM_FEEDBACK_BUFFER_START,
+    gl.GL_TRANSFORM_FEEDBACK_BUFFER_SIZE,
+)

@@ -1,0 +1,308 @@
+"""Vertex array objects: where each attribute comes from."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from operator import index
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from softgl.gl import dirty, limits
+from softgl.gl import enums as gl
+from softgl.gl.arrays import DTYPES, Array, address, as_numpy, as_offset, deliver
+from softgl.gl.buffers import Buffer, name_of
+from softgl.gl.entry import current, entry_point
+from softgl.gl.errors import (
+    InvalidOperation,
+    InvalidValue,
+    check_enum,
+    check_index,
+    check_not_negative,
+    enum_name,
+)
+from softgl.gl.getters import converted
+from softgl.gl.names import Names
+from softgl.gl.state import Group, query, switch, variable
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+PACKED_TYPES = (gl.GL_INT_2_10_10_10_REV, gl.GL_UNSIGNED_INT_2_10_10_10_REV)
+_TYPES = (*DTYPES, *PACKED_TYPES)
+_INTEGER_TYPES = tuple(kind for kind, dtype in DTYPES.items() if dtype.kind in "iu")
+_SIZES = (1, 2, 3, 4, gl.GL_BGRA)
+
+
+class Attribute(NamedTuple):
+    """An array in `buffer` at `offset`, or else in the user's own memory."""
+
+    size: int = 4  # or GL_BGRA
+    type: int = gl.GL_FLOAT
+    normalized: bool = False
+    integer: bool = False
+    stride: int = 0
+    buffer: Buffer | None = None
+    offset: int = 0
+    client: Array = None  # an array of bytes, or a pointer
+
+    @property
+    def element_bytes(self) -> int:
+        if self.type in PACKED_TYPES or self.size == gl.GL_BGRA:
+            return 4
+        return self.size * DTYPES[self.type].itemsize
+
+    @property
+    def pointer(self) -> int:
+        """What glGetPointerv reports."""
+        if isinstance(self.client, np.ndarray):
+            return int(self.client.ctypes.data)
+        return self.offset if self.client is None else address(self.client)
+
+
+class VertexArray:
+    def __init__(self, name: int = 0) -> None:
+        self.name = name
+        self.attributes = [Attribute()] * limits.ATTRIBUTE_SLOTS
+        self.divisors = [0] * limits.ATTRIBUTE_SLOTS
+        self.enabled = 0  # a bit for each slot
+        self.elements: Buffer | None = None
+        self.prepared: dict[Any, Any] = {}  # what draws have made of this, by what they read
+
+    def changed(self, ctx: Context) -> None:
+        self.prepared.clear()
+        ctx.dirty |= dirty.VERTICES
+
+    def detach(self, buffer: Buffer) -> None:
+        if self.elements is buffer:
+            self.elements = None
+        for slot, attribute in enumerate(self.attributes):
+            if attribute.buffer is buffer:
+                self.attributes[slot] = attribute._replace(buffer=None)
+
+
+class Vertices(
+    Group, path="vertices", attrib=gl.GL_CLIENT_VERTEX_ARRAY_BIT, dirty=dirty.PIPELINE, client=True
+):
+    restart: bool = switch(gl.GL_PRIMITIVE_RESTART)
+    restart_index: int = variable(0, gl.GL_PRIMITIVE_RESTART_INDEX)
+
+    def __init__(self, bound: dict[int, Buffer | None]) -> None:
+        super().__init__()
+        self.names: Names[VertexArray] = Names("vertex array", "glGenVertexArrays")
+        self.array = self.names.objects[0] = VertexArray()
+        self._bound = bound
+
+    def save(self, mask: int) -> dict[str, Any]:
+        saved, array = super().save(mask), self.array
+        if mask & self.attrib:
+            contents = array.attributes[:], array.divisors[:], array.enabled, array.elements
+            saved["arrays"] = array, contents, self._bound[gl.GL_ARRAY_BUFFER]
+        return saved
+
+    def restore(self, ctx: Context, saved: dict[str, Any]) -> None:
+        if "arrays" in saved:
+            array, contents, self._bound[gl.GL_ARRAY_BUFFER] = saved.pop("arrays")
+            if self.names.objects.get(array.name) is array:
+                array.attributes, array.divisors, array.enabled, array.elements = contents
+                self.array = array
+                array.changed(ctx)
+        super().restore(ctx, saved)
+
+
+def set_pointer(
+    ctx: Context,
+    slot: int,
+    size: int,
+    type: int,
+    normalized: int,
+    stride: int,
+    pointer: Array,
+    integer: bool = False,
+) -> None:
+    """Point a slot at an array. The caller has checked `size` and `type`, each on its own."""
+    if not 0 <= stride <= limits.VERTEX_STRIDE:
+        raise InvalidValue(f"stride is {stride}, and must be from 0 to {limits.VERTEX_STRIDE}")
+    if size == gl.GL_BGRA and not (normalized and type in (gl.GL_UNSIGNED_BYTE, *PACKED_TYPES)):
+        raise InvalidOperation("size GL_BGRA needs normalized GL_UNSIGNED_BYTE or 2_10_10_10 data")
+    if type in PACKED_TYPES and size not in (4, gl.GL_BGRA):
+        raise InvalidOperation(f"{enum_name(type)} needs size 4 or GL_BGRA, not {size}")
+    array, buffer = ctx.vertices.array, ctx.buffers.bound[gl.GL_ARRAY_BUFFER]
+    offset, client = as_offset(pointer), None
+    if offset is None:
+        if buffer:
+            raise InvalidOperation(
+                f"buffer {buffer.name} is bound to GL_ARRAY_BUFFER, so the pointer must be an offset "
+                "into it; to draw from an array, first call glBindBuffer(GL_ARRAY_BUFFER, 0)"
+            )
+        client = _client_bytes(pointer, type, stride)
+    elif offset < 0:
+        raise InvalidValue(f"the offset is {offset}, and cannot be negative")
+    elif offset and not buffer:
+        offset, client = 0, ctypes.c_void_p(offset) if hasattr(pointer, "__index__") else pointer
+    attribute = Attribute(
+        index(size), int(type), bool(normalized), integer, index(stride), buffer, offset or 0, client
+    )
+    old = array.attributes[slot]
+    if client is not None or old.client is not None or attribute != old:
+        array.attributes[slot] = attribute
+        array.changed(ctx)
+
+
+def _client_bytes(data: Array, type: int, stride: int) -> Array:
+    """The user's own memory if its type is right, so that later changes show; or else a copy."""
+    if isinstance(data, np.ndarray):
+        if data.dtype.names:
+            return as_numpy(data).reshape(-1).view(np.uint8)
+        if stride and _is_interleaved_field(data, type, stride):
+            span = (len(data) - 1) * stride + data[0].nbytes
+            first = data[0].view(np.uint8)
+            return np.lib.stride_tricks.as_strided(first, (span,), (1,))
+    return as_numpy(data, DTYPES.get(type, np.uint32)).reshape(-1).view(np.uint8)
+
+
+def _is_interleaved_field(data: Array, type: int, stride: int) -> bool:
+    """Whether this is some columns of a wider array, with the stride of that array's rows."""
+    strides = (stride, data.itemsize)
+    return bool(data.dtype == DTYPES.get(type) and data.strides == strides and data.size)
+
+
+def set_enabled(ctx: Context, slot: int, on: bool) -> None:
+    array = ctx.vertices.array
+    if array.enabled >> slot & 1 != on:
+        array.enabled ^= 1 << slot
+        array.changed(ctx)
+
+
+def _generic(number: int) -> int:
+    if number == -1:
+        raise InvalidValue(
+            "attribute -1 is what glGetAttribLocation gives for a name that the program lacks or "
+            "does not use"
+        )
+    return check_index("attribute", number, limits.VERTEX_ATTRIBS)
+
+
+@entry_point
+def glVertexAttribPointer(
+    ctx: Context, index: int, size: int, type: int, normalized: int, stride: int, pointer: Array
+) -> None:
+    if size not in _SIZES:
+        raise InvalidValue(f"size is {size}, and must be 1, 2, 3, 4 or GL_BGRA")
+    check_enum("attribute type", type, _TYPES)
+    set_pointer(ctx, _generic(index), size, type, normalized, stride, pointer)
+
+
+@entry_point
+def glVertexAttribIPointer(
+    ctx: Context, index: int, size: int, type: int, stride: int, pointer: Array
+) -> None:
+    if size not in _SIZES[:4]:
+        raise InvalidValue(f"size is {size}, and must be 1, 2, 3 or 4")
+    check_enum("integer attribute type", type, _INTEGER_TYPES)
+    set_pointer(ctx, _generic(index), size, type, False, stride, pointer, integer=True)
+
+
+@entry_point
+def glEnableVertexAttribArray(ctx: Context, index: int) -> None:
+    set_enabled(ctx, _generic(index), True)
+
+
+@entry_point
+def glDisableVertexAttribArray(ctx: Context, index: int) -> None:
+    set_enabled(ctx, _generic(index), False)
+
+
+@entry_point
+def glVertexAttribDivisor(ctx: Context, number: int, divisor: int) -> None:
+    slot, array = _generic(number), ctx.vertices.array
+    check_not_negative(divisor=divisor)
+    if array.divisors[slot] != divisor:
+        array.divisors[slot] = min(index(divisor), 2**31 - 1)
+        array.changed(ctx)
+
+
+@entry_point
+def glPrimitiveRestartIndex(ctx: Context, value: int) -> None:
+    ctx.vertices.change(ctx, "restart_index", index(value) & 0xFFFFFFFF)
+
+
+@entry_point
+def glGenVertexArrays(ctx: Context, n: int, arrays: Array = None) -> Any:
+    return ctx.vertices.names.generate(n, arrays)
+
+
+@entry_point
+def glIsVertexArray(ctx: Context, array: int) -> bool:
+    return bool(array) and array in ctx.vertices.names.objects
+
+
+@entry_point
+def glDeleteVertexArrays(ctx: Context, n: Any, arrays: Array = None) -> None:
+    if ctx.vertices.array in ctx.vertices.names.delete(n, arrays):
+        _bind(ctx, 0)
+
+
+def _bind(ctx: Context, array: int) -> None:
+    ctx.vertices.array = ctx.vertices.names.realize(array, VertexArray, generated_only=True)
+    ctx.dirty |= dirty.VERTICES
+
+
+_checked_bind = entry_point(_bind, "glBindVertexArray")
+
+
+def glBindVertexArray(array: int) -> None:
+    try:
+        ctx = current.context
+        if ctx.intercept is None:
+            vertices = ctx.vertices
+            if array != vertices.array.name:
+                vertices.array = vertices.names.objects[array]
+                ctx.dirty |= dirty.VERTICES
+            return
+    except (AttributeError, KeyError, TypeError):
+        pass
+    _checked_bind(array)
+
+
+def _attribute_getter(name: str, dtype: DTypeLike, raw: bool = False) -> Callable[..., Any]:
+    def get(ctx: Context, index: int, pname: int, params: Array = None) -> Any:
+        slot, array = _generic(index), ctx.vertices.array
+        attribute, value = array.attributes[slot], ctx.current_attributes[slot]
+        values = {
+            gl.GL_VERTEX_ATTRIB_ARRAY_ENABLED: array.enabled >> slot & 1,
+            gl.GL_VERTEX_ATTRIB_ARRAY_SIZE: attribute.size,
+            gl.GL_VERTEX_ATTRIB_ARRAY_STRIDE: attribute.stride,
+            gl.GL_VERTEX_ATTRIB_ARRAY_TYPE: attribute.type,
+            gl.GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: attribute.normalized,
+            gl.GL_VERTEX_ATTRIB_ARRAY_INTEGER: attribute.integer,
+            gl.GL_VERTEX_ATTRIB_ARRAY_DIVISOR: array.divisors[slot],
+            gl.GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: name_of(attribute.buffer),
+            gl.GL_CURRENT_VERTEX_ATTRIB: value.view(dtype) if raw else value,
+        }
+        if check_enum("attribute parameter", pname, values) == gl.GL_CURRENT_VERTEX_ATTRIB:
+            if not slot:
+                raise InvalidOperation("attribute 0 is the vertex itself, and has no current value")
+        elif params is None:  # PyOpenGL always returns four values
+            return deliver([values[pname], 0, 0, 0], dtype)
+        return deliver(converted(values[pname], dtype), dtype, params)
+
+    return entry_point(get, name)
+
+
+glGetVertexAttribfv = _attribute_getter("glGetVertexAttribfv", np.float32)
+glGetVertexAttribdv = _attribute_getter("glGetVertexAttribdv", np.float64)
+glGetVertexAttribiv = _attribute_getter("glGetVertexAttribiv", np.int32)
+glGetVertexAttribIiv = _attribute_getter("glGetVertexAttribIiv", np.int32, raw=True)
+glGetVertexAttribIuiv = _attribute_getter("glGetVertexAttribIuiv", np.uint32, raw=True)
+
+
+@entry_point
+def glGetVertexAttribPointerv(ctx: Context, index: int, pname: int, pointer: Array = None) -> Any:
+    check_enum("attribute pointer", pname, (gl.GL_VERTEX_ATTRIB_ARRAY_POINTER,))
+    return deliver(ctx.vertices.array.attributes[_generic(index)].pointer, np.uintp, pointer)
+
+
+query(gl.GL_VERTEX_ARRAY_BINDING, lambda ctx: ctx.vertices.array.name)
