@@ -5,9 +5,9 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 
+from softgl.lang.bounds import MAX_NESTING
 from softgl.lang.diagnostics import Refusal
 from softgl.lang.lexer import Token
-from softgl.lang.bounds import MAX_NESTING
 from softgl.lang.literals import integer_value, wrap
 from softgl.lang.syntax import PRECEDENCE
 from softgl.lang.versions import Language

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from softgl.lang.bounds import MAX_MACRO_NESTING, MAX_MACRO_TOKENS, MAX_PASTED_LENGTH
 from softgl.lang.diagnostics import Log, Refusal, count
 from softgl.lang.lexer import Token, kind_of
-from softgl.lang.bounds import MAX_MACRO_NESTING, MAX_MACRO_TOKENS, MAX_PASTED_LENGTH
 
 PLACE_MACROS = ("__FILE__", "__LINE__")
 

@@ -235,7 +235,11 @@ class _Preprocessor:
 
     def _line(self, directive: Token, rest: list[Token]) -> None:
         """#line LINE [SOURCE-STRING]"""
-        number, *string = conditions.evaluate(directive, self.macros.expand(rest), self.language, 2)
+        expanded = self.macros.expand(rest)
+        for token in expanded:
+            if token.kind == "name":
+                raise Refusal(token, f"#line takes numbers, not {token}")
+        number, *string = conditions.evaluate(directive, expanded, self.language, 2)
         if min([number, *string]) < 0:
             raise Refusal(directive, "#line takes no negative numbers")
         number += not self.language.allows("#line that numbers the next line")

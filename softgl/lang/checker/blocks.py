@@ -65,6 +65,8 @@ def _declare_block(context: Context, node: syntax.BlockDeclaration) -> None:
     elif node.instance:
         name = node.instance.token
         context.require("a block with an instance name", name)
+        if name.text == token.text:
+            raise Refusal(name, f"{name} is already the name of the block")
         whole = sized(name, array_of(context, type, node.instance.size), "a block")
         block = block._replace(instance=name.text, length=whole.length if whole.is_array else None)
         _add(context, name, Variable(name.text, whole, storage, name), block)

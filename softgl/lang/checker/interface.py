@@ -21,16 +21,15 @@ def global_storage(context: Context, qualifiers: Qualifiers) -> str:
         return "global"
     if token.kind == "inout":
         raise Refusal(token, "'inout' is only for parameters")
+    if token.kind in ("attribute", "varying"):
+        for group in ("interpolation", "location", "origin", "center"):
+            if written := qualifiers.tokens.get(group):
+                raise Refusal(written, f"{written} goes with 'in' or 'out', not with {token}")
     if token.kind == "attribute":
-        if "location" in qualifiers:
-            raise Refusal(token, "a location goes with 'in', not with 'attribute'")
         if not in_vertex:
             raise Refusal(token, "only vertex shaders have attributes; pass it on in a varying")
         return "in"
     if token.kind == "varying":
-        if "interpolation" in qualifiers:
-            written = qualifiers.tokens["interpolation"]
-            raise Refusal(written, f"{written} goes with 'in' or 'out', not with 'varying'")
         return "out" if in_vertex else "in"
     if token.kind != "uniform":
         context.require("a global 'in' or 'out'", token)

@@ -20,8 +20,6 @@ def resolve(context: Context, node: syntax.TypeSpecifier) -> Type:
         type = types.BY_NAME[node.token.text]
     else:
         type = _named(context, node.token)
-    if node.size:
-        context.require("a size after the type", node.size.token)
     return array_of(context, type, node.size)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from softgl.lang import syntax, tree, types
+from softgl.lang.call_graph import CallGraph
 from softgl.lang.checker import blocks, variables
 from softgl.lang.checker.access import integer_constant
 from softgl.lang.checker.context import AlreadyReported, Context
@@ -31,7 +32,11 @@ def check(
         for variable in context.globals.values():
             variable.invariant |= variable.storage == "out"
     functions = [function for overloads in context.functions.values() for function in overloads]
-    return Shader(language, context.globals, context.blocks, functions, str(log))
+    shader = Shader(language, context.globals, context.blocks, functions, str(log))
+    with context.recovery:
+        CallGraph([shader])  # which refuses recursion
+    log.raise_errors()
+    return shader
 
 
 def _statements(context: Context, nodes: Iterable[syntax.Statement]) -> list[Statement]:

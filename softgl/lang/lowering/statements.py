@@ -8,9 +8,11 @@ from typing import Any, ClassVar
 
 from softgl.ir.builder import Address, Builder, Region, Value
 from softgl.ir.constants import ZERO, integers
+from softgl.isa.span import ProgramError
 from softgl.lang import tree
 from softgl.lang.bounds import deep_recursion
-from softgl.lang.lowering.calls import CallGraph
+from softgl.lang.call_graph import CallGraph
+from softgl.lang.diagnostics import Refusal
 from softgl.lang.lowering.expressions import ExpressionLowering, Place, is_cheap
 from softgl.lang.shader import Function, Shader, Variable, linked_type
 from softgl.lang.types import Type
@@ -23,16 +25,11 @@ def lower_main(shaders: Sequence[Shader], builder: Builder, locate: Locate) -> N
 
     `locate` gives a global's storage and linked type. It is asked only about those that are reached.
     """
-    with deep_recursion():
-        graph = CallGraph(shaders)
-        lowering = _Lowering(builder, locate, graph)
-        for shader in shaders:
-            for variable in shader.globals.values():
-                if variable.initializer and variable.storage == "global" and not variable.const:
-                    builder.span = variable.initializer.token.span
-                    value = lowering.value(variable.initializer)
-                    lowering.write(lowering.variable(variable), value)
-        lowering.inline(graph.main)
+    try:
+        with deep_recursion():
+            _Lowering(builder, locate, CallGraph(shaders)).stage(shaders)
+    except Refusal as refusal:
+        raise ProgramError(refusal.message, refusal.token.span) from None
 
 
 class _Lowering(ExpressionLowering):
@@ -42,6 +39,17 @@ class _Lowering(ExpressionLowering):
         self.graph = graph
         self.labels: dict[str, Region | None] = {}  # where break, continue and return go
         self.result: Address | None = None
+
+    def stage(self, shaders: Sequence[Shader]) -> None:
+        if self.graph.main is None:
+            raise ProgramError(f"the {shaders[0].language.stage} shader has no 'void main()'")
+        self.graph.check_size(self.graph.main)
+        for shader in shaders:
+            for variable in shader.globals.values():
+                if variable.initializer and variable.storage == "global" and not variable.const:
+                    self.builder.span = variable.initializer.token.span
+                    self.write(self.variable(variable), self.value(variable.initializer))
+        self._inline(self.graph.main)
 
     def variable(self, variable: Variable) -> Place:
         place = self.places.get(variable)
@@ -77,14 +85,14 @@ class _Lowering(ExpressionLowering):
             else:
                 self._bind(parameter, value)
         span = self.builder.span
-        result = self.inline(function)
+        result = self._inline(function)
         self.builder.span = span
         for parameter, place, _ in passed:
             if parameter.direction != "in":
                 self.write_converted(place, self.read(self.places[parameter]), parameter.type)
         return result
 
-    def inline(self, function: Function) -> Value:
+    def _inline(self, function: Function) -> Value:
         """The body of a function whose parameters are bound."""
         body, builder = function.body or [], self.builder
         if not function.returns:

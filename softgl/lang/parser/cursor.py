@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import lru_cache
 
 from softgl.lang import types
+from softgl.lang.bounds import MAX_NESTING
 from softgl.lang.diagnostics import Log, Refusal
 from softgl.lang.lexer import Token
-from softgl.lang.bounds import MAX_NESTING
 from softgl.lang.versions import WORDS, Language, Since
 
 KEYWORD_SINCE = {word: meaning for words, _, meaning in WORDS for word in words.split()}

@@ -1,11 +1,11 @@
-"""The call graph of one stage, across all its shaders."""
+"""The call graph of one shader, or of all the shaders of a stage."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from softgl.isa.span import ProgramError
 from softgl.lang.bounds import MAX_CALL_DEPTH, MAX_INLINED_SIZE
+from softgl.lang.diagnostics import Refusal
 from softgl.lang.lexer import Token
 from softgl.lang.shader import Function, Shader, Variable
 from softgl.lang.types import Type
@@ -21,20 +21,15 @@ class CallGraph:
         defined = [f for shader in shaders for f in shader.functions if f.body is not None]
         for function in defined:
             if self._bodies.setdefault(function.signature, function) is not function:
-                raise ProgramError(
-                    f"{function.signature} is defined in two shaders", function.token.span
-                )
-        if "main()" not in self._bodies:
-            raise ProgramError(f"the {shaders[0].language.stage} shader has no 'void main()'")
-        self.main = self._bodies["main()"]
+                raise Refusal(function.token, f"{function.signature} is defined in two shaders")
+        self.main = self._bodies.get("main()")
         for function in defined:
             self._measure(function, function.token)
-        self.check_size(self.main)
 
     def definition(self, function: Function, call: Token) -> Function:
         found = self._find(function)
         if found is None:
-            raise ProgramError(f"{function.signature} is declared, but never defined", call.span)
+            raise Refusal(call, f"{function.signature} is declared, but never defined")
         directions = [[p.direction for p in f.parameters] for f in (found, function)]
         pairs = zip(found.parameters, function.parameters, strict=True)
         if not (
@@ -42,15 +37,15 @@ class CallGraph:
             and directions[0] == directions[1]
             and all(_accepts(ours, theirs.type) for ours, theirs in pairs)
         ):
-            raise ProgramError(f"{function.signature} differs between two shaders", call.span)
+            raise Refusal(call, f"{function.signature} differs between two shaders")
         return found
 
     def check_size(self, function: Function) -> None:
         if self._measured[function][1] > MAX_INLINED_SIZE:
-            raise ProgramError(
+            raise Refusal(
+                function.token,
                 f"with every call inlined, {function.signature} has more than "
                 f"{MAX_INLINED_SIZE:,} tokens",
-                function.token.span,
             )
 
     def _find(self, function: Function) -> Function | None:
@@ -75,7 +70,7 @@ class CallGraph:
         if function in self._path:
             cycle = [*self._path[self._path.index(function) :], function]
             route = " calls ".join(step.name for step in cycle)
-            raise ProgramError(f"GLSL has no recursion, but {route}; use a loop", call.span)
+            raise Refusal(call, f"GLSL has no recursion, but {route}; use a loop")
         if function not in self._measured and len(self._path) < MAX_CALL_DEPTH:
             self._path.append(function)
             callees = [(self._find(callee), token) for callee, token in function.calls]
@@ -84,7 +79,7 @@ class CallGraph:
             depth = 1 + max((depth for depth, _ in below), default=0)
             self._measured[function] = depth, function.weight + sum(size for _, size in below)
         if function not in self._measured or self._measured[function][0] > MAX_CALL_DEPTH:
-            raise ProgramError(f"calls nest more than {MAX_CALL_DEPTH} deep", call.span)
+            raise Refusal(call, f"calls nest more than {MAX_CALL_DEPTH} deep")
         return self._measured[function]
 
 
