@@ -15,6 +15,7 @@ MAX_PASTED_LENGTH = 1024  # characters of a token that ## makes
 MAX_NESTING = 2000  # statements and operators, one inside the other
 MAX_STRUCT_NESTING = 32
 MAX_TYPE_SIZE = 1 << 16  # scalars in one array or struct
+MAX_FOLDED_SIZE = 500_000  # scalars that all constant expressions compute
 MAX_CALL_DEPTH = 64
 MAX_INLINED_SIZE = 1_000_000  # tokens of a stage once every call is inlined
 

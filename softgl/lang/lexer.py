@@ -87,7 +87,7 @@ class Token:
 
 
 def tokenize(source: Source) -> list[list[Token]]:
-    """The tokens of each line that has any. A comment does not end a line, however many it spans."""
+    """The tokens of each line that has any. A comment that spans lines ends none."""
     lines = []
     line: list[Token] = []
     for match in _TOKEN.finditer(source.text):

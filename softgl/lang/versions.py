@@ -171,6 +171,7 @@ WORDS = (
         Since(es=300), Since(),
     ),
 )  # fmt: skip
+KEYWORD_SINCE = {word: meaning for words, _, meaning in WORDS for word in words.split()}
 
 
 class Language(NamedTuple):

@@ -90,23 +90,40 @@ TOO_MUCH = {
     "braces": (in_main("{" * DEEP + "}" * DEEP), "nest more than"),
     "subscripts": (in_main("x" + "[x" * 50_000), "nest more than"),
     "a condition": ("#if " + "(" * DEEP + "1\n#endif", "nests more than"),
-    "doubling macros": (chain("#define M0 x\n", "#define M{n} M{m} M{m}\n", 60) + "M60", "expand to"),
+    "doubling macros": (
+        chain("#define M0 x\n", "#define M{n} M{m} M{m}\n", 60) + "M60",
+        "expand to",
+    ),
     "macro calls": ("#define F(x) x\n" + "F(" * 200 + ")" * 200, "macro calls nest"),
-    "pasting": ("#define P(x) x##x\n#define Q(x) P(x)\n" + "Q(" * 40 + "a" + ")" * 40, "'##' makes"),
+    "pasting": (
+        "#define P(x) x##x\n#define Q(x) P(x)\n" + "Q(" * 40 + "a" + ")" * 40,
+        "'##' makes",
+    ),
     "an array": ("float a[1000000000];", "at most 65,536"),
     "an index": ("float a[]; float b = a[1000000000];", "at most 65,536"),
-    "wide structs": (chain("struct S0 { int a; };", "struct S{n} {{ S{m} a, b; }};", 60), "at most"),
-    "deep structs": (chain("struct S0 { int a; };", "struct S{n} {{ S{m} a; }};", 60), "structs nest"),
+    "wide structs": (
+        chain("struct S0 { int a; };", "struct S{n} {{ S{m} a, b; }};", 60),
+        "at most",
+    ),
+    "deep structs": (
+        chain("struct S0 { int a; };", "struct S{n} {{ S{m} a; }};", 60),
+        "structs nest",
+    ),
     "constants": (
-        chain("#version 120\nstruct S0 { mat4 a; }; const S0 c0 = S0(mat4(1));",
-              "struct S{n} {{ S{m} a, b; }}; const S{n} c{n} = S{n}(c{m}, c{m});", 11)
-        + "const bool b = " + " && ".join(["c11 == c11"] * 1000) + ";",
+        chain(
+            "#version 120\nstruct S0 { mat4 a; }; const S0 c0 = S0(mat4(1));",
+            "struct S{n} {{ S{m} a, b; }}; const S{n} c{n} = S{n}(c{m}, c{m});",
+            11,
+        )
+        + "const bool b = "
+        + " && ".join(["c11 == c11"] * 1000)
+        + ";",
         "constant expressions",
     ),
     "deep calls": (calls(70, "return f{m}(x);"), "calls nest"),
     "doubling calls": (calls(60, "return f{m}(f{m}(x));"), "with every call inlined"),
     "text": (" " * (bounds.MAX_SOURCE_LENGTH + 1), "at most 4,194,304 characters"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", TOO_MUCH)

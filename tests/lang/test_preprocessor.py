@@ -39,10 +39,13 @@ def expand(text):
         ("#if -7 / 2 == -3 && -7 % 2 == -1 && 010 == 8 && 1 << 2 + 1 == 8¶a¶#endif", "a"),
         ("__LINE__ __FILE__ __VERSION__¶#line 10 3¶__LINE__ __FILE__", "1 0 110 11 3"),
         ("#version 330¶#define N 10¶#line N + 1¶__LINE__ GL_core_profile", "11 1"),
-        ("/* first */ # version 300 es¶GL_ES __VERSION__ GL_ARB_draw_buffers", "1 300 GL_ARB_draw_buffers"),
+        (
+            "/* first */ # version 300 es¶GL_ES __VERSION__ GL_ARB_draw_buffers",
+            "1 300 GL_ARB_draw_buffers",
+        ),
         ("#¶#pragma anything at all¶0xE+1 1e+1", "0xE + 1 1e+1"),
     ],
-)  # fmt: skip
+)
 def test_expansion(text, expanded):
     assert expand(text) == expanded
 

@@ -40,7 +40,7 @@ def element(context: Context, token: Token, base: Expression, position: Expressi
     elif type.is_array:
         _check_varying_index(context, base, position.token)
         _note_index(base, type.length - 1, position.token)
-    return folded(tree.Element(token, type.element, base, position), (base, position))
+    return folded(context, tree.Element(token, type.element, base, position), (base, position))
 
 
 def _note_index(base: Expression, index: int, token: Token) -> None:
@@ -73,17 +73,17 @@ def _check_varying_index(context: Context, base: Expression, token: Token) -> No
             context.require("a varying index into fragment outputs", token)
 
 
-def selection(token: Token, base: Expression) -> Expression:
+def selection(context: Context, token: Token, base: Expression) -> Expression:
     type = base.type
     if type.is_vector:
         components = _components(token, type)
         result = types.vector(type.base, len(components))
-        return folded(tree.Swizzle(token, result, base, components), (base,))
+        return folded(context, tree.Swizzle(token, result, base, components), (base,))
     for number, field in enumerate(type.fields):
         if field.name == token.text:
             if field.type is types.ERROR:
                 raise AlreadyReported
-            return folded(tree.Member(token, field.type, base, number), (base,))
+            return folded(context, tree.Member(token, field.type, base, number), (base,))
     advice = suggest(token.text, [field.name for field in type.fields])
     if type.is_array and token.text == "length":
         advice = "; write length()"

@@ -14,10 +14,10 @@ from softgl.lang.checker.operators import mark_written
 from softgl.lang.diagnostics import Refusal, suggest
 from softgl.lang.lexer import Token
 from softgl.lang.library import Builtin
-from softgl.lang.parser.cursor import KEYWORD_SINCE
 from softgl.lang.shader import Function, Variable
 from softgl.lang.tree import Constant, Expression
 from softgl.lang.types import Type
+from softgl.lang.versions import KEYWORD_SINCE
 
 _OVERLOADS_SHOWN = 8
 # What other shading languages call them.
@@ -65,7 +65,7 @@ def call(context: Context, token: Token, arguments: list[Expression]) -> Express
     arguments = list(arguments)
     for number, direction in enumerate(chosen.directions):
         if direction == "in":
-            arguments[number] = converted(arguments[number], chosen.parameters[number])
+            arguments[number] = converted(context, arguments[number], chosen.parameters[number])
         else:
             mark_written(context, arguments[number])
     if isinstance(chosen.target, Function):
@@ -114,7 +114,7 @@ def _builtin_call(
             )
     node = tree.BuiltinCall(token, builtin.result, builtin, arguments)
     if builtin.foldable and context.language.allows("a built-in function in a constant expression"):
-        return folded(node, arguments)
+        return folded(context, node, arguments)
     return node
 
 

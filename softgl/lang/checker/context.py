@@ -61,6 +61,7 @@ class Context:
         self.function: Function | None = None
         self.loops: list[bool] = []  # for each loop around this place, whether it has a `continue`
         self.switches = 0
+        self.folded = 0  # scalars, in all constant expressions so far
 
     def require(self, feature: str, token: Token) -> None:
         if not self.language.allows(feature):
@@ -143,9 +144,7 @@ class Context:
 
 
 def _where(symbol: Symbol) -> str:
-    token = (
-        None
-        if isinstance(symbol, Type)
-        else (symbol[0] if isinstance(symbol, list) else symbol).token
-    )
+    if isinstance(symbol, Type):
+        return ""
+    token = symbol[0].token if isinstance(symbol, list) else symbol.token
     return f", on line {token.source.numbered(token.span.line)[1]}" if token else ""

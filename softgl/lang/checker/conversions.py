@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from softgl.lang import tree
+from softgl.lang.bounds import MAX_FOLDED_SIZE
 from softgl.lang.checker.context import Context
 from softgl.lang.diagnostics import Refusal
 from softgl.lang.lowering.expressions import constant_bits
@@ -12,11 +13,15 @@ from softgl.lang.tree import Constant, Expression
 from softgl.lang.types import Type
 
 
-def folded(node: Expression, operands: Iterable[Expression]) -> Expression:
+def folded(context: Context, node: Expression, operands: Iterable[Expression]) -> Expression:
     """The node's value if all these operands are constant; if not, the node."""
     for operand in operands:
         if type(operand) is not Constant:
             return node
+    context.folded += node.left.type.size if isinstance(node, tree.Binary) else node.type.size
+    if context.folded > MAX_FOLDED_SIZE:
+        message = f"constant expressions compute more than {MAX_FOLDED_SIZE:,} scalars"
+        raise context.log.fatal(node.token, message)
     return Constant(node.token, node.type, constant_bits(node))
 
 
@@ -27,17 +32,17 @@ def converts(context: Context, source: Type, target: Type) -> bool:
     )
 
 
-def converted(node: Expression, target: Type) -> Expression:
+def converted(context: Context, node: Expression, target: Type) -> Expression:
     if node.type is target:
         return node
-    return folded(tree.Construct(node.token, target, [node]), (node,))
+    return folded(context, tree.Construct(node.token, target, [node]), (node,))
 
 
 def coerce(context: Context, node: Expression, target: Type, role: str) -> Expression:
     """`node` as a `target`. The message of a refusal starts with `role`."""
     if not converts(context, node.type, target):
         raise mismatch(node, target, role)
-    return converted(node, target)
+    return converted(context, node, target)
 
 
 def mismatch(node: Expression, target: Type, role: str) -> Refusal:
@@ -63,7 +68,7 @@ def unify(context: Context, left: Expression, right: Expression) -> tuple[Expres
     """The operands, with integers converted to float where the other side is one."""
     if left.type.base != right.type.base and context.language.allows("implicit conversion"):
         if left.type.base == "float" and right.type.base in ("int", "uint"):
-            return left, converted(right, right.type.with_base("float"))
+            return left, converted(context, right, right.type.with_base("float"))
         if right.type.base == "float" and left.type.base in ("int", "uint"):
-            return converted(left, left.type.with_base("float")), right
+            return converted(context, left, left.type.with_base("float")), right
     return left, right

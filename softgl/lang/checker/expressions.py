@@ -102,7 +102,7 @@ def _comma(context: Context, node: syntax.Comma) -> Expression:
         operators.check_copyable(context, last, node.token)
     checked = tree.Comma(node.token, last.type, operands)
     if context.language.allows("a comma in a constant expression"):
-        return folded(checked, operands)
+        return folded(context, checked, operands)
     return checked
 
 
@@ -114,7 +114,7 @@ def _subscript(context: Context, node: syntax.Subscript) -> Expression:
 def _selection(context: Context, node: syntax.Selection) -> Expression:
     base = expression(context, node.base)
     if node.arguments is None:
-        return access.selection(node.token, base)
+        return access.selection(context, node.token, base)
     arguments = [expression(context, argument) for argument in node.arguments]
     return access.method(context, node.token, base, arguments)
 

@@ -36,7 +36,7 @@ def unary(context: Context, token: Token, operand: Expression) -> Expression:
         boolean(operand, "the operand of '!'")
     elif operand.type.base not in (_INTEGERS if token.kind == "~" else NUMERIC_BASES):
         raise Refusal(token, f"{token} cannot take {a(operand.type)}")
-    return folded(tree.Unary(token, operand.type, operand), (operand,))
+    return folded(context, tree.Unary(token, operand.type, operand), (operand,))
 
 
 def binary(context: Context, token: Token, left: Expression, right: Expression) -> Expression:
@@ -54,7 +54,7 @@ def binary(context: Context, token: Token, left: Expression, right: Expression) 
     else:
         result, left, right = _result(context, token, operator, left, right)
         node = tree.Binary(token, result, left, right)
-    return folded(node, (left, right))
+    return folded(context, node, (left, right))
 
 
 def truth(token: Token, value: bool) -> Constant:
@@ -152,7 +152,7 @@ def conditional(
         )
     check_copyable(context, if_true, token)
     node = tree.Conditional(token, if_true.type, condition, if_true, if_false)
-    return folded(node, (condition, if_true, if_false))
+    return folded(context, node, (condition, if_true, if_false))
 
 
 def assignment(context: Context, token: Token, target: Expression, value: Expression) -> Expression:

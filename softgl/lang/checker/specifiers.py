@@ -9,8 +9,8 @@ from softgl.lang.checker.qualifiers import Qualifiers
 from softgl.lang.checker.sizes import check_struct
 from softgl.lang.diagnostics import Refusal, suggest
 from softgl.lang.lexer import Token
-from softgl.lang.parser.cursor import KEYWORD_SINCE
 from softgl.lang.types import Field, Type
+from softgl.lang.versions import KEYWORD_SINCE
 
 
 def resolve(context: Context, node: syntax.TypeSpecifier) -> Type:

@@ -23,7 +23,7 @@ Locate = Callable[[Variable], tuple[Address, Type]]
 def lower_main(shaders: Sequence[Shader], builder: Builder, locate: Locate) -> None:
     """Records one stage: its globals' initializers, then main(). Raises ProgramError.
 
-    `locate` gives a global's storage and linked type. It is asked only about those that are reached.
+    `locate` gives a global's storage and linked type. It is asked only about those reached.
     """
     try:
         with deep_recursion():

@@ -8,9 +8,8 @@ from softgl.lang import types
 from softgl.lang.bounds import MAX_NESTING
 from softgl.lang.diagnostics import Log, Refusal
 from softgl.lang.lexer import Token
-from softgl.lang.versions import WORDS, Language, Since
+from softgl.lang.versions import KEYWORD_SINCE, WORDS, Language, Since
 
-KEYWORD_SINCE = {word: meaning for words, _, meaning in WORDS for word in words.split()}
 _ES_NAME_LENGTH = 1024
 
 
@@ -38,8 +37,14 @@ class Cursor:
         self.depth = 0
         kinds = _word_kinds(language)
         long_names = language.allows("a name of more than 1024 characters")
-        for token in tokens:
-            if token.kind == "name":
+        self._closers: dict[int, int] = {}  # the position of each '[' to that of its ']'
+        openers = []
+        for position, token in enumerate(tokens):
+            if token.kind == "[":
+                openers.append(position)
+            elif token.kind == "]" and openers:
+                self._closers[openers.pop()] = position
+            elif token.kind == "name":
                 token.kind = kinds.get(token.text, "name")
                 if not long_names and len(token.text) > _ES_NAME_LENGTH:
                     log.error(
@@ -56,6 +61,13 @@ class Cursor:
 
     def peek(self, ahead: int) -> str:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)].kind
+
+    def peek_past_sizes(self) -> str:
+        """The kind of the token that follows this one and any brackets after it."""
+        position = self.position + 1
+        while position in self._closers:
+            position = self._closers[position] + 1
+        return self.tokens[position].kind
 
     def accept(self, kind: str) -> Token | None:
         return self.advance() if self.token.kind == kind else None

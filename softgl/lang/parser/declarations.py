@@ -22,7 +22,7 @@ class DeclarationParser(ExpressionParser, ABC):
     def at_declaration(self) -> bool:
         kind = self.token.kind
         if kind == "name" or kind == "type":
-            following = self.peek(self.after_size(1))
+            following = self.peek_past_sizes()
             return following in ("name", "reserved") or (kind == "type" and following != "(")
         return kind in _QUALIFIERS or kind == "struct" or kind == "precision"
 

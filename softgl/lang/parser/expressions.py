@@ -69,7 +69,7 @@ class ExpressionParser(Cursor):
         """name | literal | ( expression ) | callee [ size ] arguments"""
         kind = self.token.kind
         if kind == "name" or kind == "type":
-            is_call = kind == "type" or self.peek(self.after_size(1)) == "("
+            is_call = kind == "type" or self.peek_past_sizes() == "("
             token = self.advance()
             if not is_call:
                 return syntax.Name(token)
@@ -110,11 +110,3 @@ class ExpressionParser(Cursor):
         if self.token.kind == "[":
             raise Refusal(self.token, "there are no arrays of arrays before GLSL 4.30")
         return size
-
-    def after_size(self, ahead: int) -> int:
-        """How far ahead the token is that follows the brackets at `ahead`, if any are there."""
-        depth = 0
-        while (kind := self.peek(ahead)) == "[" or (depth and kind not in (";", "end")):
-            depth += (kind == "[") - (kind == "]")
-            ahead += 1
-        return ahead
