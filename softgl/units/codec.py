@@ -15,6 +15,7 @@ from softgl.lanes import (
     F64,
     I32,
     I64,
+    U16,
     U32,
     DType,
     Value,
@@ -190,3 +191,34 @@ def byte_moves(source: Format, destination: Format, clamped: bool) -> dict[int, 
                 return None
             moves |= {new.offset // 8 + n: old.offset // 8 + n for n in range(old.bits // 8)}
     return moves
+
+
+def holds_bytes(format: Format) -> bool:
+    """Whether it is one word of 8-bit UNORM channels, which can be worked on two at a time."""
+    whole = all(field.bits == 8 and field.offset % 8 == 0 for field in format.channels if field)
+    return format.kind is Kind.UNORM and format.size <= 4 and whole
+
+
+def byte_halves(word: Value) -> tuple[Value, Value]:
+    """A word's even bytes and its odd bytes, as U16 lanes."""
+    halves = word.view(U16)
+    return halves & 255, halves >> 8
+
+
+def mean(format: Format, elements: Sequence[Sequence[Value]]) -> Sequence[Value]:
+    """The words nearest the mean of some elements, whose number is a power of two."""
+    count = len(elements)
+    if count == 1:
+        return elements[0]
+    if holds_bytes(format):
+        halves = zip(*(byte_halves(words[0]) for words in elements), strict=True)
+        even, odd = (_sum(half) + count // 2 >> count.bit_length() - 1 for half in halves)
+        return [(even | odd << 8).view(I32)]
+    channels = zip(*(decode(format, words) for words in elements), strict=True)
+    return encode(format, [_sum(values) * (1 / count) for values in channels])
+
+
+def _sum(values: Sequence[Value]) -> Value:
+    """In pairs, so that equal floats add up exactly."""
+    half = len(values) // 2
+    return _sum(values[:half]) + _sum(values[half:]) if half else values[0]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from softgl.lanes import F32, I32, U16, U32, Value, clamp, fma, multiply_high, select
 from softgl.units import codec
-from softgl.units.formats import Format, Kind
+from softgl.units.formats import Kind
 from softgl.units.sampling import Compare, Filter
 from softgl.units.texture import TextureState
 
@@ -64,19 +64,15 @@ class ByteMixer(FloatMixer):
 
     fixed = True
 
-    def _bytes(self, words: Parts) -> Parts:
-        halves = words[0].view(U16)
-        return halves & 255, halves >> 8
-
     def texel(self, words: Parts) -> Parts:
-        return [part << 8 for part in self._bytes(words)]
+        return [part << 8 for part in codec.byte_halves(words[0])]
 
     def _doubled(self, share: Value) -> Value:
         return (share & 255 | (share & 255) << 16).view(U16)
 
     def mix_words(self, first: Parts, second: Parts, share: Value) -> Parts:
         weight = self._doubled(share)
-        pairs = zip(self._bytes(first), self._bytes(second), strict=True)
+        pairs = zip(codec.byte_halves(first[0]), codec.byte_halves(second[0]), strict=True)
         return [a * (256 - weight) + b * weight for a, b in pairs]
 
     def mix(self, first: Parts, second: Parts, share: Value) -> Parts:
@@ -108,12 +104,7 @@ def _passes(compare: Compare, reference: Value, depth: Value) -> Value:
     }[compare]()
 
 
-def _holds_bytes(format: Format) -> bool:
-    whole = all(field.bits == 8 and field.offset % 8 == 0 for field in format.channels if field)
-    return format.kind is Kind.UNORM and format.size <= 4 and whole
-
-
 def mixer_for(state: TextureState, reference: Value | None) -> FloatMixer:
     mixes = Filter.LINEAR in (state.mag_filter, state.min_filter, state.mip_filter)
-    quick = mixes and reference is None and _holds_bytes(state.format)
+    quick = mixes and reference is None and codec.holds_bytes(state.format)
     return (ByteMixer if quick else FloatMixer)(state, reference)

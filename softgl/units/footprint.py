@@ -154,7 +154,9 @@ class Footprint:
             [select(corner, 0.0, channel) for channel in codec.decode(format, words)]
             for words, corner in zip(texels, corners, strict=True)
         ]
-        mean = codec.encode(format, [(a + b + c + d) / 3.0 for a, b, c, d in zip(*colors, strict=True)])
+        mean = codec.encode(
+            format, [(a + b + c + d) / 3.0 for a, b, c, d in zip(*colors, strict=True)]
+        )
         return [
             [select(corner, new, old) for new, old in zip(mean, words, strict=True)]
             for words, corner in zip(texels, corners, strict=True)

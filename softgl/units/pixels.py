@@ -69,7 +69,9 @@ def convert(elements: Array, source: Format, destination: Format, clamp: bool = 
     moves = codec.byte_moves(source, destination, clamp)
     if moves is None:
         words = _words(elements, source)
-        return _encoded(lambda w: codec.transcode(source, w, destination, clamp), words, destination)
+        return _encoded(
+            lambda w: codec.transcode(source, w, destination, clamp), words, destination
+        )
     constants = pack(unpack(np.zeros(source.size, U8), source), destination)
     result = np.empty((*elements.shape[:-1], destination.size), U8)
     for byte in range(destination.size):

@@ -4,14 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from softgl.lanes import F32, I32, U32, U64, Value, any_lane, ceil, clamp, floor, fma, largest, minimum, select
+from softgl.lanes import (
+    F32,
+    I32,
+    U32,
+    U64,
+    Value,
+    any_lane,
+    ceil,
+    clamp,
+    floor,
+    fma,
+    largest,
+    minimum,
+    select,
+)
 from softgl.units import codec, memory
 from softgl.units.cube import Face
 from softgl.units.detail import Detail, Operands, level_of_detail
 from softgl.units.filtering import Parts, mixer_for
 from softgl.units.footprint import Footprint, Point
 from softgl.units.sampling import Filter, Lookup, Operand, Operation, Target
-from softgl.units.texture import DESCRIPTOR, Level, TextureState, stretch
+from softgl.units.texture import DESCRIPTOR, Level, Texture, TextureState, stretch
 
 
 def look_up(state: TextureState, lookup: Lookup, descriptor: Value, row: Operands) -> list[Value]:
@@ -26,16 +40,14 @@ def look_up(state: TextureState, lookup: Lookup, descriptor: Value, row: Operand
     return [choices[letter] for letter in state.swizzle]
 
 
-def sample(
-    state: TextureState, descriptor: int, lookup: Lookup, operands: Mapping[int, Value]
-) -> list[Value]:
-    """`look_up` from the address of a DESCRIPTOR and values by `Operand` row; the rest are 0."""
+def sample(texture: Texture, lookup: Lookup, operands: Mapping[int, Value]) -> list[Value]:
+    """`look_up` from values by `Operand` row; the rows that are left out hold 0."""
     lanes = next(iter(operands.values())).lanes
 
     def row(number: int) -> Value:
         return lanes.spread(operands.get(number, lanes.constant(0, F32)).view(F32))
 
-    results = look_up(*state.specialize(lookup), lanes.constant(descriptor, U64), row)
+    results = look_up(*texture.state.specialize(lookup), lanes.constant(texture.address, U64), row)
     return [lanes.spread(result) for result in results]
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from softgl.lanes import F32, I32, U32, U64, Value, shuffle
-from softgl.units.formats import RGBA8, Format
+from softgl.units.formats import RGBA8, RGBA32F, Format
 from softgl.units.pixels import Array, pack
 from softgl.units.sampling import (
     MAX_ANISOTROPY,
@@ -24,7 +24,6 @@ from softgl.units.sampling import (
 
 MAX_LEVELS = 16
 MAX_FILTERED_SIZE = 16384  # positions are held in 22 bits, eight of them a fraction
-MAX_LEVEL_BYTES = 2**32  # offsets are 32 bits wide
 
 _LEVEL = np.dtype(
     [("size", "i4", 3), ("row_bytes", "u4"), ("address", "u8"), ("plane_bytes", "u4")], align=True
@@ -43,6 +42,7 @@ DESCRIPTOR = np.dtype(
     align=True,
 )
 
+_PLAIN = Sampler()
 _LAYERED = Target.ARRAY_1D, Target.ARRAY_2D, Target.MULTISAMPLE_ARRAY
 _AXES = {Target.TEXTURE_1D: 1, Target.ARRAY_1D: 1, Target.BUFFER: 1, Target.TEXTURE_3D: 3}
 _FLAT = Target.BUFFER, Target.MULTISAMPLE, Target.MULTISAMPLE_ARRAY  # no levels and no filters
@@ -126,37 +126,95 @@ def _state(target: Target, format: Format, sampler: Sampler, mipmapped: bool) ->
     return state._replace(wrap=wrap, mip_filter=mip_filter)
 
 
-class Layout(NamedTuple):
-    """Where one level lies. A row and 16 bytes past its end must be readable."""
+class Texels(Protocol):
+    """One level in memory, as `softgl.device.Image` is. A row and 16 more bytes follow it."""
 
+    format: Format
     address: int
     width: int
     height: int
-    depth: int  # slices, layers or faces
+    layers: int  # or slices, or faces
+    samples: int
     row_bytes: int
     plane_bytes: int
 
 
-def describe(
-    target: Target, format: Format, sampler: Sampler, levels: Sequence[Layout], samples: int = 1
-) -> tuple[TextureState, Array]:
-    """The state and the DESCRIPTOR for these levels, base level first."""
-    state = _state(target, format, sampler, len(levels) > 1)
-    descriptor = np.zeros(1, DESCRIPTOR)
+class _ArrayTexels:
+    def __init__(self, colors: Array, format: Format) -> None:
+        texels = pack(np.array(colors, ndmin=4), format)
+        self.format, self.samples = format, 1
+        self.layers, self.height, self.width, _ = texels.shape
+        self.row_bytes = self.width * format.size
+        self.plane_bytes = self.height * self.row_bytes
+        self._memory = np.append(texels, np.zeros(self.row_bytes + 16, np.uint8))
+        self.address: int = self._memory.ctypes.data
+
+
+class Texture:
+    """Levels of one format, base level first, and the way that they are sampled.
+
+    It holds addresses and no texels, so it stays valid while the levels' contents change.
+    """
+
+    __slots__ = ("_descriptor", "address", "levels", "state")
+
+    def __init__(
+        self, target: Target, levels: Sequence[Texels], sampler: Sampler = _PLAIN, layer: int = 0
+    ) -> None:
+        """`layer` is the one that a target without layers reads."""
+        self.levels, base = tuple(levels), levels[0]
+        _check(target, levels, layer)
+        self.state = _state(target, base.format, sampler, len(levels) > 1)
+        self._descriptor = np.zeros(1, DESCRIPTOR)
+        self.address: int = self._descriptor.__array_interface__["data"][0]
+        self._descriptor["levels"][0, : len(levels)] = [
+            (
+                (level.width, level.height, level.layers),
+                level.row_bytes,
+                level.address + layer * level.samples * level.plane_bytes,
+                level.plane_bytes,
+            )
+            for level in levels
+        ]
+        if max(self.state.wrap) >= Wrap.CLAMP_TO_BORDER:
+            self._descriptor["border"][0, : base.format.size] = pack(sampler.border, base.format)
+        self._descriptor["last_level"], self._descriptor["samples"] = len(levels) - 1, base.samples
+        self._descriptor["anisotropy"] = min(sampler.anisotropy, MAX_ANISOTROPY)
+        for name in ("min_lod", "max_lod", "lod_bias"):
+            # With a NaN among them, the level of detail could be one.
+            self._descriptor[name] = max(-1000.0, min(getattr(sampler, name), 1000.0))
+
+    @classmethod
+    def of_arrays(
+        cls,
+        levels: Sequence[Array],
+        sampler: Sampler = _PLAIN,
+        target: Target = Target.TEXTURE_2D,
+        format: Format = RGBA32F,
+    ) -> Texture:
+        """From copies of RGBA arrays shaped ([layers,] [height,] width, 4), bottom row first."""
+        return cls(target, [_ArrayTexels(colors, format) for colors in levels], sampler)
+
+
+def _check(target: Target, levels: Sequence[Texels], layer: int) -> None:
+    """Refuse levels that a routine could read outside of."""
+    base = levels[0]
+    if len(levels) > MAX_LEVELS or base.format.size not in (1, 2, 4, 8, 16):
+        raise ValueError(
+            f"a texture has up to {MAX_LEVELS} levels, of 1, 2, 4, 8 or 16-byte texels"
+        )
     for number, level in enumerate(levels):
-        address, *size, row_bytes, plane_bytes = level
-        if level.depth * samples * plane_bytes > MAX_LEVEL_BYTES:
-            raise ValueError(f"a texture level may hold {MAX_LEVEL_BYTES:,} bytes at most")
-        if max(size) > MAX_FILTERED_SIZE and target is not Target.BUFFER:
-            raise ValueError(f"a texture may be {MAX_FILTERED_SIZE} texels a side at most: {size}")
-        descriptor["levels"][0, number] = size, row_bytes, address, plane_bytes % 2**32
-    if max(state.wrap) >= Wrap.CLAMP_TO_BORDER:
-        descriptor["border"][0, : format.size] = pack(sampler.border, format)
-    descriptor["last_level"], descriptor["samples"] = len(levels) - 1, samples
-    descriptor["anisotropy"] = min(sampler.anisotropy, MAX_ANISOTROPY)
-    for name in ("min_lod", "max_lod", "lod_bias"):
-        descriptor[name] = getattr(sampler, name)
-    return state, descriptor
+        size = level.width, level.height, level.layers
+        fits = target is Target.BUFFER or 0 < min(size) <= max(size) <= MAX_FILTERED_SIZE
+        if target is Target.CUBE:
+            fits = fits and size == (level.width, level.width, 6)
+        elif target is Target.ARRAY_1D:
+            fits = fits and level.height == base.height
+        elif target in _LAYERED:
+            fits = fits and level.layers == base.layers
+        if not (fits and level.format == base.format and 0 <= layer < level.layers):
+            shape = " x ".join(map(str, size))
+            raise ValueError(f"level {number} ({shape}) does not fit this {target.name} texture")
 
 
 def _offset(layout: np.dtype[np.void], name: str) -> int:
@@ -190,7 +248,9 @@ class Level:
     def _read(self, name: str, dtype: np.dtype[np.generic], parts: int = 1) -> list[Value]:
         lanes, start = self._descriptor.lanes, _offset(_LEVEL, name)
         if self._number is None:
-            return [lanes.load(self._descriptor, dtype, 1, start + 4 * n, True) for n in range(parts)]
+            return [
+                lanes.load(self._descriptor, dtype, 1, start + 4 * n, True) for n in range(parts)
+            ]
         offsets = (self._number * _LEVEL.itemsize).view(U32)
         return lanes.gather(self._descriptor + start, offsets, dtype, parts)
 

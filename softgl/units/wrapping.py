@@ -80,7 +80,9 @@ class Axis(NamedTuple):
             position = select(snap, fma(nearest, unit, origin), position)
         if self.wrap is not Wrap.REPEAT:
             reach = {Wrap.CLAMP_TO_BORDER: unit, Wrap.CLAMP: unit / 2}.get(self.wrap, 0.0)
-            position = clamp(position, origin - reach, fma(self.extent, unit, origin - unit + reach))
+            position = clamp(
+                position, origin - reach, fma(self.extent, unit, origin - unit + reach)
+            )
         if fixed:
             share = position.view(I32)
             index = share - position.like(origin).view(I32) >> FRACTION_BITS

@@ -1,0 +1,113 @@
+"""Merge routines (`abi.MERGE`). What is not covered goes to a scrap of stack, with no branch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from softgl.jit import abi
+from softgl.jit.native import routine
+from softgl.lanes import F32, I32, U32, U64, Value, any_lane, concatenate, select, shuffle
+from softgl.lanes.llvm import Function
+from softgl.units import codec, memory
+from softgl.units.blending import Blend
+from softgl.units.formats import Format
+from softgl.units.merging import merge
+
+_WIDTH = 8  # two quads: any more, and the same one might come twice
+
+
+class _Merger(Function):
+    def __init__(self, format: Format, blend: Blend, samples: int) -> None:
+        super().__init__(abi.MERGE, _WIDTH)
+        self._format, self._blend, self._samples = format, blend, samples
+        surface, self._colors, constant, self._places, self._masks, count = self.arguments
+        self.count = count.astype(U64)
+        self._constant = [self.load(constant, F32, 1, 4 * c, invariant=True) for c in range(4)]
+        self._address = self.field(surface, abi.SURFACE, "address")
+        self._row_bytes = self.field(surface, abi.SURFACE, "row_bytes").view(U32)
+        self._plane_bytes = self.field(surface, abi.SURFACE, "plane_bytes").view(U64)
+        self._scrap = self.scratch(2 * format.size)
+
+    def _offset(self, place: Value) -> Value:
+        return ((place >> 16) * self._row_bytes + (place & 0xFFFF) * self._format.size).astype(U64)
+
+    def _plane(self, sample: int) -> Value:
+        return self._address + self._plane_bytes * sample
+
+    def _color(self, first_lane: Value, first_row: int) -> list[Value]:
+        start = self._colors + first_lane * 4
+        return [self.load(start, F32, _WIDTH, (first_row + c) * abi.ROW_BYTES) for c in range(4)]
+
+    def _masked(self, covered: Value, new: Sequence[Value], old: Sequence[Value]) -> Value:
+        words = [select(covered, n, o) for n, o in zip(new, old, strict=True)]
+        return memory.from_words(words, self._format.size, _WIDTH)
+
+    def two_quads(self, item: Value) -> None:
+        size = self._format.size
+        colors = [self._color(item * 4, row) for row in (0, abi.SECOND_SOURCE_ROW)]
+        masks = self.load(self._masks + item * 4, I32, 2)
+        lane_masks = shuffle(masks, [lane // 4 for lane in range(_WIDTH)])
+        rows = []
+        for quad in range(2):
+            touched = self.load(self._masks + item * 4, I32, 1, 4 * quad) != 0
+            if quad:
+                touched &= item + quad < self.count
+            offset = self._offset(self.load(self._places + item * 4, U32, 1, 4 * quad))
+            rows += [(touched, offset), (touched, offset + self._row_bytes.astype(U64))]
+        for sample in range(self._samples):
+            plane = self._plane(sample)
+            starts = [select(touched, plane + offset, self._scrap) for touched, offset in rows]
+            old = memory.to_words(concatenate([memory.load(at, size, 2) for at in starts]), size)
+            new = merge(self._format, self._blend, colors[0], colors[1], self._constant, old)
+            # The pixel's bit is shifted into the sign, which is all that a vector blend looks at.
+            shifts = self.constant([31 - 4 * sample - lane % 4 for lane in range(_WIDTH)], I32)
+            run = self._masked(lane_masks << shifts < 0, new, old)
+            share = run.count // len(starts)
+            for number, start in enumerate(starts):
+                self.store(start, shuffle(run, range(number * share, (number + 1) * share)))
+
+    def loose_pixels(self, item: Value) -> None:
+        size, color = self._format.size, self._color(item, 0)
+        unread = [self.constant(0, I32)] * codec.word_count(self._format)
+        new = merge(self._format, self._blend, color, color, color, unread)
+        run = memory.from_words(new, size, _WIDTH)
+        places = self.load(self._places + item * 4, U32, _WIDTH)
+        masks = self.load(self._masks + item * 4, I32, _WIDTH)
+        masks = select(self.index() < (self.count - item).astype(I32), masks, 0)
+        first = self.load(self._places + item * 4, U32)
+
+        def covers(sample: int) -> Value:
+            return masks << 31 - 4 * sample < 0
+
+        def in_a_row() -> tuple[()]:
+            for sample in range(self._samples):
+                start = self._plane(sample) + self._offset(first)
+                if self._samples == 1:
+                    self.store(start, run)
+                else:
+                    old = memory.to_words(memory.load(start, size, _WIDTH), size)
+                    self.store(start, self._masked(covers(sample), new, old))
+            return ()
+
+        def scattered() -> tuple[()]:
+            for sample in range(self._samples):
+                plane = self._plane(sample)
+                offsets = select(covers(sample), self._offset(places), self._scrap - plane)
+                self.scatter(plane, offsets, run)
+            return ()
+
+        empty = ~covers(0) if self._samples == 1 else masks == 0
+        self.branch(
+            any_lane((places != first + self.index().view(U32)) | empty), scattered, in_a_row
+        )
+
+
+@routine
+def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> Function:
+    """Loose pixels need a blend that overwrites."""
+    merger = _Merger(format, blend, samples)
+    if quads:
+        merger.each(0, merger.count, _WIDTH // 4, merger.two_quads)
+    else:
+        merger.each(0, merger.count, _WIDTH, merger.loose_pixels)
+    return merger

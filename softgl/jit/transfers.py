@@ -1,0 +1,174 @@
+"""Routines over a rectangle of pixels (`abi.OPERATION`); their `arguments` is a TRANSFER."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from softgl.jit import abi
+from softgl.jit.native import routine
+from softgl.lanes import F32, I32, I64, U8, U64, Value, fma
+from softgl.lanes.llvm import Function
+from softgl.units import codec, memory
+from softgl.units.formats import Format
+from softgl.units.sampling import Lookup, Operand, Operation
+from softgl.units.texture import TextureState
+
+PATTERN_BYTES = 16
+
+# Where pixel (0, 0) of the rectangle's coordinates would be, and the bytes to its neighbours.
+_SIDE = np.dtype([("origin", "i8"), ("texel", "i8"), ("row", "i8"), ("plane", "i8")])
+TRANSFER = np.dtype(
+    [
+        ("destination", _SIDE),
+        ("source", _SIDE),
+        ("planes", "i8"),
+        ("pattern", "u1", PATTERN_BYTES),  # a fill's texel, repeated,
+        ("kept", "u1", PATTERN_BYTES),  # and the bits that it leaves
+        ("texture", "u8"),  # resampling reads this descriptor at
+        ("scale", "f4", 3),  # scale * (x, y, plane) + start
+        ("start", "f4", 3),
+    ]
+)
+
+_WIDTH = 8
+_RUN_BYTES = 64
+
+
+class _Transfer(Function):
+    def __init__(self) -> None:
+        super().__init__(abi.OPERATION, _WIDTH)
+        self.record = self.arguments[0]
+        self.left, self._bottom, right, self._top_row = (n.astype(I64) for n in self.arguments[1:])
+        self.columns = right - self.left
+
+    def place(self, name: str) -> Value:
+        assert TRANSFER.fields is not None
+        return self.record + TRANSFER.fields[name][1]
+
+    def side(self, name: str, field: str) -> Value:
+        return self.field(self.place(name), _SIDE, field)
+
+    def row_start(self, name: str, y: Value, plane: Value) -> Value:
+        """The address of a row's first pixel in the rectangle."""
+        first = self.side(name, "origin") + self.left * self.side(name, "texel")
+        return (first + y * self.side(name, "row") + plane * self.side(name, "plane")).view(U64)
+
+    def each_row(self, body: Callable[[Value, Value], None]) -> Function:
+        def rows(plane: Value) -> None:
+            self.each(self._bottom, self._top_row, 1, lambda y: body(y, plane))
+
+        self.each(0, self.field(self.record, TRANSFER, "planes"), 1, rows)
+        return self
+
+    def each_run(self, length: Value, width: int, body: Callable[[Value, int], None]) -> None:
+        """`body(start, count)` over `length` things: `width` at a time, then singly."""
+        length = length.view(U64)
+        whole = length & -width
+        self.each(0, whole, width, lambda start: body(start, width))
+        self.each(whole, length, 1, lambda start: body(start, 1))
+
+    def row_bytes(self) -> Value:
+        return self.columns * self.side("destination", "texel")
+
+
+@routine
+def fill_routine(masked: bool) -> Function:
+    """For any format whose size divides PATTERN_BYTES."""
+    transfer = _Transfer()
+
+    def repeated(name: str, start: Value, count: int) -> Value:
+        if count == 1:
+            return transfer.load(transfer.place(name) + (start & PATTERN_BYTES - 1), U8)
+        pattern = transfer.load(transfer.place(name), U8, PATTERN_BYTES, invariant=True)
+        return transfer.spread(pattern, count)
+
+    def row(y: Value, plane: Value) -> None:
+        destination = transfer.row_start("destination", y, plane)
+
+        def run(start: Value, count: int) -> None:
+            new = repeated("pattern", start, count)
+            if masked:
+                new |= transfer.load(destination + start, U8, count) & repeated(
+                    "kept", start, count
+                )
+            transfer.store(destination + start, new)
+
+        transfer.each_run(transfer.row_bytes(), _RUN_BYTES, run)
+
+    return transfer.each_row(row)
+
+
+@routine
+def copy_routine() -> Function:
+    """Between images of any one format."""
+    transfer = _Transfer()
+
+    def row(y: Value, plane: Value) -> None:
+        source, destination = (transfer.row_start(n, y, plane) for n in ("source", "destination"))
+
+        def run(start: Value, count: int) -> None:
+            transfer.store(destination + start, transfer.load(source + start, U8, count))
+
+        transfer.each_run(transfer.row_bytes(), _RUN_BYTES, run)
+
+    return transfer.each_row(row)
+
+
+@routine
+def convert_routine(source: Format, destination: Format, samples: int, clamped: bool) -> Function:
+    """Each pixel is the mean of `samples` planes of the source."""
+    transfer = _Transfer()
+
+    def row(y: Value, plane: Value) -> None:
+        old, new = (transfer.row_start(name, y, plane) for name in ("source", "destination"))
+        planes = [old + (transfer.side("source", "plane") * n).view(U64) for n in range(samples)]
+
+        def run(x: Value, count: int) -> None:
+            runs = (memory.load(start + x * source.size, source.size, count) for start in planes)
+            words = codec.mean(source, [memory.to_words(each, source.size) for each in runs])
+            words = codec.transcode(source, words, destination, clamped)
+            transfer.store(
+                new + x * destination.size, memory.from_words(words, destination.size, count)
+            )
+
+        transfer.each_run(transfer.columns, _WIDTH, run)
+
+    return transfer.each_row(row)
+
+
+@routine
+def resample_routine(state: TextureState, destination: Format) -> Function:
+    """Each pixel is a sample of a texture that has one level and one filter."""
+    from softgl.units.sampler import look_up  # a warm process never needs it
+
+    transfer = _Transfer()
+    texture = transfer.field(transfer.record, TRANSFER, "texture")
+    scales, starts = (
+        [transfer.load(transfer.place(name), F32, 1, 4 * axis, invariant=True) for axis in range(3)]
+        for name in ("scale", "start")
+    )
+
+    def row(y: Value, plane: Value) -> None:
+        new = transfer.row_start("destination", y, plane)
+
+        def run(x: Value, count: int) -> None:
+            columns = (transfer.left + x.view(I64)).astype(I32) + transfer.constant(
+                range(count), I32
+            )
+
+            def operand(number: int) -> Value:
+                axis = number - Operand.COORDINATES
+                index = (columns, y, plane)[axis].astype(I32).astype(F32)
+                return transfer.spread(fma(index, scales[axis], starts[axis]), count)
+
+            color = look_up(state, Lookup(Operation.LOD), texture, operand)
+            words = codec.encode(destination, color)
+            transfer.store(
+                new + x * destination.size, memory.from_words(words, destination.size, count)
+            )
+
+        transfer.each_run(transfer.columns, _WIDTH, run)
+
+    return transfer.each_row(row)

@@ -1,0 +1,102 @@
+"""Blending, logic operations and write masks: from a fragment's colour to a target's new texel."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from softgl.lanes import Value, fma, maximum, minimum
+from softgl.units import codec
+from softgl.units.blending import REPLACE, Blend, Equation, Factor, Function, LogicOp
+from softgl.units.formats import Format, Kind
+
+Color = Sequence[Value]
+
+
+class _Colors(NamedTuple):
+    """In the order of `Factor`'s groups."""
+
+    source: Color
+    destination: Color
+    constant: Color
+    second: Color
+
+
+def _factor(factor: Factor, colors: _Colors, channel: int) -> Value | None:
+    """None stands for 1."""
+    if factor is Factor.ONE:
+        return None
+    if factor is Factor.SRC_ALPHA_SATURATE:
+        return None if channel == 3 else minimum(colors.source[3], 1.0 - colors.destination[3])
+    group, variant = divmod(factor - Factor.SRC_COLOR, 4)
+    value = colors[group][3 if variant & 2 else channel]
+    return 1.0 - value if variant & 1 else value
+
+
+def _blend(function: Function, colors: _Colors, channel: int) -> Value:
+    source, destination = colors.source[channel], colors.destination[channel]
+    if function.equation in (Equation.MIN, Equation.MAX):
+        return (minimum if function.equation is Equation.MIN else maximum)(source, destination)
+    if function.equation is Equation.SUBTRACT:
+        destination = -destination
+    elif function.equation is Equation.REVERSE_SUBTRACT:
+        source = -source
+    total = None
+    for value, factor in ((destination, function.destination), (source, function.source)):
+        if factor is not Factor.ZERO:
+            weight = _factor(factor, colors, channel)
+            if total is None:
+                total = value if weight is None else value * weight
+            else:
+                total = value + total if weight is None else fma(value, weight, total)
+    return source.like(0) if total is None else total
+
+
+def _stays_in_range(format: Format, function: Function) -> bool:
+    """Whether the result is a weighted mean of values that the format can hold."""
+    is_mean = function.equation is Equation.ADD and function.source ^ 1 == function.destination
+    return function == REPLACE or (is_mean and format.kind is not Kind.SNORM)
+
+
+def _logic(op: LogicOp, source: Value, destination: Value) -> Value:
+    cases = (
+        source & destination,
+        source & ~destination,
+        ~source & destination,
+        ~(source | destination),
+    )
+    chosen = (case for bit, case in enumerate(cases) if op >> bit & 1)
+    return functools.reduce(operator.or_, chosen, source.like(0))
+
+
+def merge(
+    format: Format,
+    blend: Blend,
+    source: Color,
+    second: Color,
+    constant: Color,
+    old: Sequence[Value],
+) -> list[Value]:
+    """The words that replace `old`. Colours are any 32-bit lanes, and are read as the format needs."""
+    blend = blend.for_format(format)
+    format = format if blend.srgb else format.without_srgb()
+    source, second, constant = (
+        [codec.saturate(format, value.view(codec.channel_type(format))) for value in color]
+        for color in (source, second, constant)
+    )
+    colors = _Colors(source, codec.decode(format, old), constant, second)
+    result = []
+    for channel, function in enumerate((blend.color,) * 3 + (blend.alpha,)):
+        value = _blend(function, colors, channel)
+        result.append(value if _stays_in_range(format, function) else codec.saturate(format, value))
+    words = codec.encode(format, result, saturated=True)
+    if blend.logic_op is not None:
+        words = [_logic(blend.logic_op, new, was) for new, was in zip(words, old, strict=True)]
+    return [
+        new if bits == 0xFFFFFFFF else new & bits | was & ~bits
+        for new, was, bits in zip(
+            words, old, codec.channel_bits(format, blend.write_mask), strict=True
+        )
+    ]
