@@ -16,7 +16,8 @@ def lookup(stage: Stage, instruction: Instruction) -> tuple[int, Lookup]:
     assert instruction.texture
     no_quads = stage != Stage.FRAGMENT and instruction.opcode in IMPLICIT_LOD
     operation = Operation.LOD if no_quads else _OPERATIONS[instruction.opcode]
-    return instruction.texture.slot, Lookup(operation, any(instruction.texture.offset))
+    slot, _, shadow, offset = instruction.texture
+    return slot, Lookup(operation, any(offset), shadow)
 
 
 def operands(instruction: Instruction) -> tuple[Src | Dst, ...]:

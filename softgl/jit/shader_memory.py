@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from softgl.isa.instruction import Dst, File, Instruction, Src
-from softgl.isa.program import Program
+from softgl.isa.program import Program, Stage
 from softgl.isa.usage import lookup
 from softgl.jit import abi
 from softgl.lanes import F32, I32, U32, U64, DType, Value, clamp, select
@@ -160,6 +160,8 @@ class ShaderFunction(Function):
     def call_sampler(self, instruction: Instruction, operands: Row, results: Row, count: Value) -> None:
         """Run a texture instruction's routine on rows that start at `operands` and `results`."""
         entry = 16 * self.program.usage.lookups.index(lookup(self.program.stage, instruction))
+        if self.program.stage == Stage.VERTEX:  # the stages' tables lie back to back
+            entry = -16 - entry
         routine, descriptor = (
             self.load(self._textures, U64, offset=entry + at, invariant=True) for at in (0, 8)
         )

@@ -31,7 +31,8 @@ def run_native(program, inputs, resources, count=None, table=(), stop=None):
     storage = {slot: np.frombuffer(data, np.uint8) for slot, data in resources.blocks.items()}
     for slot, data in storage.items():
         blocks[slot] = data.ctypes.data, data.size
-    textures = np.array(table, np.uint64)
+    # A vertex program's entries lie before the address that it is given.
+    textures = np.array([*table[::-1], *table, (0, 0)], np.uint64)[len(table) :]
     stop = np.zeros(1, np.int32) if stop is None else stop
     addresses = (a.ctypes.data for a in (given, outputs, resources.constants, textures, blocks))
     shader_routine(program).callable(abi.SHADER)(*addresses, count, stop.ctypes.data)
