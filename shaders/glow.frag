@@ -6,5 +6,6 @@ uniform float strength;
 out vec4 color;
 
 void main() {
-    color = strength * (0.7 * texture(tight, uv) + 0.9 * texture(middle, uv) + 1.3 * texture(wide, uv));
+    color = 0.7 * texture(tight, uv) + 0.9 * texture(middle, uv) + 1.3 * texture(wide, uv);
+    color *= strength;
 }

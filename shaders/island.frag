@@ -13,7 +13,8 @@ float chance(vec2 cell) {
 
 float bumps(vec2 p) {
     vec2 cell = floor(p), f = smoothstep(0.0, 1.0, p - cell), e = vec2(1.0, 0.0);
-    return mix(mix(chance(cell), chance(cell + e), f.x), mix(chance(cell + e.yx), chance(cell + 1.0), f.x), f.y);
+    return mix(mix(chance(cell), chance(cell + e), f.x),
+               mix(chance(cell + e.yx), chance(cell + 1.0), f.x), f.y);
 }
 
 // Sharp ridges; the higher the ground, the rougher it gets.
@@ -35,7 +36,8 @@ void main() {
     for (float t = 0.012; t < 0.3; t *= 1.3)
         sun = min(sun, 0.6 + 9.0 * (max(h, 0.0) + t * SUN.y - height(uv + t * SUN.xz, 3)) / t);
     float patches = bumps(90.0 * uv), level = h + 0.012 * patches;
-    vec3 ground = mix(vec3(0.13, 0.24, 0.04), vec3(0.03, 0.10, 0.03), smoothstep(0.012, 0.04, level));
+    vec3 ground = mix(vec3(0.13, 0.24, 0.04), vec3(0.03, 0.10, 0.03),
+                      smoothstep(0.012, 0.04, level));
     ground = mix(ground, vec3(0.24, 0.20, 0.17), smoothstep(0.36, 0.53, 1.0 - n.y + 3.0 * h));
     ground = mix(ground, vec3(0.9), smoothstep(0.125, 0.135, level + 0.06 * n.y));
     ground = mix(vec3(0.68, 0.56, 0.34), ground, smoothstep(0.002, 0.005, h));
@@ -43,6 +45,7 @@ void main() {
         ground = mix(vec3(0.15, 0.65, 0.6), vec3(0.012, 0.13, 0.3), sqrt(min(h / -0.021, 1.0)));
         n = vec3(0.0, 1.0, 0.0);
     }
-    vec3 light = vec3(0.2, 0.28, 0.42) * n.y + vec3(1.7, 1.4, 1.0) * max(dot(n, SUN), 0.0) * max(sun, 0.0);
+    vec3 light = vec3(0.2, 0.28, 0.42) * n.y
+               + vec3(1.7, 1.4, 1.0) * max(dot(n, SUN), 0.0) * max(sun, 0.0);
     color = vec4(sqrt(ground * light), 5.0 * h);
 }

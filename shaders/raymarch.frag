@@ -18,7 +18,8 @@ float shape(vec3 p) {
     vec3 q = vec3(p.x, mat2(0.87, -0.5, 0.5, 0.87) * p.yz);
     float d = length(vec2(length(q.xz) - 1.15, q.y)) - 0.22;
     for (float i = 0.0; i < 4.0; i++) {
-        vec3 centre = vec3(0.85, 0.75, 0.7) * sin(time * vec3(0.7, 0.9, 0.5) + i * vec3(1.6, 2.3, 4.1) + 1.0);
+        vec3 phase = time * vec3(0.7, 0.9, 0.5) + i * vec3(1.6, 2.3, 4.1) + 1.0;
+        vec3 centre = vec3(0.85, 0.75, 0.7) * sin(phase);
         d = melt(d, length(p - centre) - 0.3 - 0.05 * i);
     }
     return d;
@@ -47,7 +48,8 @@ vec3 surroundings(vec3 from, vec3 along, float sun) {
     vec2 p = from.xz + t * along.xz, wave = abs(fract(0.5 * p) - 0.5) - 0.25;
     vec2 side = clamp(wave * 1000.0 * -along.y / t, -1.0, 1.0);
     vec3 tile = vec3(0.52 + 0.14 * side.x * side.y) * (1.0 - 0.9 / (2.0 + dot(p, p)));
-    return mix(HAZE, tile * (vec3(0.25, 0.32, 0.45) + sun * vec3(0.95, 0.82, 0.62)), 1.0 / (1.0 + 0.0015 * t * t));
+    tile *= vec3(0.25, 0.32, 0.45) + sun * vec3(0.95, 0.82, 0.62);
+    return mix(HAZE, tile, 1.0 / (1.0 + 0.0015 * t * t));
 }
 
 void main() {
@@ -68,7 +70,8 @@ void main() {
         vec3 bounced = reflect(along, n);
         vec3 paint = mix(vec3(0.75, 0.03, 0.12), vec3(1.0, 0.42, 0.03), smoothstep(-0.8, 1.0, p.y));
         light = paint * (0.22 + 0.1 * n.y + sun * max(dot(n, SUN), 0.0));
-        light = mix(light, surroundings(p, bounced, 1.0), 0.07 + 0.7 * pow(1.0 - abs(dot(n, along)), 4.0));
+        float grazing = pow(1.0 - abs(dot(n, along)), 4.0);
+        light = mix(light, surroundings(p, bounced, 1.0), 0.07 + 0.7 * grazing);
         light += sun * pow(max(dot(bounced, SUN), 0.0), 64.0);
     } else {
         light = surroundings(eye, along, sun);

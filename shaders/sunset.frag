@@ -23,7 +23,8 @@ vec3 sky(vec3 d) {
     light = mix(light, haze * 1.1 + 0.1, 0.7 * cloud * smoothstep(0.03, 0.25, d.y));
     light += vec3(1.0, 0.6, 0.25) * (0.4 * pow(sunward, 40.0) + 3.0 * pow(sunward, 1500.0));
     for (float range = 3.0; range > 0.0; range--) {
-        float ridge = range * (0.026 + 0.024 * ripples(normalize(d.xz) * (6.0 - range) + 9.0 * range));
+        float outline = ripples(normalize(d.xz) * (6.0 - range) + 9.0 * range);
+        float ridge = range * (0.026 + 0.024 * outline);
         vec3 rock = mix(vec3(0.02, 0.02, 0.05), haze * vec3(0.7, 0.6, 1.1), 0.07 * range * range);
         light = mix(rock, light, smoothstep(-0.002, 0.002, d.y - ridge));
     }

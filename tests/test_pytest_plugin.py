@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import softgl.testing.report  # pytester would unload what a run imports first, Pillow included
+from tests.examples import examples
 
 Image.init()
 
@@ -180,3 +181,10 @@ def test_a_project_that_does_not_use_it_pays_nothing(project):
     result.assert_outcomes(passed=1)
     assert "golden images" not in result.stdout.str()
     assert not list(project.root.glob("golden*"))
+
+
+def test_the_manuals_examples_run(project):
+    project.write("\n".join(examples("golden-images.md")))
+    project.run("--golden-update", fresh_process=True).assert_outcomes(passed=1)
+    sky = Image.open(project.root / "golden_images/test_scene/test_sky.png")
+    assert np.abs(np.subtract(sky, [0.3 * 255, 0.5 * 255, 0.9 * 255])).max() <= 0.5

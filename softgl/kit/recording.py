@@ -19,7 +19,7 @@ from softgl.kit.frames import Frame, fixed_clock
 def record(path: StrPath, frames: int, fps: float = 30, start: float = 0) -> Recording:
     """`for frame in record(...)` draws each frame of a .gif, .webp or .mp4 of the current context.
 
-    `frame.time` goes up from `start` by 1 / `fps`. Leaving the loop early keeps the finished frames.
+    `frame.time` goes up from `start` by 1 / `fps`. Leaving the loop early keeps what is done.
     """
     path = Path(path)
     if path.suffix.lower() not in ENCODERS:

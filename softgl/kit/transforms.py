@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from softgl.units import matrices
 
 __all__ = [
-    "apply", "from_intrinsics", "from_pose", "frustum", "identity", "inverse", "look_at", "multiply",
-    "normal_matrix", "ortho", "perspective", "rotate", "scale", "translate",
+    "apply", "from_intrinsics", "from_pose", "frustum", "identity", "inverse", "look_at",
+    "multiply", "normal_matrix", "ortho", "perspective", "rotate", "scale", "translate",
 ]  # fmt: skip
 
 Matrix = NDArray[np.float64]

@@ -108,7 +108,7 @@ class Screen:
         return convention(None, *parameters)(self._glfw.get_proc_address(name))
 
     def _density(self) -> float:
-        """Pixels to one of glfw's screen coordinates: 2 on a Retina screen, 1 on X11 and Windows."""
+        """Pixels to one of glfw's screen coordinates: 2 with Retina, 1 on X11 and Windows."""
         return float(max(self.size[0], 1) / max(self._glfw.get_window_size(self._handle)[0], 1))
 
     def _pointer(self) -> tuple[float, float]:

@@ -34,21 +34,18 @@ class Show:
             add_show_options(parser)
             args = parser.parse_args()
         self._title, self._args = title, args
-        self._output: Path | None = args.output
+        self._path: Path = args.output or _unused_name(title)
         self.window: Window | None = None
         with plain_errors():
-            if self._output is None:
+            if args.output is None:
                 self._open_window(samples)
-            elif self._output.suffix.lower() not in ENCODERS:
-                format_of(self._output)
+            elif self._path.suffix.lower() not in ENCODERS:
+                format_of(self._path)
             self.context = self.window or Context(*args.size, samples=samples)
 
     def __iter__(self) -> Iterator[Frame]:
         """Prints the frame rate at the end: the median, so that compiling does not count."""
-        if self.window:
-            frames = self._on_screen(self.window)
-        else:
-            frames = self._into_file(self._output)
+        frames = self._on_screen(self.window) if self.window else self._into_file(self._path)
         starts = []
         with plain_errors():
             for frame in frames:
@@ -64,7 +61,6 @@ class Show:
         try:
             self.window = Window(*self._args.size, self._title, samples, self._args.fps or 60)
         except NoDisplayError as error:
-            self._output = _unused_name(self._title)
             print(f"No window ({error.reason}), so this draws to a file; -o chooses its name.")
 
     def _on_screen(self, window: Window) -> Iterator[Frame]:

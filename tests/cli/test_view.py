@@ -1,0 +1,142 @@
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from tests.cli.command import refusal, softgl
+
+SQUARES = """v -1 -1 0
+v 0 -1 0
+v 0 1 0
+v -1 1 0
+vt 0 0
+vt 1 0
+vt 1 1
+vt 0 1
+mtllib looks.mtl
+usemtl flag
+f 1/1 2/2 3/3 4/4
+v 0.2 -1 0
+v 1 -1 0
+v 1 1 0
+usemtl green
+f 5 6 7
+"""
+LOOKS = "newmtl flag\nKd 0 0 0\nmap_Kd maps\\the flag.png\nnewmtl green\nKd 0 1 0\n"
+FLAG = np.repeat([[(255, 0, 0)], [(0, 0, 255)]], 8, axis=0).astype(np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("maps").mkdir()
+    Image.fromarray(FLAG).save("maps/the flag.png")
+    Path("looks.mtl").write_text(LOOKS, "utf-8-sig")
+
+
+def view(name, *options):
+    result = softgl("view", name, "-o", "out.png", "--size", "96x96", *options)
+    assert (result.status, result.err) == (0, "")
+    return np.asarray(Image.open("out.png"), int)
+
+
+def place_of(picture, channel):
+    """The mean row and column of the pixels that are plainly red, green or blue."""
+    rows, columns = np.nonzero(2 * picture[..., channel] - picture.sum(-1) > 60)
+    assert len(rows) > 20
+    return rows.mean(), columns.mean()
+
+
+def test_an_obj_has_its_materials_and_an_upright_texture():
+    Path("a.obj").write_text(SQUARES)
+    red, green, blue = (place_of(view("a.obj"), channel) for channel in range(3))
+    assert red[0] < blue[0]
+    assert red[1] < green[1]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SQUARES.replace("\n", "\r\n").encode("utf-8-sig"),
+        SQUARES.replace(" ", "\t").replace("\n", "\n  ").encode(),
+        SQUARES.replace("\n", " # größe\n").strip().encode("latin-1"),
+        SQUARES.replace("1/1 2/2 3/3 4/4", "-4/-4 -3/-3 -2/-2 -1/-1").encode(),
+    ],
+    ids=["windows", "tabs", "comments", "relative"],
+)
+def test_an_obj_is_the_same_however_it_was_saved(saved):
+    Path("a.obj").write_text(SQUARES)
+    Path("B.OBJ").write_bytes(saved)
+    assert np.array_equal(view("B.OBJ"), view("a.obj"))
+
+
+def test_every_format_gives_the_same_flat_faces(golden):
+    for kind in "stl", "ply", "obj", "glb", "off":
+        trimesh.creation.box((1, 2, 3)).export(f"box.{kind}")
+        golden.check(view(f"box.{kind}", "--up", "y"), "box", levels=1)
+
+
+@pytest.mark.parametrize("kind", ["vertex", "face", "point"])
+def test_a_ply_has_its_colours(kind):
+    ball = trimesh.creation.icosphere(2)
+    where = ball.triangles_center if kind == "face" else ball.vertices
+    colors = np.where(where[:, 1:2] > 0, (255, 0, 0), (0, 0, 255))
+    if kind == "point":
+        ball = trimesh.PointCloud(ball.vertices, colors)
+    else:
+        setattr(ball.visual, f"{kind}_colors", colors)
+    ball.export("ball.ply")
+    picture = view("ball.ply")
+    assert place_of(picture, 0)[0] + 20 < place_of(picture, 2)[0]
+
+
+def test_a_gltf_has_its_scene_graph_texture_and_transparency(golden):
+    def card(**material):
+        corners = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+        looks = trimesh.visual.TextureVisuals(
+            corners[:, :2], trimesh.visual.material.PBRMaterial(**material)
+        )
+        return trimesh.Trimesh(corners, [[0, 1, 2], [0, 2, 3]], visual=looks)
+
+    move = trimesh.transformations.translation_matrix
+    holed = np.dstack([FLAG, np.where(np.arange(16) // 4 == 1, 0, 255)[:, None]]).astype(np.uint8)
+    scene = trimesh.Scene()
+    glass = card(baseColorFactor=(0, 255, 0, 128), alphaMode="BLEND")
+    scene.add_geometry(glass, transform=move((0.7, 0.4, 0.4)))
+    flag = card(baseColorTexture=Image.fromarray(holed), alphaMode="MASK")
+    scene.add_geometry(flag, node_name="first", geom_name="flag")
+    scene.graph.update("second", "first", matrix=move((1.2, 0, 0)), geometry="flag")
+    scene.export("scene.glb")
+    golden.check(view("scene.glb"))
+
+
+def test_a_missing_texture_is_told_and_the_rest_is_drawn():
+    Path("a.obj").write_text(SQUARES)
+    Path("maps/the flag.png").unlink()
+    result = softgl("view", "a.obj", "-o", "out.png", "--size", "96x96")
+    assert result.status == 0
+    assert "the flag.png' is not in its folder" in result.err
+
+
+@pytest.mark.parametrize("kind", ["stl", "ply", "glb", "obj", "off"])
+@pytest.mark.parametrize("damage", ["empty", "noise", "cut"])
+def test_a_broken_file_gets_one_line(kind, damage):
+    whole = trimesh.creation.icosphere(1).export(file_type=kind)
+    whole = whole.encode() if isinstance(whole, str) else whole
+    noise = np.random.default_rng(0).bytes(500)
+    cut = whole[:40] + whole[len(whole) // 2 :] if kind == "obj" else whole[: len(whole) * 3 // 4]
+    Path(f"bad.{kind}").write_bytes({"empty": b"", "noise": noise, "cut": cut}[damage])
+    assert refusal("view", f"bad.{kind}", "-o", "out.png").startswith(f"softgl: bad.{kind}: ")
+    assert not Path("out.png").exists()
+
+
+def test_a_missing_file_format_or_library_is_named(monkeypatch):
+    assert refusal("view", "gone.obj") == "softgl: gone.obj: No such file or directory"
+    assert ".obj, .stl" in refusal("view", "looks.mtl")
+    Path("a.obj").write_text(SQUARES)
+    monkeypatch.setitem(sys.modules, "trimesh", None)
+    assert refusal("view", "a.obj").endswith("python -m pip install trimesh")
+    assert softgl("view", "-o", "out.png", "--size", "32x32").status == 0

@@ -1,0 +1,64 @@
+import runpy
+import sys
+
+import pytest
+from PIL import Image
+
+from tests.examples import ROOT, examples
+
+DEMOS = sorted(path.stem for path in ROOT.glob("demos/*.py"))
+
+pytestmark = pytest.mark.filterwarnings("error::softgl.GLWarning")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def run(demo, *options):
+        monkeypatch.setattr(sys, "argv", [demo, "--size", "320x180", *options])
+        try:
+            runpy.run_path(str(ROOT / f"demos/{demo}.py"), run_name="__main__")
+        except SystemExit as end:
+            return end.code
+        return 0
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+@pytest.mark.parametrize("demo", DEMOS)
+def test_picture(run, golden, demo):
+    assert run(demo, "-o", "out.png", "--frames", "2", "--fps", "4") == 0
+    golden.check("out.png")
+    assert f"images/{demo}.jpg" in (ROOT / "docs/demos.md").read_text("utf-8")
+    assert (ROOT / f"docs/images/{demo}.jpg").exists()
+
+
+def test_an_animation_has_the_frames_asked_for_and_the_rate_is_told(run, capsys):
+    assert run("triangle", "-o", "out.gif", "--frames", "12") == 0
+    assert Image.open("out.gif").n_frames == 12
+    assert "frames a second at 320x180" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--size", "big"], "640x480"),
+        (["--size", "99999x99999", "-o", "a.png"], "99999"),
+        (["--frames", "0"], "at least 1"),
+        (["--time", "nan"], "nan"),
+        (["-o", "out.txt"], "out.txt"),
+        (["-o", "nowhere/out.png"], "nowhere"),
+        (["-o", "nowhere/out.gif"], "nowhere"),
+    ],
+)
+def test_a_bad_option_gets_one_line(run, capsys, tmp_path, options, message):
+    assert run("triangle", *options) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_page_on_scripts_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples("scripts.md")), {})
+    assert Image.open("turn.gif").n_frames == 12
