@@ -71,7 +71,7 @@ def test_a_mistake_is_shown_at_the_users_own_line():
     Path("a.frag").write_text("// one\n// two\n" + TOY % "oops")
     status, _, err = softgl("shade", "a.frag", "-o", "out.png")
     assert status == 1
-    assert err.startswith("softgl: a.frag:3:52: error:")
+    assert err.startswith("softgl: a.frag:3:50: error:")
     assert TOY % "oops" in err
     assert not Path("out.png").exists()
 

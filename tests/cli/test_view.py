@@ -74,7 +74,7 @@ def test_an_obj_is_the_same_however_it_was_saved(saved):
 
 
 def test_every_format_gives_the_same_flat_faces(golden):
-    for kind in "stl", "ply", "obj", "glb", "off":
+    for kind in "stl", "ply", "obj", "glb":
         trimesh.creation.box((1, 2, 3)).export(f"box.{kind}")
         golden.check(view(f"box.{kind}", "--up", "y"), "box", levels=1)
 
@@ -121,7 +121,7 @@ def test_a_missing_texture_is_told_and_the_rest_is_drawn():
     assert "the flag.png' is not in its folder" in result.err
 
 
-@pytest.mark.parametrize("kind", ["stl", "ply", "glb", "obj", "off"])
+@pytest.mark.parametrize("kind", ["stl", "ply", "glb", "obj"])
 @pytest.mark.parametrize("damage", ["empty", "noise", "cut"])
 def test_a_broken_file_gets_one_line(kind, damage):
     whole = trimesh.creation.icosphere(1).export(file_type=kind)

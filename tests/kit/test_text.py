@@ -50,8 +50,9 @@ def test_it_neither_depends_on_state_nor_changes_it(make_context):
     gl.glWindowPos2i(3, 4)
     names = [
         *switches, gl.GL_BLEND, gl.GL_BLEND_SRC_RGB, gl.GL_COLOR_WRITEMASK, gl.GL_ZOOM_X,
-        gl.GL_CURRENT_PROGRAM, gl.GL_ACTIVE_TEXTURE, gl.GL_TEXTURE_BINDING_2D, gl.GL_UNPACK_ROW_LENGTH,
-        gl.GL_PIXEL_UNPACK_BUFFER_BINDING, gl.GL_CURRENT_RASTER_POSITION, gl.GL_ATTRIB_STACK_DEPTH,
+        gl.GL_CURRENT_PROGRAM, gl.GL_ACTIVE_TEXTURE, gl.GL_TEXTURE_BINDING_2D,
+        gl.GL_UNPACK_ROW_LENGTH, gl.GL_PIXEL_UNPACK_BUFFER_BINDING, gl.GL_CURRENT_RASTER_POSITION,
+        gl.GL_ATTRIB_STACK_DEPTH,
     ]  # fmt: skip
 
     def state():

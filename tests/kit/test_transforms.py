@@ -19,7 +19,11 @@ def test_model_matrices_agree_with_glm(degrees, axis, offset):
     ours = transforms.multiply(
         transforms.translate(*offset), transforms.rotate(degrees, axis), transforms.scale(2, 3, 4)
     )
-    theirs = glm.translate(offset) * glm.rotate(glm.radians(degrees), axis) * glm.scale((2, 3, 4))
+    theirs = (
+        glm.translate(glm.vec3(offset))
+        * glm.rotate(glm.radians(degrees), glm.vec3(axis))
+        * glm.scale(glm.vec3(2, 3, 4))
+    )
     assert close(ours, theirs)
     assert close(transforms.inverse(ours), glm.inverse(theirs))
     assert close(transforms.normal_matrix(ours), glm.inverseTranspose(glm.mat3(theirs)))

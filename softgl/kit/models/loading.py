@@ -23,7 +23,7 @@ from softgl.kit.files import StrPath, read_text
 from softgl.kit.models.parts import CLAY, Part, bounds, check_faces
 from softgl.kit.pictures import Pixels, to_rgba
 
-FORMATS = ".obj", ".stl", ".ply", ".gltf", ".glb", ".off"
+FORMATS = ".obj", ".stl", ".ply", ".gltf", ".glb"
 _WHITE = 1.0, 1.0, 1.0, 1.0
 
 
@@ -38,7 +38,7 @@ def load_model(path: StrPath) -> list[Part]:
     data = _tidy_obj(read_text(path)) if kind == "obj" else path.read_bytes()
     neighbours = _Neighbours(trimesh.resolvers.FilePathResolver(path))
     try:
-        stream = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf") if kind in ("gltf", "off") else data)
+        stream = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf") if kind == "gltf" else data)
         with _complaints() as complaints:
             scene = trimesh.load_scene(stream, kind, neighbours, process=False)
         parts = _parts(scene)

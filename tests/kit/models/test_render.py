@@ -61,7 +61,7 @@ def test_labels_stay_whole_where_colour_is_smoothed():
     assert ((color[..., 0] > 0) & (color[..., 2] > 0)).any()
 
 
-def test_with_no_pose_the_mesh_is_framed_and_the_callers_context_stays(ctx, golden):
+def test_it_frames_the_mesh_and_keeps_the_callers_context(ctx, golden):
     mesh = shapes.teapot(500, 6)
     looks = {
         "normals": mesh.normals,
