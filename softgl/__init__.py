@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from softgl.kit.text import text as text
     from softgl.kit.textures import Target as Target
     from softgl.kit.textures import load_texture as load_texture
+    from softgl.kit.warming import warm as warm
     from softgl.window import NoDisplayError as NoDisplayError
     from softgl.window import Window as Window
     from softgl.window.show import Show as Show
@@ -43,6 +44,7 @@ _SHORT_NAMES = {
     "testing": "softgl.testing",
     "text": "softgl.kit.text:text",
     "transforms": "softgl.transforms",
+    "warm": "softgl.kit.warming:warm",
 }
 
 

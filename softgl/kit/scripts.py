@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
+import softgl
+
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
 
@@ -28,7 +30,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         sys.exit(130)
-    except (ValueError, OSError, ModuleNotFoundError) as error:
+    except (ValueError, OSError, ModuleNotFoundError, softgl.GLError) as error:
         print(f"softgl: {describe(error)}", file=sys.stderr)
         sys.exit(1)
 

@@ -133,6 +133,15 @@ def test_a_broken_file_gets_one_line(kind, damage):
     assert not Path("out.png").exists()
 
 
+def test_a_text_ply_may_have_any_line_ends_but_must_be_whole():
+    lines = trimesh.creation.box().export(file_type="ply", encoding="ascii").splitlines()
+    Path("a.ply").write_bytes(b"\n".join(lines))
+    Path("b.ply").write_bytes(b"\r".join(lines))
+    assert np.array_equal(view("a.ply"), view("b.ply"))
+    Path("a.ply").write_bytes(b"\n".join(lines[:-1]))
+    assert "19 of its 20 rows" in refusal("view", "a.ply", "-o", "out.png")
+
+
 def test_a_missing_file_format_or_library_is_named(monkeypatch):
     assert refusal("view", "gone.obj") == "softgl: gone.obj: No such file or directory"
     assert ".obj, .stl" in refusal("view", "looks.mtl")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 import logging
 import re
 import sys
@@ -30,17 +31,19 @@ _WHITE = 1.0, 1.0, 1.0, 1.0
 def load_model(path: StrPath) -> list[Part]:
     """Read a model with its colours, textures and scene graph. Warns of a missing texture."""
     path = Path(path)
-    path.open("rb").close()  # a missing file is told in the system's own words
+    if not path.stat().st_size:
+        raise ValueError(f"{path}: the file is empty")
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"{path}: a model's name ends in {', '.join(FORMATS)}")
     trimesh = import_extra("trimesh", "models", "reading a model")
     kind = path.suffix.lower()[1:]
-    data = _tidy_obj(read_text(path)) if kind == "obj" else path.read_bytes()
+    data = _contents(path, kind)
     neighbours = _Neighbours(trimesh.resolvers.FilePathResolver(path))
     try:
-        stream = io.BytesIO(data.removeprefix(b"\xef\xbb\xbf") if kind == "gltf" else data)
+        if kind == "gltf":
+            json.loads(data)  # trimesh would hide the line where it goes wrong
         with _complaints() as complaints:
-            scene = trimesh.load_scene(stream, kind, neighbours, process=False)
+            scene = trimesh.load_scene(io.BytesIO(data), kind, neighbours, process=False)
         parts = _parts(scene)
     except Exception as error:  # trimesh has no error of its own: a damaged file raises anything
         cause = " ".join(str(error).split())[:200] or "its parts do not agree"
@@ -50,12 +53,29 @@ def load_model(path: StrPath) -> list[Part]:
     problems = [record.getMessage() for record in complaints.buffer]
     # What trimesh cannot decompress, it fills with zeros.
     if not any(np.any(np.less(*bounds(part.vertices))) for part in parts):
-        cause = problems[0] if problems else "it is empty, cut short, or has only lines"
+        cause = problems[0] if problems else "it is cut short, or has only lines"
         raise ValueError(f"{path}: found no triangles or points to draw: {cause}")
     problems += [f"{name!r} is not in its folder" for name in neighbours.missing]
     for problem in dict.fromkeys(problems):
         warnings.warn(f"{path}: {problem}", stacklevel=2)
     return parts
+
+
+def _contents(path: Path, kind: str) -> bytes:
+    """The file as trimesh expects it: text is UTF-8 with no byte-order mark, in Unix lines."""
+    if kind == "obj":
+        return _tidy_obj(read_text(path)).encode()
+    data = path.read_bytes()
+    is_text = {"gltf": True, "stl": b"\0" not in data, "ply": b"format ascii" in data[:1024]}
+    if not is_text.get(kind):
+        return data
+    text = read_text(path)
+    if kind == "ply":  # trimesh would draw half a file without a word
+        header, _, rows = text.partition("end_header")
+        promised = sum(map(int, re.findall(r"(?m)^element\s+\S+\s+(\d+)", header)))
+        if (found := rows.rstrip().count("\n")) < promised:
+            raise ValueError(f"{path}: it is cut short: {found} of its {promised} rows are there")
+    return text.encode()
 
 
 @contextmanager
@@ -90,11 +110,11 @@ class _Neighbours:
     __getitem__ = get
 
 
-def _tidy_obj(text: str) -> bytes:
+def _tidy_obj(text: str) -> str:
     """trimesh silently skips a line with a tab or an indent, and misreads relative indices."""
     text = re.sub(r"(?m)^ +|(?<!\S)#.*", "", text.replace("\\\n", " ").replace("\t", " "))
     if not re.search(r"(?m)^f .*-", text):
-        return text.encode()
+        return text
     lines = []
     seen: Counter[str] = Counter()
     for line in text.split("\n"):
@@ -109,7 +129,7 @@ def _tidy_obj(text: str) -> bytes:
                 for corner in corners
             )
         lines.append(line)
-    return "\n".join(lines).encode()
+    return "\n".join(lines)
 
 
 def _parts(scene: Any) -> list[Part]:
