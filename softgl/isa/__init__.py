@@ -15,7 +15,16 @@ from softgl.isa.instruction import (
     floats,
     immediate,
 )
-from softgl.isa.program import Interpolation, Program, Role, SamplerUse, Stage, Symbol, Usage, Varying
+from softgl.isa.program import (
+    Interpolation,
+    Program,
+    Role,
+    SamplerUse,
+    Stage,
+    Symbol,
+    Usage,
+    Varying,
+)
 from softgl.isa.span import ProgramError, SourceFile, Span
 from softgl.units.sampling import Target
 
@@ -23,6 +32,7 @@ if TYPE_CHECKING:
     from softgl.isa.assembler import assemble
     from softgl.isa.binary import decode, encode
     from softgl.isa.disassembler import disassemble
+    from softgl.isa.files import load
     from softgl.isa.running import run
     from softgl.isa.verifier import verify
 
@@ -32,6 +42,7 @@ _TOOLS = {
     "decode": "binary",
     "disassemble": "disassembler",
     "encode": "binary",
+    "load": "files",
     "run": "running",
     "verify": "verifier",
 }
@@ -63,6 +74,7 @@ __all__ = [
     "float_bits",
     "floats",
     "immediate",
+    "load",
     "run",
     "verify",
 ]

@@ -231,7 +231,9 @@ class _Assembler:
         while not line.at_end:
             if role == Role.VARYING:
                 letter = "ov"[self.stage]
-                place = line.expect(rf"_|{letter}(\d{{1,9}})\.([xyzw]+)", f"{letter}4.xy or the like")
+                place = line.expect(
+                    rf"_|{letter}(\d{{1,9}})\.([xyzw]+)", f"{letter}4.xy or the like"
+                )
                 letters = place[2] or ""
                 numbers += [4 * int(place[1]) + COMPONENT_LETTERS.index(c) for c in letters] or [-1]
             elif role == Role.UNIFORM:

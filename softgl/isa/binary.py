@@ -101,7 +101,13 @@ def _instruction(instruction: Instruction) -> Iterator[int]:
 
 def _operand(operand: Src | Dst, modifiers: int, components: int) -> Iterator[int]:
     relative = operand.relative
-    yield operand.file | bool(relative) << 3 | modifiers << 4 | components << 8 | operand.register << 16
+    yield (
+        operand.file
+        | bool(relative) << 3
+        | modifiers << 4
+        | components << 8
+        | operand.register << 16
+    )
     if operand.file == File.ARRAY:
         yield operand.array
     if relative:
@@ -168,7 +174,9 @@ class _Reader:
             texture = Texture(slot, Target(target), bool(shadow), offset)
         if row.result:
             word = self.word()
-            dst = Dst(File(word & 7), word >> 16, word >> 8 & 15, bool(word & 16), *self.place(word))
+            dst = Dst(
+                File(word & 7), word >> 16, word >> 8 & 15, bool(word & 16), *self.place(word)
+            )
         bare = Instruction(row.name, dst, (), texture, slot if row.kind is Kind.LOAD else None)
         return bare._replace(srcs=tuple(self.src(bare, n) for n in range(len(row.operands))))
 

@@ -10,7 +10,19 @@ from softgl.isa.instruction import XYZW, File, Instruction, Src
 from softgl.isa.opcodes import OPCODES, Kind, Opcode
 from softgl.isa.program import Stage
 from softgl.isa.structure import positions
-from softgl.lanes import BOOL, F32, I32, U32, DType, Lanes, NumpyLanes, Value, clamp, select, shuffle
+from softgl.lanes import (
+    BOOL,
+    F32,
+    I32,
+    U32,
+    DType,
+    Lanes,
+    NumpyLanes,
+    Value,
+    clamp,
+    select,
+    shuffle,
+)
 from softgl.units.sampling import Operand
 
 Read = Callable[[Src, int, DType], Value]
@@ -44,7 +56,9 @@ def any_in_quad(mask: Value) -> Value:
 def _derivative(value: Value, axis: int) -> Value:
     if value.count > 1:
         lanes = range(value.count)
-        return shuffle(value, [n | axis for n in lanes]) - shuffle(value, [n & ~axis for n in lanes])
+        return shuffle(value, [n | axis for n in lanes]) - shuffle(
+            value, [n & ~axis for n in lanes]
+        )
     return value - value
 
 

@@ -72,7 +72,9 @@ class Interpreter:
                 self._left = self._left | self.active
                 self.active = np.zeros_like(self.active)
             elif OPCODES[node.opcode].kind is Kind.KILL:
-                self.active = self.active & (evaluate.killed(node, self._read, self.lanes).data == 0)
+                self.active = self.active & (
+                    evaluate.killed(node, self._read, self.lanes).data == 0
+                )
             else:
                 assert node.dst
                 self._write(node.dst, self._results(node, node.dst.components))
@@ -154,8 +156,12 @@ class Interpreter:
 
         stage, letters = self.program.stage, OPCODES[instruction.opcode].operands
         fixed = evaluate.fixed_rows(stage, instruction).items()
-        rows = {row: self.lanes.spread(self.lanes.constant(word, U32)).view(F32) for row, word in fixed}
+        rows = {
+            row: self.lanes.spread(self.lanes.constant(word, U32)).view(F32) for row, word in fixed
+        }
         for row, (source, position) in evaluate.texture_rows(instruction).items():
-            rows[row] = evaluate.operand(self._read, instruction.srcs[source], position, letters[source])
+            rows[row] = evaluate.operand(
+                self._read, instruction.srcs[source], position, letters[source]
+            )
         slot, request = lookup(stage, instruction)
         return list(sample(self.resources.textures[slot], request, rows))

@@ -64,7 +64,9 @@ def run(
     for places, words in given.values():
         inputs[places, :count] = words.T
     lanes = inputs[:-1].reshape(-1, 4, inputs.shape[1])  # the last row took what has no place
-    machine = Interpreter(program, lanes, Resources(constants.reshape(-1, 4), textures, blocks or {}))
+    machine = Interpreter(
+        program, lanes, Resources(constants.reshape(-1, 4), textures, blocks or {})
+    )
     machine.active[count:] = False
     machine.run()
 
@@ -106,13 +108,17 @@ def _locate(
             array, dtype = -array.astype(np.int32), np.int32
         width = array.shape[-1] if array.ndim > (file == "v") else 1
         slots = range(first, first + (array.size // max(width, 1) if file == "c" else 1))
-        inputs = interface.VERTEX_INPUTS if program.stage == Stage.VERTEX else interface.FRAGMENT_INPUTS
+        inputs = (
+            interface.VERTEX_INPUTS if program.stage == Stage.VERTEX else interface.FRAGMENT_INPUTS
+        )
         if width > 4 or slots.stop > (interface.MAX_CONSTANTS if file == "c" else inputs):
             raise ValueError(f"an array of shape {array.shape} does not fit at {name}")
         places = [4 * slot + component for slot in slots for component in range(width)]
     else:
         known = "".join(f"{known}, " for known, (file, *_) in names.items() if file != "o")
-        raise ValueError(f"the program takes no {name!r}; it takes {known}v0, v1, ... and c0, c1, ...")
+        raise ValueError(
+            f"the program takes no {name!r}; it takes {known}v0, v1, ... and c0, c1, ..."
+        )
     rows = 1 if file == "c" or not array.ndim else len(array)
     if array.size != rows * len(places):
         raise ValueError(f"{name} takes {len(places)} numbers at a time, not shape {array.shape}")

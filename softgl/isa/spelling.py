@@ -12,5 +12,16 @@ FILE_LETTERS = {
     File.TABLE: "t",
 }
 # In the order of Target.
-TARGETS = ("1D", "2D", "3D", "CUBE", "RECT", "1D_ARRAY", "2D_ARRAY", "BUFFER", "2D_MS", "2D_MS_ARRAY")
+TARGETS = (
+    "1D",
+    "2D",
+    "3D",
+    "CUBE",
+    "RECT",
+    "1D_ARRAY",
+    "2D_ARRAY",
+    "BUFFER",
+    "2D_MS",
+    "2D_MS_ARRAY",
+)
 SATURATE = "_SAT"

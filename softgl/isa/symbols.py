@@ -10,7 +10,18 @@ from softgl.isa.program import Role, Stage, Symbol
 from softgl.units.sampling import Target
 
 # As GLSL spells them, in the order of Target.
-TARGET_NAMES = ("1D", "2D", "3D", "Cube", "2DRect", "1DArray", "2DArray", "Buffer", "2DMS", "2DMSArray")
+TARGET_NAMES = (
+    "1D",
+    "2D",
+    "3D",
+    "Cube",
+    "2DRect",
+    "1DArray",
+    "2DArray",
+    "Buffer",
+    "2DMS",
+    "2DMSArray",
+)
 
 _NAME = re.compile(r"[A-Za-z_][\w.\[\]]{0,2047}", re.ASCII)
 _NUMERIC = re.compile(r"float|u?int|bool|[iub]?vec([2-4])|mat([2-4])(?:x([2-4]))?")
@@ -62,7 +73,9 @@ def fault(stage: Stage, symbol: Symbol) -> str | None:
         scalars = size * (shape(kind) or Shape(1, 1)).rows
         places = range(4 * interface.FIRST_VARYING, 4 * interface.VERTEX_OUTPUTS)
         if len(numbers) != scalars or any(n != -1 and n not in places for n in numbers):
-            return f"it needs {scalars} components, of registers {places[0] // 4} to {places[-1] // 4}"
+            return (
+                f"it needs {scalars} components, of registers {places[0] // 4} to {places[-1] // 4}"
+            )
         return None
     limit, counts = {
         Role.ATTRIBUTE: (interface.ATTRIBUTES, (1,)),

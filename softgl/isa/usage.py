@@ -63,7 +63,9 @@ def survey(program: Program) -> Usage:
         constants=constants,
         temporaries=temporaries,
         samplers=tuple(sorted(samplers.values())),
-        lookups=tuple(sorted({lookup(program.stage, i) for i in program.instructions if i.texture})),
+        lookups=tuple(
+            sorted({lookup(program.stage, i) for i in program.instructions if i.texture})
+        ),
         blocks=tuple(sorted({i.block for i in program.instructions if i.block is not None})),
         kills=Kind.KILL in kinds,
         writes_depth=fragment and bool(outputs >> 4 * DEPTH & 1),

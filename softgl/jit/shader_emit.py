@@ -17,6 +17,7 @@ from softgl.lanes import F32, I32, U64, Value
 
 def batch_width(program: Program, phase: Phase, vector_lanes: int, size: int) -> int:
     import os
+
     if phase.body.loops:
         return int(os.environ.get("WL", 32))
     return int(os.environ.get("WS", 16))
@@ -86,7 +87,9 @@ def _emit_phase(
     if phase.lookup:
         step, results = phase.lookup, function.spare_rows(4, taken)
         count = (function.count + SAMPLER_LANES - 1) & -SAMPLER_LANES
-        function.call_sampler(step.instruction, in_place or function.operand_rows[0], results[0], count)
+        function.call_sampler(
+            step.instruction, in_place or function.operand_rows[0], results[0], count
+        )
         saved.update(zip(step.flows, (results[c] for c in step.demands), strict=True))
     return saved
 

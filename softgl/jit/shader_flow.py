@@ -114,7 +114,9 @@ class Batch:
             elif isinstance(node, Cycle):
                 self._cycle(node)
             else:
-                self.function.store_row(Row(self.function.outputs, node.key), self.get(node.key, F32))
+                self.function.store_row(
+                    Row(self.function.outputs, node.key), self.get(node.key, F32)
+                )
 
     def _step(self, step: Step) -> None:
         instruction, function = step.instruction, self.function
@@ -138,7 +140,9 @@ class Batch:
             return [self._moved(instruction.srcs[0], c, "x", c in exact) for c in step.demands]
         if instruction.texture:
             operands = self.texture_operands(instruction).items()
-            texel = function.sample_batch(instruction, {n: function.value(s, F32) for n, s in operands})
+            texel = function.sample_batch(
+                instruction, {n: function.value(s, F32) for n, s in operands}
+            )
             return [evaluate.finish(instruction, texel[c], False) for c in step.demands]
         if instruction.block is not None:
             offset = evaluate.operand(self.read, instruction.srcs[0], 0, "u")
@@ -259,7 +263,9 @@ class Batch:
             active = self.get(ACTIVE)
             for key, demand in loop.results.items():
                 mask = any_in_quad(active) & ~self.get(DONE) if demand & QUAD else active
-                registers[_kept(key)] = select(mask < 0, self.get(key, F32), self.get(_kept(key), F32))
+                registers[_kept(key)] = select(
+                    mask < 0, self.get(key, F32), self.get(_kept(key), F32)
+                )
             registers[DONE] = self.get(DONE) | active
         if loop.splits:
             registers[ACTIVE] = 0

@@ -35,7 +35,9 @@ class ShaderFunction(Function):
     def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
         super().__init__(abi.SHADER, SAMPLER_LANES)
         self.program = program
-        inputs, self.outputs, self._constants, self._textures, self._blocks_table = self.arguments[:5]
+        inputs, self.outputs, self._constants, self._textures, self._blocks_table = self.arguments[
+            :5
+        ]
         self.count, self.stop = self.arguments[5:]
         self.inputs = [Row(inputs, row) for row in range(program.usage.inputs.bit_length())]
         self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes
@@ -110,7 +112,10 @@ class ShaderFunction(Function):
         elif index is None:
             return program.table[src.register][component]
         else:
-            base, length = Value(self, U64, 1, "ptrtoint (ptr @table to i64)", True), len(program.table)
+            base, length = (
+                Value(self, U64, 1, "ptrtoint (ptr @table to i64)", True),
+                len(program.table),
+            )
         return self._fetch(base + 4 * component, self._element(src, index, length) * 16, True)
 
     def _element(self, operand: Src, index: Value | None, length: int) -> Value:
@@ -153,11 +158,15 @@ class ShaderFunction(Function):
         words = (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
         word = (offset >> 2) + component
         readable = select(words == 0, self.stop, address)  # an empty block may have no address
-        return select(word < words, self._fetch(readable, select(word < words, word << 2, 0), True), 0.0)
+        return select(
+            word < words, self._fetch(readable, select(word < words, word << 2, 0), True), 0.0
+        )
 
     # Samplers
 
-    def call_sampler(self, instruction: Instruction, operands: Row, results: Row, count: Value) -> None:
+    def call_sampler(
+        self, instruction: Instruction, operands: Row, results: Row, count: Value
+    ) -> None:
         """Run a texture instruction's routine on rows that start at `operands` and `results`."""
         entry = 16 * self.program.usage.lookups.index(lookup(self.program.stage, instruction))
         if self.program.stage == Stage.VERTEX:  # the stages' tables lie back to back

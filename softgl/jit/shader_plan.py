@@ -244,7 +244,9 @@ class Planner:
         for component, demand in wanted.items():
             passed = demand & ~EXACT | QUAD * (implicit or row.kind is Kind.DERIVATIVE)
             keys = [PER_LANE] if instruction.texture else []
-            for number, (src, letter) in enumerate(zip(instruction.srcs, row.operands, strict=True)):
+            for number, (src, letter) in enumerate(
+                zip(instruction.srcs, row.operands, strict=True)
+            ):
                 seen = letter in "iu" or src.relative or (letter == "x" and demand & EXACT)
                 cost += _MEMORY_COST * bool(src.relative)
                 for position in (component,) if own else positions(instruction, number):

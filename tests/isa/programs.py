@@ -50,18 +50,26 @@ class _Writer:
     def src(self, letter):
         rng = self.rng
         if rng.random() < 0.55:
-            src = Src(*rng.choice([(File.TEMP, rng.randrange(TEMPORARIES))] * 5 + [(File.OUTPUT, 1)]))
+            src = Src(
+                *rng.choice([(File.TEMP, rng.randrange(TEMPORARIES))] * 5 + [(File.OUTPUT, 1)])
+            )
         elif self.arrays and rng.random() < 0.4:
-            src = Src(File.ARRAY, rng.randrange(2), relative=self.relative(), array=rng.randrange(2))
+            src = Src(
+                File.ARRAY, rng.randrange(2), relative=self.relative(), array=rng.randrange(2)
+            )
         elif rng.random() > self.uniform_share:
             src = Src(File.INPUT, rng.randrange(INPUTS))
         elif rng.random() < 0.3:
             return immediate(*(word(rng) for _ in range(4)))
         else:
             relative = self.relative() if rng.random() < 0.2 else None
-            src = Src(rng.choice([File.CONSTANT] * 3 + [File.TABLE]), rng.randrange(3), relative=relative)
+            src = Src(
+                rng.choice([File.CONSTANT] * 3 + [File.TABLE]), rng.randrange(3), relative=relative
+            )
         return src._replace(
-            swizzle=tuple(rng.randrange(4) for _ in range(4)) if rng.random() < 0.6 else (0, 1, 2, 3),
+            swizzle=tuple(rng.randrange(4) for _ in range(4))
+            if rng.random() < 0.6
+            else (0, 1, 2, 3),
             negate=letter != "b" and rng.random() < 0.15,
             absolute=letter not in "bu" and rng.random() < 0.1,
         )
@@ -71,17 +79,23 @@ class _Writer:
         row = rng.choice(self.rows)
         dst = Dst(File.TEMP, rng.randrange(TEMPORARIES))
         if self.arrays and rng.random() < 0.2:
-            dst = Dst(File.ARRAY, rng.randrange(2), relative=self.relative(), array=rng.randrange(2))
+            dst = Dst(
+                File.ARRAY, rng.randrange(2), relative=self.relative(), array=rng.randrange(2)
+            )
         elif rng.random() < 0.1:
             dst = Dst(File.OUTPUT, rng.randrange(OUTPUTS))
-        dst = dst._replace(mask=rng.randrange(1, 16), saturate=row.result in "fx" and rng.random() < 0.1)
+        dst = dst._replace(
+            mask=rng.randrange(1, 16), saturate=row.result in "fx" and rng.random() < 0.1
+        )
         texture = None
         if row.kind is Kind.TEXTURE:
             texture = rng.choice(SAMPLERS[::2] if row.name == "TXF" else SAMPLERS)
             if row.name != "TXQ" and rng.random() < 0.3:
                 texture = texture._replace(offset=(rng.randrange(-8, 8), 1, 0))
         block = rng.randrange(2) if row.kind is Kind.LOAD else None
-        self.code.append(Instruction(row.name, dst, tuple(map(self.src, row.operands)), texture, block))
+        self.code.append(
+            Instruction(row.name, dst, tuple(map(self.src, row.operands)), texture, block)
+        )
 
     def emit(self, name, dst=None, *srcs):
         self.code.append(Instruction(name, dst, srcs))
@@ -89,7 +103,9 @@ class _Writer:
     def branch(self, depth, loops):
         rng, test = self.rng, Src(File.TEMP, TEMPORARIES + 8)
         left = Src(File.CONSTANT, rng.randrange(3)) if rng.random() < 0.3 else self.src("f")
-        self.emit("FLT", Dst(File.TEMP, test.register, 1), left, float_immediate(rng.uniform(-1, 1)))
+        self.emit(
+            "FLT", Dst(File.TEMP, test.register, 1), left, float_immediate(rng.uniform(-1, 1))
+        )
         self.emit("IF", None, test)
         for ending in ["ELSE", "ENDIF"][rng.randrange(2) :]:
             self.block(rng.randrange(4), depth + 1, loops)
@@ -135,4 +151,6 @@ def random_program(seed, length=12):
     for register in rng.sample(range(TEMPORARIES), 3):
         writer.emit("MOV", Dst(File.OUTPUT, OUTPUTS + register), Src(File.TEMP, register))
     table = tuple(tuple(word(rng) for _ in range(4)) for _ in range(3))
-    return Program(writer.stage, tuple(writer.code), arrays=writer.arrays, table=table, constants=CONSTANTS)
+    return Program(
+        writer.stage, tuple(writer.code), arrays=writer.arrays, table=table, constants=CONSTANTS
+    )

@@ -56,7 +56,10 @@ def scrambling_routine(slot, request, rows):
 
 def texture_table(program):
     rows = {
-        lookup(program.stage, i): (*evaluate.texture_rows(i), *evaluate.fixed_rows(program.stage, i))
+        lookup(program.stage, i): (
+            *evaluate.texture_rows(i),
+            *evaluate.fixed_rows(program.stage, i),
+        )
         for i in program.instructions
         if i.texture
     }

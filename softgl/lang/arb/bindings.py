@@ -70,7 +70,10 @@ class Bindings:
             if number:
                 self.declarations[value] = f"layout(location = {number}) in vec4 {value};"
         elif name in ("position", "normal"):
-            value, number = "gl_Vertex" if name == "position" else "vec4(gl_Normal, 1.0)", _ALIASES[name]
+            value, number = (
+                "gl_Vertex" if name == "position" else "vec4(gl_Normal, 1.0)",
+                _ALIASES[name],
+            )
         else:
             value, step = self._shared_attribute(name, "gl_MultiTexCoord{}", "gl_FogCoord")
             number = _ALIASES[name] + step
@@ -89,7 +92,9 @@ class Bindings:
         if self.tokens.member(("color", "depth")) == "depth":
             return "gl_FragDepth"
         if self.options & {"ARB_draw_buffers", "ATI_draw_buffers"}:
-            return f"gl_FragData[{self.tokens.subscript(limits.MAX_DRAW_BUFFERS, 'the buffer', True)}]"
+            return (
+                f"gl_FragData[{self.tokens.subscript(limits.MAX_DRAW_BUFFERS, 'the buffer', True)}]"
+            )
         if self.tokens.next.text == "[":
             raise self.tokens.error("result.color[n] needs OPTION ARB_draw_buffers")
         return "gl_FragColor"
@@ -117,7 +122,9 @@ class Bindings:
             return self._program_parameters(several)
         if tokens.accept("state"):
             own = ("texgen", "clip", "point") if self.vertex else ("texenv", "depth")
-            group = tokens.member(("material", "light", "lightmodel", "lightprod", "fog", "matrix", *own))
+            group = tokens.member(
+                ("material", "light", "lightmodel", "lightprod", "fog", "matrix", *own)
+            )
             return self._matrix_rows(several) if group == "matrix" else [self._state(group)]
         if not tokens.accept("{"):
             return [f"vec4({self._number()})"]
@@ -162,7 +169,9 @@ class Bindings:
         if "trans" not in modifier:  # GLSL's subscripts pick columns
             matrix = f"transpose({matrix})"
         whole = several and tokens.next.text != "."
-        rows = range(4) if whole else tokens.member(("row",)) and tokens.numbers(4, "the row", several)
+        rows = (
+            range(4) if whole else tokens.member(("row",)) and tokens.numbers(4, "the row", several)
+        )
         return [f"{matrix}[{row}]" for row in rows]
 
     def _state(self, group: str) -> str:
@@ -191,9 +200,14 @@ class Bindings:
             plane = tokens.subscript(limits.MAX_CLIP_DISTANCES, "the clip plane")
             tokens.member(("plane",))
             return f"gl_ClipPlane[{plane}]"
-        terms = " ".join(f"distance{term}Attenuation" for term in ("Constant", "Linear", "Quadratic"))
+        terms = " ".join(
+            f"distance{term}Attenuation" for term in ("Constant", "Linear", "Quadratic")
+        )
         vectors = {
-            "fog": {"color": "gl_Fog.color", "params": _fields("gl_Fog", "density start end scale")},
+            "fog": {
+                "color": "gl_Fog.color",
+                "params": _fields("gl_Fog", "density start end scale"),
+            },
             "point": {
                 "size": _fields("gl_Point", "size sizeMin sizeMax fadeThresholdSize"),
                 "attenuation": _fields("gl_Point", terms, "1.0"),

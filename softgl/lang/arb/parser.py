@@ -49,7 +49,9 @@ class Parser:
             self.opcodes |= {f"{name}_SAT" for name in self.opcodes} | {"KIL"}
             self.declarers = set(_DECLARATIONS)
         words = {"OPTION", "END", "program", "result", "state", stage}
-        self.reserved = self.opcodes | self.declarers | words | (set() if self.vertex else {"texture"})
+        self.reserved = (
+            self.opcodes | self.declarers | words | (set() if self.vertex else {"texture"})
+        )
         self.variables: dict[str, _Variable] = {}
         self.locals: list[str] = []
         self.body: list[str] = []
@@ -77,7 +79,10 @@ class Parser:
             else:
                 raise tokens.error(f"a {self.stage} program has no instruction {word}")
             tokens.expect(";")
-        self.counts |= {"parameters": len(self.parameters), "attributes": len(self.bindings.attributes)}
+        self.counts |= {
+            "parameters": len(self.parameters),
+            "attributes": len(self.bindings.attributes),
+        }
         self.counts["indirections"] += not self.vertex
         return arb.Translation(self._glsl(), arb.Counts(**self.counts))
 
@@ -155,7 +160,9 @@ class Parser:
 
     def _array(self) -> _Variable:
         tokens = self.tokens
-        size = 0 if tokens.next.text == "]" else tokens.integer(arb.MAX_PARAMETERS + 1, "the size", 1)
+        size = (
+            0 if tokens.next.text == "]" else tokens.integer(arb.MAX_PARAMETERS + 1, "the size", 1)
+        )
         for mark in "]={":
             tokens.expect(mark)
         values = self._parameters(True)
@@ -275,7 +282,9 @@ class Parser:
             for letter, kind in zip("abc", kinds, strict=False):
                 if operands:
                     tokens.expect(",")
-                operands += f"{'float' if kind == 's' else 'vec4'} {letter} = {self._source(kind)}; "
+                operands += (
+                    f"{'float' if kind == 's' else 'vec4'} {letter} = {self._source(kind)}; "
+                )
         if name != opcode:
             value = f"clamp({value}, 0.0, 1.0)"
         self.written.add(target)
@@ -329,7 +338,9 @@ class Parser:
         starts = [f"vec4 {name} = vec4(0.0, 0.0, 0.0, 1.0);" for name in results.values()]
         ends = []
         if "ARB_position_invariant" in options:
-            ends.append("gl_Position = ftransform(); gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;")
+            ends.append(
+                "gl_Position = ftransform(); gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;"
+            )
         elif self.vertex and "gl_Position" not in results:
             ends.append("gl_Position = vec4(0.0, 0.0, 0.0, 1.0);")
         for output, name in results.items():
