@@ -1,7 +1,7 @@
 """Fills, copies, resolves, blits and mipmap levels, as operations for a `CommandBuffer`.
 
 An area is (x0, y0, x1, y1). It is cut down to what the images hold, and where nothing is left the
-functions return None. Without `srgb`, an sRGB image is treated as plain bytes.
+functions return None. sRGB is converted unless an attachment views its image as plain bytes.
 """
 
 from __future__ import annotations
@@ -30,24 +30,33 @@ Area = tuple[int, int, int, int]
 _ALL_CHANNELS = True, True, True, True
 
 
-def _whole(image: Image) -> Area:
-    return 0, 0, image.width, image.height
+class _View:
+    """The texels that an attachment names, laid out as an image of one layer."""
+
+    def __init__(self, attachment: Attachment) -> None:
+        image, layer, format, row = attachment
+        self.image, self.format = image, format or image.format
+        if not (0 <= layer < image.layers and (row is None or 0 <= row < image.height)):
+            raise ValueError(f"the image has no layer {layer} or no row {row}")
+        if self.format.size != image.format.size:
+            raise ValueError("an image can only be viewed in a format of its own size")
+        self.width, self.height = image.width, image.height if row is None else 1
+        self.layers, self.samples = 1, image.samples
+        self.row_bytes, self.plane_bytes = image.row_bytes, image.plane_bytes
+        start = layer * image.samples * image.plane_bytes + (row or 0) * image.row_bytes
+        self.address = image.address + start
+        self.area = 0, 0, self.width, self.height
+
+    def side(self, x: int = 0, y: int = 0, flip: bool = False) -> tuple[int, ...]:
+        """One side of a transfer whose pixel (0, 0) is at (x, y)."""
+        size, row = self.format.size, self.row_bytes
+        return self.address + y * row + x * size, size, -row if flip else row, self.plane_bytes
 
 
 def _common(*areas: Area) -> Area | None:
     lefts, bottoms, rights, tops = zip(*areas, strict=True)
     x0, y0, x1, y1 = area = max(lefts), max(bottoms), min(rights), min(tops)
     return area if x0 < x1 and y0 < y1 else None
-
-
-def _side(attachment: Attachment, x: int = 0, y: int = 0, flip: bool = False) -> list[int]:
-    """A side of a transfer, whose pixel (0, 0) is this image's (x, y)."""
-    image, layer = attachment
-    if not 0 <= layer < image.layers:
-        raise ValueError(f"there is no layer {layer} in an image of {image.layers}")
-    size, row, plane = image.format.size, image.row_bytes, image.plane_bytes
-    origin = image.address + layer * image.samples * plane + y * row + x * size
-    return [origin, size, -row if flip else row, plane]
 
 
 def _operation(
@@ -75,20 +84,18 @@ def fill(
     color: Sequence[float],
     write_mask: Sequence[bool] = _ALL_CHANNELS,
     bit_mask: int = 0xFF,
-    srgb: bool = False,
 ) -> Operation | None:
     """Set every sample. `color` has four channels; `bit_mask` is a stencil's write mask."""
-    image = target.image
-    if not (inside := _common(area, _whole(image))):
+    view = _View(target)
+    if not (inside := _common(area, view.area)):
         return None
-    format = image.format if srgb else image.format.without_srgb()
-    pattern, kept = _pattern(format, tuple(color), tuple(write_mask), bit_mask & 0xFF)
+    pattern, kept = _pattern(view.format, tuple(color), tuple(write_mask), bit_mask & 0xFF)
     return _operation(
         transfers.fill_routine(bool(kept.any())),
         inside,
-        (image,),
-        destination=tuple(_side(target)),
-        planes=image.samples,
+        (view.image,),
+        destination=view.side(),
+        planes=view.samples,
         pattern=pattern,
         kept=kept,
     )
@@ -102,7 +109,6 @@ def copy(
     flip: bool = False,
     clamp: bool = False,
     average: bool = True,
-    srgb: bool = False,
 ) -> Operation | None:
     """Copy an area of the source, converting it, to the area with this bottom left `corner`.
 
@@ -110,25 +116,25 @@ def copy(
     it takes their mean; or the first, for integers and without `average`. The operation's area is
     the source's. The two areas must not share texels.
     """
-    old, new = source.image, destination.image
+    old, new = _View(source), _View(destination)
     x = corner[0] - area[0]
     y = corner[1] + area[3] - 1 if flip else corner[1] - area[1]
     bottom = y + 1 - new.height if flip else -y
-    if not (inside := _common(area, _whole(old), (-x, bottom, new.width - x, bottom + new.height))):
+    if not (inside := _common(area, old.area, (-x, bottom, new.width - x, bottom + new.height))):
         return None
-    formats = [image.format if srgb else image.format.without_srgb() for image in (old, new)]
     resolves = old.samples > new.samples and average and not old.format.is_integer
-    if resolves or formats[0] != formats[1] or clamp:
-        routine = transfers.convert_routine(*formats, old.samples if resolves else 1, clamp)
+    if resolves or old.format != new.format or clamp:
+        samples = old.samples if resolves else 1
+        routine = transfers.convert_routine(old.format, new.format, samples, clamp)
     else:
         routine = transfers.copy_routine()
-    *start, plane = _side(source)
+    *start, plane = old.side()
     return _operation(
         routine,
         inside,
-        (old, new),
+        (old.image, new.image),
         source=(*start, plane if old.samples > 1 else 0),
-        destination=tuple(_side(destination, x, y, flip)),
+        destination=new.side(x, y, flip),
         planes=new.samples,
     )
 
@@ -136,22 +142,18 @@ def copy(
 def _resample(
     texture: Texture,
     source: Image,
-    destination: Attachment,
+    destination: _View,
     area: Area,
     planes: int,
     lines: Sequence[tuple[Fraction, Fraction]],
-    srgb: bool,
 ) -> Operation:
     """Along each axis, a pixel's centre `c` is sampled at `scale * c + start`."""
-    state, format = texture.state, destination.image.format
-    if not srgb:
-        state, format = state._replace(format=state.format.without_srgb()), format.without_srgb()
     return _operation(
-        transfers.resample_routine(state, format),
+        transfers.resample_routine(texture.state, destination.format),
         area,
         (source, destination.image),
         texture,
-        destination=tuple(_side(destination)),
+        destination=destination.side(),
         planes=planes,
         texture=texture.address,
         scale=[float(scale) for scale, _ in lines],
@@ -170,15 +172,15 @@ def blit(
     destination_box: Area,
     clip: Area,
     filter: Filter,
-    srgb: bool = False,
 ) -> Operation | None:
     """Stretch one box over another; a box whose corners are swapped is mirrored.
 
     It writes the pixels within `clip` whose centres come from inside the source. The source has
     one sample, and shares no texel that is read with those that are written.
     """
+    read, written = _View(source), _View(destination)
     lines, ends = [], []
-    for axis, size in enumerate((source.image.width, source.image.height)):
+    for axis, size in enumerate((read.width, read.height)):
         (old, old_end), (new, new_end) = source_box[axis::2], destination_box[axis::2]
         if old == old_end or new == new_end:
             return None
@@ -189,13 +191,11 @@ def blit(
         lines.append((scale, start))
         ends.append((max(low, min(new, new_end)), min(high, max(new, new_end))))
     (x0, x1), (y0, y1) = ends
-    if not (area := _common((x0, y0, x1, y1), clip, _whole(destination.image))):
+    if not (area := _common((x0, y0, x1, y1), clip, written.area)):
         return None
-    texture = Texture(Target.RECTANGLE, [source.image], _clamped(filter), source.layer)
+    texture = Texture(Target.RECTANGLE, [read], _clamped(filter))
     lines.append((Fraction(0), Fraction(0)))
-    return _resample(
-        texture, source.image, destination, area, destination.image.samples, lines, srgb
-    )
+    return _resample(texture, read.image, written, area, written.samples, lines)
 
 
 def reduce(source: Image, destination: Image, target: Target) -> Operation:
@@ -209,7 +209,5 @@ def reduce(source: Image, destination: Image, target: Target) -> Operation:
         else (Fraction(1), Fraction(-1, 2))
         for axis, size in enumerate((destination.width, destination.height, destination.layers))
     ]
-    whole = _whole(destination)
-    return _resample(
-        texture, source, Attachment(destination), whole, destination.layers, lines, True
-    )
+    written = _View(Attachment(destination))
+    return _resample(texture, source, written, written.area, destination.layers, lines)

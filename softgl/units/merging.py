@@ -79,7 +79,7 @@ def merge(
     constant: Color,
     old: Sequence[Value],
 ) -> list[Value]:
-    """The words that replace `old`. Colours are any 32-bit lanes, and are read as the format needs."""
+    """The words that replace `old`. The colours' bits are read as the format's kind needs."""
     blend = blend.for_format(format)
     format = format if blend.srgb else format.without_srgb()
     source, second, constant = (

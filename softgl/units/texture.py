@@ -158,12 +158,9 @@ class Texture:
 
     __slots__ = ("_descriptor", "address", "levels", "state")
 
-    def __init__(
-        self, target: Target, levels: Sequence[Texels], sampler: Sampler = _PLAIN, layer: int = 0
-    ) -> None:
-        """`layer` is the one that a target without layers reads."""
+    def __init__(self, target: Target, levels: Sequence[Texels], sampler: Sampler = _PLAIN) -> None:
         self.levels, base = tuple(levels), levels[0]
-        _check(target, levels, layer)
+        _check(target, levels)
         self.state = _state(target, base.format, sampler, len(levels) > 1)
         self._descriptor = np.zeros(1, DESCRIPTOR)
         self.address: int = self._descriptor.__array_interface__["data"][0]
@@ -171,8 +168,8 @@ class Texture:
             (
                 (level.width, level.height, level.layers),
                 level.row_bytes,
-                level.address + layer * level.samples * level.plane_bytes,
-                level.plane_bytes,
+                level.address,
+                level.plane_bytes
             )
             for level in levels
         ]
@@ -196,7 +193,7 @@ class Texture:
         return cls(target, [_ArrayTexels(colors, format) for colors in levels], sampler)
 
 
-def _check(target: Target, levels: Sequence[Texels], layer: int) -> None:
+def _check(target: Target, levels: Sequence[Texels]) -> None:
     """Refuse levels that a routine could read outside of."""
     base = levels[0]
     if len(levels) > MAX_LEVELS or base.format.size not in (1, 2, 4, 8, 16):
@@ -212,7 +209,7 @@ def _check(target: Target, levels: Sequence[Texels], layer: int) -> None:
             fits = fits and level.height == base.height
         elif target in _LAYERED:
             fits = fits and level.layers == base.layers
-        if not (fits and level.format == base.format and 0 <= layer < level.layers):
+        if not (fits and level.format == base.format):
             shape = " x ".join(map(str, size))
             raise ValueError(f"level {number} ({shape}) does not fit this {target.name} texture")
 
