@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softgl import device
 from softgl.gl import enums as gl
 from softgl.gl import limits
 from softgl.gl.arrays import Array, as_bytes, as_offset, deliver, writable_bytes
@@ -51,13 +50,9 @@ def glBufferData(
     size = index(size) if contents is None else len(contents)
     if size > limits.BUFFER_SIZE:
         raise OutOfMemory(f"a buffer holds at most {limits.BUFFER_SIZE} bytes, not {size}")
-    if contents is not None and size == buffer.size and not buffer.mapped:
-        buffer.write(ctx, keep=False)[:] = contents
-    else:
-        storage = device.Buffer(size)
-        if contents is not None:
-            storage.bytes[:] = contents
-        buffer.replace(ctx, storage)
+    buffer.allocate(ctx, size)
+    if contents is not None:
+        buffer.write(ctx)[:] = contents
     buffer.usage, buffer.access, buffer.mapped = usage, gl.GL_READ_WRITE, None
     buffer.filled_from = data.dtype if isinstance(data, np.ndarray) else None
 
@@ -74,7 +69,7 @@ def glBufferSubData(ctx: Context, target: int, offset: int, size: Any, data: Arr
     span = buffer.check_range("write", offset, len(contents))
     buffer.check_unmapped()
     if len(contents):
-        buffer.write(ctx, keep=len(contents) < buffer.size)[span] = contents
+        buffer.write(ctx, span.start, span.stop, keep=False)[:] = contents
         if not offset:
             buffer.filled_from = data.dtype if isinstance(data, np.ndarray) else None
 
@@ -102,15 +97,16 @@ def glCopyBufferSubData(
         raise InvalidValue(f"the {size} bytes at {readOffset} overlap those at {writeOffset}")
     source.check_unmapped()
     destination.check_unmapped()
-    destination.write(ctx)[written] = source.read(ctx)[read]
+    destination.write(ctx, written.start, written.stop, keep=False)[:] = source.read(ctx)[read]
 
 
 def _map(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
     buffer.check_unmapped()
-    if mapping.access & _WRITE and not mapping.access & gl.GL_MAP_UNSYNCHRONIZED_BIT:
-        buffer.write(ctx, keep=not mapping.access & gl.GL_MAP_INVALIDATE_BUFFER_BIT)
-    else:
-        buffer.read(ctx)
+    if mapping.access & gl.GL_MAP_INVALIDATE_BUFFER_BIT:
+        buffer.allocate(ctx, buffer.size)
+    if mapping.access & _WRITE:
+        keep = not mapping.access & gl.GL_MAP_INVALIDATE_RANGE_BIT
+        buffer.write(ctx, mapping.offset, mapping.offset + mapping.length, keep)
     buffer.mapped = mapping
     buffer.access = {bits: name for name, bits in _ACCESS_BITS.items()}[mapping.access & 3]
     buffer.invalidate(ctx)
@@ -118,7 +114,7 @@ def _map(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
 
 
 def _mapped_address(buffer: Buffer) -> int:
-    return int(buffer.storage.bytes.ctypes.data) + buffer.mapped.offset if buffer.mapped else 0
+    return buffer.storage.address + buffer.mapped.offset if buffer.mapped else 0
 
 
 @entry_point

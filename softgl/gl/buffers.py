@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakSet
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from softgl.gl.state import INDEXED_QUERIES, query
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
-    from softgl.gl.vertex_arrays import VertexArray
+    from softgl.gl.vertex_input import Inputs
 
 # Each target, and the name by which glGet tells what is bound to it.
 TARGETS = {
@@ -39,7 +38,10 @@ TARGETS = {
     gl.GL_COPY_READ_BUFFER: gl.GL_COPY_READ_BUFFER,
     gl.GL_COPY_WRITE_BUFFER: gl.GL_COPY_WRITE_BUFFER,
 }
-_READERS = dirty.VERTICES | dirty.BLOCKS | dirty.TEXTURES | dirty.OUTPUTS
+_READERS = dirty.VERTICES | dirty.BLOCKS | dirty.TEXTURES
+_EMPTY = device.Storage(0)
+_MOST_INLINED_BYTES = 2048
+_MOST_COPIED_BYTES = 1 << 19  # beyond this it is quicker to finish the draws than to rename
 
 
 class Mapping(NamedTuple):
@@ -51,37 +53,69 @@ class Mapping(NamedTuple):
 class Buffer:
     """Recorded draws keep `storage` alive, so a write gives the buffer new storage if need be."""
 
-    def __init__(self, name: int, size: int = 0) -> None:
+    def __init__(self, name: int) -> None:
         self.name = name
-        self.size = size
-        self.storage = device.Buffer(size)
+        self.size = 0
+        self.storage = _EMPTY
+        self.filled = 0  # nothing past this has been written since glBufferData
+        self.inlined = 0  # so many bytes travel with each draw, as uniforms do
         self.usage = gl.GL_STATIC_DRAW
         self.access = gl.GL_READ_WRITE
         self.mapped: Mapping | None = None
         self.filled_from: np.dtype[Any] | None = None  # for warning of a misread array
-        self.vertex_arrays: WeakSet[VertexArray] = WeakSet()  # that have cached the storage
+        self.readers: set[Inputs] = set()  # that have cached the storage
+        self.restart_runs: dict[tuple[int, ...], device.Runs] = {}
 
     def read(self, ctx: Context) -> Bytes:
-        """The contents, to be read at once."""
-        return ctx.device.read(self.storage)
-
-    def write(self, ctx: Context, keep: bool = True) -> Bytes:
-        """The contents, to be changed at once. Without `keep` they may be anything."""
-        if ctx.device.in_use(self.storage):
-            fresh = device.Buffer(self.size)
-            if keep:
-                fresh.bytes[:] = self.read(ctx)
-            self.replace(ctx, fresh)
         return self.storage.bytes
 
-    def replace(self, ctx: Context, storage: device.Buffer) -> None:
-        self.storage, self.size = storage, len(storage.bytes)
+    def write(self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True) -> Bytes:
+        """A range to change at once. Without `keep`, what it holds may be anything."""
+        end = self.size if end is None else end
+        filled = self.filled
+        if end > filled:
+            self.filled = end
+            if end > self.inlined > 0:
+                self.inlined = 0
+                self.invalidate(ctx)
+        if self.restart_runs:
+            self.restart_runs.clear()
+        if start < filled and ctx.commands.uses(self.storage):
+            self._make_idle(ctx, filled if keep or start or end < filled else 0)
+        return self.storage.bytes[start:end]
+
+    def _make_idle(self, ctx: Context, kept: int) -> None:
+        if kept > _MOST_COPIED_BYTES:
+            ctx.commands.flush()
+            return
+        fresh = device.Storage(self.size)
+        fresh.bytes[:kept] = self.storage.bytes[:kept]
+        # What is rewritten between draws will be again. If it is small, stop renaming it.
+        self.inlined = min(self.size, 2 * self.filled) if self.filled <= _MOST_INLINED_BYTES else 0
+        self._replace(ctx, fresh)
+
+    def allocate(self, ctx: Context, size: int) -> None:
+        """Let go of the contents."""
+        if size != self.size or self.mapped or ctx.commands.uses(self.storage):
+            fresh, rewritten = device.Storage(size), size == self.size
+            self.inlined = size if rewritten and size <= _MOST_INLINED_BYTES else 0
+            self._replace(ctx, fresh)
+        self.filled = 0
+        self.restart_runs.clear()
+
+    def _replace(self, ctx: Context, storage: device.Storage) -> None:
+        old, self.storage, self.size = self.storage, storage, storage.size
+        self.retire(ctx, old)
+
+    def retire(self, ctx: Context, storage: device.Storage) -> None:
         self.invalidate(ctx)
+        if ctx.commands.uses(storage):
+            ctx.commands.retain(storage.size)
 
     def invalidate(self, ctx: Context) -> None:
         """Make the next draws look at this buffer again."""
-        for array in self.vertex_arrays:
-            array.prepared.clear()
+        while self.readers:
+            self.readers.pop().drop()
         ctx.shared.touch(_READERS)
 
     def check_unmapped(self) -> None:
@@ -157,7 +191,7 @@ def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
                 ctx.buffers.bound[target] = None
         for ranges in ctx.buffers.ranges.values():
             ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
-        buffer.invalidate(ctx)
+        buffer.retire(ctx, buffer.storage)
 
 
 @entry_point
@@ -169,7 +203,7 @@ def glBindBuffer(ctx: Context, target: int, buffer: int) -> None:
         ctx.buffers.bound[target] = found
     elif found is not ctx.vertices.array.elements:
         ctx.vertices.array.elements = found
-        ctx.vertices.array.changed(ctx)
+        ctx.dirty |= dirty.VERTICES
 
 
 def _bind_range(ctx: Context, target: int, number: int, name: int, offset: int, size: int) -> None:

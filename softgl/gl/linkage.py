@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from softgl.isa.interface import ATTRIBUTES
 from softgl.lang import link, types
-from softgl.lang.link.results import Linked, Request, Sampler, Uniform, Variant
+from softgl.lang.link.results import Linked, LinkError, Request, Sampler, Uniform, Variant
 
 SLOT_BYTES = 16
 _ELEMENT = re.compile(r"(.*)\[(0|[1-9][0-9]{0,8})\]")
@@ -49,7 +50,7 @@ class Linkage:
             self._first_locations[uniform.name] = len(self.locations)
             self.locations += [Location(uniform, i) for i in range(uniform.length or 1)]
         self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
-        self._variants = {Variant(): Executable(self.linked, self)}
+        self._variants: dict[Variant, Executable] = {}
 
     def location(self, name: str) -> int:
         if name in self._first_locations:
@@ -87,9 +88,14 @@ class Executable:
     Its constant slots are `constants`, followed by the built-in uniforms that `linked.state` lists.
     """
 
-    def __init__(self, linked: Linked, linkage: Linkage | None = None) -> None:
-        self.linked = linked
-        self.constants = linkage.constants if linkage else bytearray()
-        self.units = linkage.units if linkage else []
-        self.block_bindings = linkage.block_bindings if linkage else []
-        self.fixed_units: dict[int, int] = {}  # the unit of each slot that generated code samples
+    def __init__(self, linked: Linked, linkage: Linkage) -> None:
+        if linked.vertex is None or linked.fragment is None:
+            raise LinkError("error: a draw needs both a vertex and a fragment stage")
+        self.linked, self.vertex, self.fragment = linked, linked.vertex, linked.fragment
+        self.constants = linkage.constants
+        self.units = linkage.units
+        self.block_bindings = linkage.block_bindings
+        self.registers = tuple(filter(self.reads, range(ATTRIBUTES)))
+
+    def reads(self, register: int) -> bool:
+        return bool(self.vertex.usage.inputs >> 4 * register & 0xF)

@@ -50,6 +50,8 @@ class Program:
                 shader.attachments -= 1
                 shader.release(ctx)
             del ctx.shared.programs.objects[self.name]
+            for user in ctx.shared.contexts:
+                user.drawing.forget()
 
     def linked(self) -> Linkage:
         if self.linkage is None:

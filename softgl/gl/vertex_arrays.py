@@ -29,7 +29,10 @@ from softgl.gl.state import Group, query, switch, variable
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
+    from softgl.gl.linkage import Executable
+    from softgl.gl.vertex_input import Inputs
 
+POSITION = 21  # glVertexPointer's slot, which feeds register 0 unless generic attribute 0 does
 PACKED_TYPES = (gl.GL_INT_2_10_10_10_REV, gl.GL_UNSIGNED_INT_2_10_10_10_REV)
 _TYPES = (*DTYPES, *PACKED_TYPES)
 _INTEGER_TYPES = tuple(kind for kind, dtype in DTYPES.items() if dtype.kind in "iu")
@@ -69,13 +72,15 @@ class VertexArray:
         self.divisors = [0] * limits.ATTRIBUTE_SLOTS
         self.enabled = 0  # a bit for each slot
         self.elements: Buffer | None = None
-        self.prepared: dict[Any, Any] = {}  # what draws have made of this, by what they read
+        self.ever_enabled = 0
+        self.prepared: dict[Executable, Inputs] = {}
 
     def changed(self, ctx: Context) -> None:
         self.prepared.clear()
         ctx.dirty |= dirty.VERTICES
 
     def detach(self, buffer: Buffer) -> None:
+        self.prepared.clear()
         if self.elements is buffer:
             self.elements = None
         for slot, attribute in enumerate(self.attributes):
@@ -173,6 +178,7 @@ def set_enabled(ctx: Context, slot: int, on: bool) -> None:
     array = ctx.vertices.array
     if array.enabled >> slot & 1 != on:
         array.enabled ^= 1 << slot
+        array.ever_enabled |= 1 << slot
         array.changed(ctx)
 
 

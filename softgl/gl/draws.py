@@ -1,0 +1,291 @@
+"""The draw calls.
+
+While nothing but uniforms changes, a draw from buffers is a few comparisons and one record.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from operator import index
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl import device
+from softgl.gl import dirty
+from softgl.gl import enums as gl
+from softgl.gl.arrays import Array, as_bytes, as_offset, as_values, is_pointer
+from softgl.gl.caches import remember
+from softgl.gl.entry import entry_point
+from softgl.gl.errors import (
+    InvalidOperation,
+    InvalidValue,
+    check_enum,
+    check_not_negative,
+)
+from softgl.gl.submission import Draw, index_values, submit
+from softgl.gl.validation import NO_MODE, Drawing, prepare, primitive_kind
+from softgl.gl.vertex_input import inputs_for
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_INDEX_SIZES = {gl.GL_UNSIGNED_BYTE: 1, gl.GL_UNSIGNED_SHORT: 2, gl.GL_UNSIGNED_INT: 4}
+_LARGEST = 2**31 - 1
+
+
+def _ready(ctx: Context, mode: int) -> Drawing:
+    """Validate; and if the draw is a plain one, bind it and set `Drawing.mode` to say so."""
+    drawing = ctx.drawing
+    if ctx.dirty != dirty.VERTICES or mode != drawing.mode:
+        drawing.mode = NO_MODE
+        prepare(ctx, mode)
+    drawing.mode, array = NO_MODE, ctx.vertices.array
+    inputs = array.prepared.get(drawing.executable)
+    if inputs is None or inputs.stale:
+        inputs = inputs_for(ctx, drawing.executable)
+    drawing.inputs, drawing.elements = inputs, None
+    if inputs.vertices is not None and not drawing.unusual:
+        drawing.bind(ctx.commands, inputs.vertices)
+        drawing.mode, ctx.dirty = mode, 0
+        if not ctx.vertices.restart:
+            drawing.elements = array.elements
+    return drawing
+
+
+def _check_sizes(**sizes: int) -> None:
+    check_not_negative(**sizes)
+    for name, size in sizes.items():
+        if index(size) > _LARGEST:
+            raise InvalidValue(f"{name} is {size}, which does not fit in 32 bits")
+
+
+def _check_vertices(ctx: Context, end: int) -> None:
+    if end > _LARGEST:
+        raise InvalidValue(f"the draw reaches vertex {end}, which does not fit in 32 bits")
+    if end > ctx.drawing.inputs.available:
+        ctx.warn_once(
+            f"the draw reads {end} vertices, but its buffers hold {ctx.drawing.inputs.available}; "
+            "count is a number of vertices, and glBufferData's size a number of bytes",
+            key="vertices past the buffer",
+        )
+
+
+def _draw_arrays(
+    ctx: Context, mode: int, first: int, count: int, instances: int, runs: device.Runs | None = None
+) -> None:
+    """With `runs`, `first` and `count` span them all."""
+    _check_sizes(first=first, count=count, instances=instances)
+    first, count = int(first), int(count)
+    inputs = _ready(ctx, mode).inputs
+    if not (count and instances):
+        return
+    _check_vertices(ctx, first + count)
+    if inputs.vertices is not None:
+        vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
+    else:
+        lowest = 0 if runs else first
+        vertices, constants, shift = inputs.with_client_arrays(ctx, lowest, first + count, instances)
+    start = 0 if runs else first - shift
+    submit(ctx, Draw(vertices, mode, constants, start, count, instances, runs=runs))
+
+
+@entry_point
+def glDrawArrays(ctx: Context, mode: int, first: int, count: int) -> None:
+    drawing = ctx.drawing
+    if ctx.dirty or mode != drawing.mode:
+        _ready(ctx, mode)
+    inputs = drawing.inputs
+    if mode == drawing.mode and first >= 0 and 0 < count <= inputs.available - first:
+        ctx.commands.draw(mode, inputs.snapshot(), first, count)
+    else:
+        _draw_arrays(ctx, mode, first, count, 1)
+
+
+@entry_point
+def glDrawArraysInstanced(
+    ctx: Context, mode: int, first: int, count: int, instancecount: int
+) -> None:
+    _draw_arrays(ctx, mode, first, count, instancecount)
+
+
+def _counts(count: Array, drawcount: int) -> NDArray[np.int64]:
+    check_not_negative(drawcount=drawcount)
+    counts = as_values(count, np.int32, drawcount).astype(np.int64)
+    check_not_negative(count=counts.min(initial=0))
+    return counts
+
+
+@entry_point
+def glMultiDrawArrays(ctx: Context, mode: int, first: Array, count: Array, drawcount: int) -> None:
+    primitive_kind(mode)
+    counts, firsts = _counts(count, drawcount), as_values(first, np.int32, drawcount)
+    check_not_negative(first=firsts.min(initial=0))
+    runs = device.Runs(device.Topology(mode), firsts, counts)
+    _draw_arrays(ctx, mode, 0, runs.end, 1, runs)
+
+
+def _index_source(
+    ctx: Context, count: int, type: int, indices: Array
+) -> tuple[device.Storage, int]:
+    """The storage that holds the indices, and where in it they start."""
+    buffer, offset, size = ctx.vertices.array.elements, as_offset(indices), _INDEX_SIZES[type]
+    if buffer is None:
+        if offset is not None and not (offset and is_pointer(indices)):
+            raise InvalidOperation(
+                "no buffer is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an array, and "
+                f"not {indices}; note that each vertex array has a binding of its own"
+            )
+        ctx.commands.retain(count * size)
+        return device.Storage.holding(as_bytes(indices, count * size, f"u{size}")), 0
+    if offset is None:
+        raise InvalidOperation(
+            f"buffer {buffer.name} is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an "
+            "offset into it, such as None"
+        )
+    _check_sizes(offset=offset)
+    buffer.check_unmapped()
+    if offset + count * size > buffer.size:
+        ctx.warn_once(
+            f"the draw reads {count} indices at offset {offset}, past the {buffer.size} bytes of "
+            f"buffer {buffer.name}; count is a number of indices",
+            key="indices past the buffer",
+        )
+    return buffer.storage, offset
+
+
+def _restart_runs(ctx: Context, draw: Draw, values: NDArray[Any]) -> device.Runs:
+    buffer, restart = ctx.vertices.array.elements, ctx.vertices.restart_index
+    known = buffer.restart_runs if buffer else {}
+    key = draw.mode, draw.first, draw.number, draw.index_size, restart
+    if key not in known:
+        runs = device.Runs.between_restarts(device.Topology(draw.mode), values, restart)
+        remember(known, key, runs, 1024)
+    return known[key]
+
+
+def _draw_elements(
+    ctx: Context,
+    mode: int,
+    count: int,
+    type: int,
+    indices: Array,
+    instances: int = 1,
+    basevertex: int = 0,
+) -> None:
+    size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
+    _check_sizes(count=count, instances=instances, basevertex=abs(basevertex))
+    count, base, inputs = int(count), int(basevertex), _ready(ctx, mode).inputs
+    if not (count and instances):
+        return
+    storage, offset = _index_source(ctx, count, type, indices)
+    restarts = ctx.vertices.restart
+    if inputs.vertices is not None:
+        vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
+    else:
+        used = index_values(storage, size, offset, count)
+        if restarts:
+            used = used[used != np.int64(ctx.vertices.restart_index)]
+        if not len(used):
+            return
+        span = int(used.min()) + base, int(used.max()) + base + 1
+        vertices, constants, shift = inputs.with_client_arrays(ctx, *span, instances)
+    draw = Draw(vertices, mode, constants, offset, count, instances, storage, size, base - shift)
+    if restarts:
+        runs = _restart_runs(ctx, draw, index_values(storage, size, offset, count))
+        draw = draw._replace(runs=runs)
+    submit(ctx, draw)
+
+
+@entry_point
+def glDrawElements(ctx: Context, mode: int, count: int, type: int, indices: Array) -> None:
+    drawing = ctx.drawing
+    if ctx.dirty or mode != drawing.mode:
+        _ready(ctx, mode)
+    buffer, size = drawing.elements, _INDEX_SIZES.get(type)
+    offset = 0 if indices is None else as_offset(indices)
+    if (
+        buffer is not None
+        and size is not None
+        and offset is not None
+        and offset >= 0
+        and 0 < count <= (buffer.size - offset) // size
+        and buffer.mapped is None
+    ):
+        ctx.commands.draw(mode, drawing.inputs.snapshot(), offset, count, 1, buffer.storage, size)
+    else:
+        _draw_elements(ctx, mode, count, type, indices)
+
+
+glDrawElementsInstancedBaseVertex = entry_point(_draw_elements, "glDrawElementsInstancedBaseVertex")
+
+
+@entry_point
+def glDrawElementsInstanced(
+    ctx: Context, mode: int, count: int, type: int, indices: Array, instancecount: int
+) -> None:
+    _draw_elements(ctx, mode, count, type, indices, instancecount)
+
+
+@entry_point
+def glDrawElementsBaseVertex(
+    ctx: Context, mode: int, count: int, type: int, indices: Array, basevertex: int
+) -> None:
+    _draw_elements(ctx, mode, count, type, indices, 1, basevertex)
+
+
+def _draw_range(
+    ctx: Context,
+    mode: int,
+    start: int,
+    end: int,
+    count: int,
+    type: int,
+    indices: Array,
+    basevertex: int = 0,
+) -> None:
+    if end < start:
+        raise InvalidValue(f"end is {end}, which is before start, {start}")
+    _draw_elements(ctx, mode, count, type, indices, 1, basevertex)
+
+
+glDrawRangeElements = entry_point(_draw_range, "glDrawRangeElements")
+glDrawRangeElementsBaseVertex = entry_point(_draw_range, "glDrawRangeElementsBaseVertex")
+
+
+def _pointer_or_array(entry: Array) -> Array:
+    address = as_offset(entry)
+    return entry if address is None else ctypes.c_void_p(address)
+
+
+def _multi_draw_elements(
+    ctx: Context,
+    mode: int,
+    count: Array,
+    type: int,
+    indices: Array,
+    drawcount: int,
+    basevertex: Array = None,
+) -> None:
+    """`indices` has an offset or an array for each draw."""
+    size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
+    counts = _counts(count, drawcount).tolist()
+    bases = [0] * drawcount if basevertex is None else as_values(basevertex, np.int32, drawcount)
+    if is_pointer(indices):
+        indices = as_values(indices, np.uintp, drawcount)
+    if len(indices) < drawcount:
+        raise InvalidValue(f"drawcount is {drawcount}, but indices holds {len(indices)} entries")
+    sources = [indices[i] for i in range(drawcount)]
+    if ctx.vertices.array.elements is None:  # refuse a short array before anything is drawn
+        sources = [
+            as_bytes(_pointer_or_array(each), number * size, f"u{size}").data
+            for each, number in zip(sources, counts, strict=True)
+        ]
+    _ready(ctx, mode)
+    for number, source, base in zip(counts, sources, bases, strict=True):
+        _draw_elements(ctx, mode, number, type, source, 1, base)
+
+
+glMultiDrawElements = entry_point(_multi_draw_elements, "glMultiDrawElements")
+glMultiDrawElementsBaseVertex = entry_point(_multi_draw_elements, "glMultiDrawElementsBaseVertex")

@@ -1,0 +1,154 @@
+"""GL's rasterization, test and blend state, as the device's."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from softgl import device
+from softgl.gl import enums as gl
+from softgl.gl import limits, render_state
+from softgl.gl.caches import remember
+from softgl.gl.errors import InvalidOperation
+from softgl.gl.fragment_ops import EQUATIONS, FACTORS, LOGIC_OPS
+from softgl.lang.limits import MAX_DUAL_SOURCE_DRAW_BUFFERS
+from softgl.units.blending import Blend, Function
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+    from softgl.gl.linkage import Executable
+
+_FILLS = {
+    gl.GL_FILL: device.Fill.SOLID,
+    gl.GL_LINE: device.Fill.OUTLINE,
+    gl.GL_POINT: device.Fill.CORNERS,
+}
+_STENCIL_OPS = {
+    gl.GL_KEEP: device.StencilOp.KEEP,
+    gl.GL_ZERO: device.StencilOp.ZERO,
+    gl.GL_REPLACE: device.StencilOp.REPLACE,
+    gl.GL_INCR: device.StencilOp.INCREMENT,
+    gl.GL_DECR: device.StencilOp.DECREMENT,
+    gl.GL_INVERT: device.StencilOp.INVERT,
+    gl.GL_INCR_WRAP: device.StencilOp.INCREMENT_WRAP,
+    gl.GL_DECR_WRAP: device.StencilOp.DECREMENT_WRAP,
+}
+_SAMPLES = len(device.SAMPLE_PLACES)
+
+
+def state_key(ctx: Context) -> tuple[Any, ...]:
+    """Everything that `FixedStages` is made from."""
+    return (
+        *ctx.viewport.__dict__.values(),
+        *ctx.scissor.__dict__.values(),
+        *ctx.clipping.__dict__.values(),
+        *ctx.point.__dict__.values(),
+        *ctx.line.__dict__.values(),
+        *ctx.polygon.__dict__.values(),
+        *ctx.multisample.__dict__.values(),
+        *ctx.depth_test.__dict__.values(),
+        *ctx.stencil.__dict__.values(),
+        *ctx.color.__dict__.values(),
+        ctx.rasterizer.provoking_vertex,
+    )
+
+
+class FixedStages:
+    """One combination of that state, and the pipelines that have been made with it."""
+
+    def __init__(self, ctx: Context) -> None:
+        scissor = ctx.scissor.box if ctx.scissor.enabled else None
+        self._viewport = device.Viewport(ctx.viewport.box, ctx.viewport.depth_range, scissor)
+        self._rasterizer = _rasterizer(ctx)
+        self._tests = _tests(ctx.depth_test, ctx.stencil)
+        self._multisample = _multisample(ctx.multisample)
+        self._blends = _blends(ctx.color)
+        self._blend_color = ctx.color.constant
+        self._pipelines: dict[tuple[Any, ...], device.Pipeline] = {}
+
+    def pipeline(
+        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool
+    ) -> device.Pipeline:
+        key = executable, targets, sizes_points
+        return self._pipelines.get(key) or remember(self._pipelines, key, self._make(*key), 64)
+
+    def _make(
+        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool
+    ) -> device.Pipeline:
+        beyond = targets.colors[MAX_DUAL_SOURCE_DRAW_BUFFERS:]
+        if any(beyond) and any(blend.dual_source for blend in self._blends):
+            raise InvalidOperation("the GL_SRC1_* blend factors work with one draw buffer only")
+        return device.pipeline(
+            executable.vertex,
+            executable.fragment,
+            targets,
+            self._viewport,
+            self._rasterizer._replace(size_from_program=sizes_points),
+            self._tests,
+            self._multisample,
+            self._blends,
+            self._blend_color,
+        )
+
+
+def _rasterizer(ctx: Context) -> device.Rasterizer:
+    polygon = ctx.polygon
+    offsets = polygon.offset_fill, polygon.offset_line, polygon.offset_point
+    return device.Rasterizer(
+        cull_front=polygon.cull and polygon.cull_face != gl.GL_BACK,
+        cull_back=polygon.cull and polygon.cull_face != gl.GL_FRONT,
+        front_is_clockwise=polygon.front_face == gl.GL_CW,
+        fill=(_FILLS[polygon.modes[0]], _FILLS[polygon.modes[1]]),
+        offset_fills=tuple(fill for fill, on in zip(_FILLS.values(), offsets, strict=True) if on),
+        offset_factor=polygon.offset_factor,
+        offset_units=polygon.offset_units,
+        point_size=min(ctx.point.size, limits.POINT_SIZE),
+        line_width=min(ctx.line.width, limits.LINE_WIDTH),
+        smooth_points=ctx.point.smooth,
+        smooth_lines=ctx.line.smooth,
+        provoking_first=ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION,
+        clip_distances=ctx.clipping.distances,
+        depth_clamp=ctx.clipping.depth_clamp,
+    )
+
+
+def _stencil_face(face: render_state.StencilFace) -> device.StencilFace:
+    return device.StencilFace(
+        device.Compare(face.func - gl.GL_NEVER),
+        face.ref,
+        face.value_mask & 0xFF,
+        _STENCIL_OPS[face.fail],
+        _STENCIL_OPS[face.depth_fail],
+        _STENCIL_OPS[face.depth_pass],
+        face.write_mask & 0xFF,
+    )
+
+
+def _tests(depth: render_state.DepthTest, stencil: render_state.Stencil) -> device.DepthStencil:
+    return device.DepthStencil(
+        device.Compare(depth.func - gl.GL_NEVER) if depth.enabled else device.Compare.ALWAYS,
+        depth.enabled and depth.write,
+        (_stencil_face(stencil.front), _stencil_face(stencil.back)) if stencil.enabled else None,
+    )
+
+
+def _multisample(state: render_state.Multisample) -> device.Multisample:
+    mask = (1 << _SAMPLES) - 1
+    if state.coverage:
+        covered = (1 << int(state.coverage_value * _SAMPLES + 0.5)) - 1
+        mask &= ~covered if state.coverage_invert else covered
+    if state.masked:
+        mask &= state.mask
+    return device.Multisample(state.enabled, mask, state.alpha_to_coverage, state.alpha_to_one)
+
+
+def _blends(state: render_state.ColorOutput) -> tuple[Blend, ...]:
+    factors = [FACTORS[factor] for factor in state.factors]
+    plain = Blend(logic_op=LOGIC_OPS[state.logic_op] if state.logic else None, srgb=state.srgb)
+    blended = plain._replace(
+        color=Function(EQUATIONS[state.equations[0]], factors[0], factors[1]),
+        alpha=Function(EQUATIONS[state.equations[1]], factors[2], factors[3]),
+    )
+    return tuple(
+        (blended if state.blended >> number & 1 else plain)._replace(write_mask=mask)
+        for number, mask in enumerate(state.masks)
+    )

@@ -1,0 +1,95 @@
+"""The general way to the device, for a draw that is counted, captured or discarded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl import device
+from softgl.gl import dirty, feedback
+from softgl.gl import enums as gl
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_PRIMITIVES_AT_ONCE = 1 << 14
+
+
+def index_values(indices: device.Storage, size: int, offset: int, count: int) -> NDArray[Any]:
+    """As many of `count` indices as there are."""
+    count = max(min(count, (indices.size - offset) // size), 0)
+    return indices.bytes[offset : offset + count * size].view(f"u{size}")
+
+
+class Draw(NamedTuple):
+    """A vertex input, and the arguments of `CommandBuffer.draw`."""
+
+    vertices: device.VertexInput
+    mode: int
+    constants: bytes | bytearray
+    first: int
+    number: int
+    instances: int = 1
+    indices: device.Storage | None = None
+    index_size: int = 0
+    base_vertex: int = 0
+    runs: device.Runs | None = None
+
+    def _runs(self) -> Iterator[NDArray[np.int64]]:
+        """The vertex numbers of each run."""
+        runs = self.runs
+        spans = zip(runs.firsts, runs.counts, strict=True) if runs else [(0, self.number)]
+        for start, count in spans:
+            if self.indices is None:
+                yield np.arange(self.first + start, self.first + start + count)
+            else:
+                offset = self.first + start * self.index_size
+                values = index_values(self.indices, self.index_size, offset, count)
+                yield values.astype(np.int64) + self.base_vertex
+
+    def primitives(self) -> int:
+        count = self.number
+        if self.indices is not None:
+            count = len(index_values(self.indices, self.index_size, self.first, count))
+        each = self.runs.primitives if self.runs else device.Topology(self.mode).primitives(count)
+        return int(each) * self.instances
+
+    def shaded(self, ctx: Context, most: int) -> Iterator[NDArray[np.uint32]]:
+        """The first `most` primitives' vertex outputs, in (primitives, corners, registers, 4)s."""
+        drawing, topology = ctx.drawing, device.Topology(self.mode)
+        first = ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION
+        assembled = [run[device.assemble(topology, len(run), first)] for run in self._runs()]
+        corners = np.concatenate([np.empty((0, topology.corners), np.int64), *assembled])
+        for image in drawing.textures.images:
+            ctx.commands.settle(image)
+        total = min(len(corners) * self.instances, most)
+        for start in range(0, total, _PRIMITIVES_AT_ONCE):
+            numbers = np.arange(start, min(start + _PRIMITIVES_AT_ONCE, total))
+            instance, primitive = np.divmod(numbers, len(corners))
+            outputs = device.shade_vertices(
+                drawing.pipeline.vertex,
+                self.vertices,
+                drawing.textures,
+                drawing.blocks,
+                self.constants,
+                corners[primitive],
+                instance[:, None],
+            )
+            yield outputs.reshape(len(numbers), topology.corners, -1, 4)
+
+
+def submit(ctx: Context, draw: Draw) -> None:
+    """Do all that a draw does, once `prepare` has passed it."""
+    ctx.dirty |= dirty.VERTICES
+    if ctx.queries.condition_failed:
+        return
+    if ctx.feedback.active:
+        feedback.capture(ctx, draw)
+    if ctx.queries.counts_primitives:
+        ctx.queries.add(gl.GL_PRIMITIVES_GENERATED, draw.primitives())
+    if not ctx.rasterizer.discard:
+        ctx.drawing.bind(ctx.commands, draw.vertices)
+        ctx.commands.draw(*draw[1:])

@@ -1,0 +1,154 @@
+"""From GL's state to the device objects that a draw binds: worked out when the state changes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from softgl import device
+from softgl.device.textures import texture_table
+from softgl.gl import dirty
+from softgl.gl import enums as gl
+from softgl.gl.caches import remember
+from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
+from softgl.gl.fixed_stages import FixedStages, state_key
+from softgl.gl.linkage import SLOT_BYTES, Executable, Linkage
+from softgl.lang.link.results import LinkError, Request
+
+if TYPE_CHECKING:
+    from softgl.gl.buffers import Buffer
+    from softgl.gl.context import Context
+    from softgl.gl.vertex_input import Inputs
+
+KINDS = {
+    int(mode): (gl.GL_POINTS, gl.GL_LINES, gl.GL_TRIANGLES)[mode.corners - 1]
+    for mode in device.Topology
+}
+NO_MODE = object()
+_NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
+_SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS
+
+
+class Drawing:
+    """What the next draw uses. `prepare` fills it in."""
+
+    executable: Executable
+    targets: device.Targets
+    stages: FixedStages
+    pipeline: device.Pipeline
+    inputs: Inputs
+
+    def __init__(self) -> None:
+        self.kind = -1  # GL_POINTS, GL_LINES or GL_TRIANGLES
+        self.mode: object = NO_MODE  # in which `inputs` is bound, with nothing unusual to do
+        self.elements: Buffer | None = None  # what such a draw takes its indices from
+        self.unusual = False  # the draw must go through `submit`
+        self.textures, self.blocks = _NO_TEXTURES, _NO_BLOCKS
+        self.counter: device.Storage | None = None
+        self.fixed_function: Linkage | None = None
+        self.known_stages: dict[tuple[Any, ...], FixedStages] = {}
+        self.known_inputs: dict[tuple[Any, ...], Inputs] = {}
+
+    def forget(self) -> None:
+        """Empty the caches, which would keep a deleted program's code alive."""
+        self.known_stages.clear()
+        for inputs in list(self.known_inputs.values()):
+            inputs.drop()
+
+    def bind(self, commands: device.CommandBuffer, vertices: device.VertexInput) -> None:
+        commands.bind(self.pipeline, vertices, self.textures, self.blocks, self.counter)
+
+
+def primitive_kind(mode: int) -> int:
+    kind = KINDS.get(mode)
+    if kind is None:
+        raise InvalidEnum(
+            f"{enum_name(mode)} is not a primitive mode, such as GL_POINTS, GL_LINES or GL_TRIANGLES"
+        )
+    return kind
+
+
+def prepare(ctx: Context, mode: int) -> Drawing:
+    """Bring all but the vertex input up to date, or raise the error that GL gives the draw.
+
+    It leaves dirty.VERTICES set if there was anything to do: the device needs a new `bind`.
+    """
+    drawing, kind, changed = ctx.drawing, primitive_kind(mode), ctx.dirty
+    if kind != drawing.kind:
+        changed = ctx.dirty = changed | dirty.PROGRAM
+    if not changed & ~dirty.VERTICES:
+        return drawing
+    if changed & dirty.TARGETS:
+        drawing.targets = ctx.framebuffers.draw_targets(ctx.color.srgb)
+        ctx.commands.set_targets(drawing.targets)
+    classic = ctx.classic
+    if changed & _SELECTS_PROGRAM or (
+        changed & dirty.TEXTURES and classic.texturing.enabled and classic.textures_changed(ctx)
+    ):
+        changed = ctx.dirty = changed | dirty.PROGRAM | dirty.TEXTURES | dirty.BLOCKS
+        drawing.executable, drawing.kind = _executable(ctx, kind), kind
+    executable = drawing.executable
+    if changed & dirty.PIPELINE:
+        key = state_key(ctx)
+        known = drawing.known_stages
+        drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 1024)
+    if changed & (dirty.PIPELINE | dirty.PROGRAM):
+        sizes_points = classic.sizes_points or ctx.point.size_from_program
+        drawing.pipeline = drawing.stages.pipeline(executable, drawing.targets.layout, sizes_points)
+    if changed & dirty.TEXTURES:
+        drawing.textures = _textures(ctx, executable) if executable.linked.samplers else _NO_TEXTURES
+    if changed & dirty.BLOCKS:
+        drawing.blocks = _blocks(ctx, executable) if executable.linked.blocks else _NO_BLOCKS
+    if changed & (dirty.OUTPUTS | dirty.PIPELINE):
+        drawing.counter = ctx.queries.sample_counter
+        drawing.unusual = (
+            ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
+        )
+    ctx.dirty = dirty.VERTICES
+    return drawing
+
+
+def _executable(ctx: Context, kind: int) -> Executable:
+    drawing, linkage = ctx.drawing, ctx.linkage
+    variant = ctx.classic.variant(ctx, linkage.linked if linkage else None, kind)
+    if linkage is None:
+        linkage = drawing.fixed_function = drawing.fixed_function or Linkage(Request(()))
+    buffers, linked = len(drawing.targets.colors), linkage.linked
+    if buffers > 1 and (linked.fragment is None or "gl_FragColor" in linked.builtins):
+        variant = variant._replace(draw_buffers=buffers)
+    try:
+        return linkage.variant(variant)
+    except LinkError as error:
+        raise InvalidOperation(
+            f"the program cannot be combined with the fixed-function state:\n{error.log}"
+        ) from None
+
+
+def _textures(ctx: Context, executable: Executable) -> device.TextureTable:
+    if ctx.linkage and (clash := ctx.linkage.sampler_clash()):
+        raise InvalidOperation(clash)
+    bindings = {}
+    for name, type_name, slot in executable.linked.samplers:
+        if name == "sgl_Pixels":
+            bindings[slot] = ctx.classic.pixels
+        else:
+            generated = slot >= len(executable.units)
+            unit = int(name.removeprefix("sgl_Texture")) if generated else executable.units[slot]
+            bindings[slot] = binding(ctx, unit, type_name)
+    return texture_table(executable.vertex, executable.fragment, bindings)
+
+
+def _blocks(ctx: Context, executable: Executable) -> device.UniformBlocks:
+    bound = ctx.buffers.ranges[gl.GL_UNIFORM_BUFFER]
+    ranges = []
+    for block, binding in zip(executable.linked.blocks, executable.block_bindings, strict=True):
+        source = bound[binding]
+        size = source.available
+        if source.buffer:
+            source.buffer.check_unmapped()
+        if size <= block.size - SLOT_BYTES:  # the last slot may be partly padding
+            ctx.warn_once(
+                f"uniform block {block.name} takes {block.size} bytes, and binding {binding} has "
+                f"{size}, so the rest reads as zero; see glUniformBlockBinding and glBindBufferBase"
+            )
+        ranges.append((source.buffer.storage, source.offset, size) if source.buffer else None)
+    return device.UniformBlocks(ranges)

@@ -1,0 +1,243 @@
+"""From a vertex array and what a program reads of it, to the device's vertex input.
+
+Whatever changes from draw to draw travels behind the draw's uniforms, where it needs no device
+object of its own: first current attribute values, then small buffers that keep being rewritten,
+then small client arrays.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from softgl import device
+from softgl.gl import enums as gl
+from softgl.gl.arrays import DTYPES, as_bytes, is_pointer, type_name
+from softgl.gl.caches import remember
+from softgl.gl.errors import InvalidOperation
+from softgl.gl.linkage import SLOT_BYTES, Executable
+from softgl.gl.vertex_arrays import PACKED_TYPES, POSITION, Attribute, VertexArray
+from softgl.isa.interface import VERTEX_IDS
+from softgl.lang import types
+from softgl.lang.link.results import CONVENTIONAL_ATTRIBUTES
+from softgl.units import formats
+from softgl.units.formats import Format, Kind
+
+if TYPE_CHECKING:
+    from softgl.gl.buffers import Buffer
+    from softgl.gl.context import Context
+
+_MOST_INLINED_BYTES = 1 << 16
+_KNOWN_INPUTS = 4096
+_UNLIMITED = 2**31 - 1
+
+
+@cache
+def vertex_format(size: int, type: int, normalized: bool, integer: bool) -> Format:
+    order = "bgra" if size == gl.GL_BGRA else "rgba"[:size]
+    if type in PACKED_TYPES:
+        widths, number = (10, 10, 10, 2), "i" if type == gl.GL_INT_2_10_10_10_REV else "u"
+    else:
+        widths, number = (8 * DTYPES[type].itemsize,) * len(order), DTYPES[type].kind
+    unsigned = Kind.UINT if integer else Kind.UNORM if normalized else Kind.USCALED
+    signed = Kind.SINT if integer else Kind.SNORM if normalized else Kind.SSCALED
+    return formats.packed(order, widths, {"f": Kind.FLOAT, "u": unsigned, "i": signed}[number])
+
+
+class _Source(NamedTuple):
+    register: int
+    slot: int
+    format: Format
+    stride: int
+    divisor: int
+
+
+class Inputs:
+    """One program's view of one arrangement of arrays. It is dropped if a buffer in it changes."""
+
+    def __init__(
+        self, ctx: Context, executable: Executable, array: VertexArray, key: tuple[Any, ...]
+    ) -> None:
+        self.stale = False
+        self.available = _UNLIMITED  # how many vertices every buffer has
+        self.clients: list[_Source] = []
+        self._known, self._key = ctx.drawing.known_inputs, key
+        self._fixed: list[device.Attribute] = []
+        self._buffers: set[Buffer] = set()
+        self._layouts: dict[tuple[int, ...], device.VertexInput] = {}
+        self._renumbers = not executable.reads(VERTEX_IDS)
+
+        slots = _slots(executable, array.enabled)
+        unfed = tuple(r for r, slot in slots.items() if not array.enabled >> slot & 1)
+        self._end = SLOT_BYTES * executable.linked.constants
+        for register in unfed:
+            self._fixed.append(_inline(_Source(register, 0, formats.RGBA32F, 0, 0), self._end, 16))
+            self._end += SLOT_BYTES
+        inlined: dict[Buffer, int] = {}
+        for register, slot in slots.items():
+            if register not in unfed:
+                self._add(register, slot, array, inlined)
+        read_state = ctx.classic.state_reader(ctx, executable.linked, unfed)
+        self.snapshot = _snapshot(executable.constants, read_state, list(inlined))
+        self.vertices = None if self.clients else device.VertexInput(self._fixed)
+        for buffer in self._buffers:
+            buffer.readers.add(self)
+
+    def _add(self, register: int, slot: int, array: VertexArray, inlined: dict[Buffer, int]) -> None:
+        attribute, divisor = array.attributes[slot], array.divisors[slot]
+        format, buffer, offset = vertex_format(*attribute[:4]), attribute.buffer, attribute.offset
+        source = _Source(register, slot, format, attribute.stride or format.size, divisor)
+        if buffer is None:
+            self.clients.append(source)
+            return
+        buffer.check_unmapped()
+        self._buffers.add(buffer)
+        if not divisor:
+            self._renumbers = False
+            elements = (buffer.size - offset - format.size) // source.stride + 1
+            self.available = min(self.available, max(elements, 0))
+        if offset + format.size <= buffer.inlined:
+            if buffer not in inlined:
+                inlined[buffer] = self._end
+                self._end += buffer.inlined + -buffer.inlined % SLOT_BYTES
+            self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.inlined - offset))
+        else:
+            self._fixed.append(_stored(source, buffer.storage, offset))
+
+    def drop(self) -> None:
+        """Leave the caches, and let go of the storage."""
+        self._known.pop(self._key, None)
+        for buffer in self._buffers:
+            buffer.readers.discard(self)
+        self.stale, self.vertices, self._key = True, None, ()
+        self._fixed, self._buffers, self._layouts = [], set(), {}
+
+    def with_client_arrays(
+        self, ctx: Context, lowest: int, end: int, instances: int
+    ) -> tuple[device.VertexInput, bytes, int]:
+        """Copy the vertices from `lowest` up to `end` out of the user's memory.
+
+        Returns the vertex input, the draw's constants, and what to subtract from vertex numbers.
+        """
+        lowest = max(lowest, 0) if self._renumbers else 0
+        attributes, parts = ctx.vertices.array.attributes, []
+        for source in self.clients:
+            first, count = (0, -(-instances // source.divisor)) if source.divisor else (lowest, end)
+            size = (max(count, 1) - 1) * source.stride + source.format.size
+            memory = _client_memory(ctx, source, attributes[source.slot], count, size)
+            parts.append(memory[first * source.stride : size])
+        sizes = tuple(map(len, parts))
+        if sum(sizes) > _MOST_INLINED_BYTES:
+            ctx.commands.retain(sum(sizes))
+            copies = (device.Storage.holding(part) for part in parts)
+            stored = map(_stored, self.clients, copies, [0] * len(parts))
+            return device.VertexInput([*self._fixed, *stored]), bytes(self.snapshot()), lowest
+        vertices = self._layouts.get(sizes) or remember(self._layouts, sizes, self._lay(sizes), 64)
+        padding = bytes(-sum(sizes) % SLOT_BYTES)
+        return vertices, b"".join((self.snapshot(), *parts, padding)), lowest
+
+    def _lay(self, sizes: tuple[int, ...]) -> device.VertexInput:
+        starts = (self._end + sum(sizes[:i]) for i in range(len(sizes)))
+        return device.VertexInput([*self._fixed, *map(_inline, self.clients, starts, sizes)])
+
+
+def _inline(source: _Source, offset: int, size: int) -> device.Attribute:
+    register, _, format, stride, divisor = source
+    return device.Attribute(register, format, None, offset, stride, divisor, size)
+
+
+def _stored(source: _Source, storage: device.Storage, offset: int) -> device.Attribute:
+    register, _, format, stride, divisor = source
+    return device.Attribute(register, format, storage, offset, stride, divisor)
+
+
+def _snapshot(
+    uniforms: bytearray, read_state: Callable[[], bytes] | None, inlined: list[Buffer]
+) -> Callable[[], bytes | bytearray]:
+    if inlined:
+        pieces = [
+            piece
+            for buffer in inlined
+            for piece in (buffer.storage.bytes.data[: buffer.inlined], bytes(-buffer.inlined % 16))
+        ]
+        read = read_state or bytes
+        return lambda: b"".join((uniforms, read(), *pieces))
+    if read_state:
+        return lambda: uniforms + read_state()
+    return lambda: uniforms
+
+
+def _client_memory(ctx: Context, source: _Source, attribute: Attribute, count: int, size: int) -> Any:
+    client = attribute.client
+    if client is None:
+        raise InvalidOperation(
+            f"the array of {_describe(ctx.drawing.executable, source.register)} is enabled, but "
+            "points at nothing; bind a buffer to GL_ARRAY_BUFFER before setting the pointer"
+        )
+    if not isinstance(client, memoryview) and is_pointer(client):
+        return as_bytes(client, size)
+    if len(client) < size:
+        held = max((len(client) - source.format.size) // source.stride + 1, 0)
+        raise InvalidOperation(
+            f"the draw reads {count} elements of "
+            f"{_describe(ctx.drawing.executable, source.register)}, but its array holds {held}"
+        )
+    return client
+
+
+def _slots(executable: Executable, enabled: int) -> dict[int, int]:
+    """The slot that feeds each register that the program reads."""
+    return {r: r if r or enabled & 1 else POSITION for r in executable.registers}
+
+
+def _declared(executable: Executable, register: int) -> tuple[str, types.Type] | None:
+    for each in executable.linked.attributes:
+        kind = types.BY_NAME[each.type]
+        if 0 <= each.location <= register < each.location + kind.columns * (each.length or 1):
+            return each.name, kind
+    return None
+
+
+def _describe(executable: Executable, register: int) -> str:
+    if declared := _declared(executable, register):
+        return f"attribute {register} ({declared[0]!r})"
+    names = (name for name, at in CONVENTIONAL_ATTRIBUTES.items() if at == register)
+    return next(names, "the edge flag")
+
+
+def _mistake(executable: Executable, array: VertexArray, register: int, slot: int) -> str | None:
+    """What is probably wrong with an attribute, in a way that GL has no error for."""
+    attribute, declared = array.attributes[slot], _declared(executable, register)
+    if not array.enabled >> slot & 1:
+        if declared and array.attributes[register].buffer and not array.ever_enabled >> register & 1:
+            return "has a pointer that was never enabled; call glEnableVertexAttribArray"
+        return None
+    source = attribute.buffer.filled_from if attribute.buffer else None
+    if source is not None and source.kind in "fi" and source.itemsize == 8:
+        if attribute.type != gl.GL_DOUBLE:
+            return (
+                f"is read as {type_name(attribute.type)}, but its buffer was filled from an array "
+                f"of {source}; give that array the right dtype"
+            )
+    elif declared and attribute.integer != (declared[1].base != "float"):
+        right = "glVertexAttribPointer" if attribute.integer else "glVertexAttribIPointer"
+        return f"is of type {declared[1].name}, so its array must be set with {right}"
+    return None
+
+
+def inputs_for(ctx: Context, executable: Executable) -> Inputs:
+    """The slow way to `array.prepared[executable]`."""
+    array, known = ctx.vertices.array, ctx.drawing.known_inputs
+    slots, attributes = _slots(executable, array.enabled), array.attributes
+    arrangement = [(*attributes[slot][:-1], array.divisors[slot]) for slot in slots.values()]
+    key = (executable, array.enabled, *arrangement)
+    inputs = known.get(key)
+    if inputs is None:
+        for register, slot in slots.items():
+            if mistake := _mistake(executable, array, register, slot):
+                ctx.warn_once(f"{_describe(executable, register)} {mistake}")
+        if len(known) >= _KNOWN_INPUTS:
+            next(iter(known.values())).drop()
+        inputs = known[key] = Inputs(ctx, executable, array, key)
+    return remember(array.prepared, executable, inputs, 32)
