@@ -2,13 +2,30 @@
 
 from typing import TYPE_CHECKING
 
+from softgl.gl.buffer_data import *
+from softgl.gl.buffers import *
+from softgl.gl.building import *
+from softgl.gl.debug_output import *
+from softgl.gl.draws import *
 from softgl.gl.enums import *
 from softgl.gl.errors import GLError as GLError
 from softgl.gl.errors import GLWarning as GLWarning
+from softgl.gl.feedback import *
+from softgl.gl.fragment_ops import *
+from softgl.gl.getters import *
+from softgl.gl.introspection import *
+from softgl.gl.programs import *
+from softgl.gl.queries import *
+from softgl.gl.rasterization import *
+from softgl.gl.shaders import *
+from softgl.gl.switches import *
+from softgl.gl.uniforms import *
+from softgl.gl.vertex_arrays import *
 
 if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list
     __all__ = [
         name
         for name in globals()
-        if name.startswith(("gl", "GL", "compileShader", "compileProgram")) and name != "gl"
+        if name.startswith(("gl", "GL", "compile", "ShaderCompilationError", "ShaderLinkError"))
+        and name != "gl"
     ]

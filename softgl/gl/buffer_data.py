@@ -75,7 +75,9 @@ def glBufferSubData(ctx: Context, target: int, offset: int, size: Any, data: Arr
 
 
 @entry_point
-def glGetBufferSubData(ctx: Context, target: int, offset: int, size: int, data: Array = None) -> Any:
+def glGetBufferSubData(
+    ctx: Context, target: int, offset: int, size: int, data: Array = None
+) -> Any:
     """Returns an array of bytes, or fills the array that it is given."""
     buffer = bound_buffer(ctx, target)
     span = buffer.check_range("read", offset, size)

@@ -69,7 +69,9 @@ class Buffer:
     def read(self, ctx: Context) -> Bytes:
         return self.storage.bytes
 
-    def write(self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True) -> Bytes:
+    def write(
+        self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True
+    ) -> Bytes:
         """A range to change at once. Without `keep`, what it holds may be anything."""
         end = self.size if end is None else end
         filled = self.filled

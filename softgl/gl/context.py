@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import os
+import weakref
 from collections import defaultdict
 from collections.abc import Hashable
 from operator import index
@@ -14,9 +16,10 @@ from numpy.typing import NDArray
 from softgl import device
 from softgl.gl import dirty, render_state
 from softgl.gl.buffers import BufferBindings
+from softgl.gl.classic.state import ClassicState
 from softgl.gl.debug_log import DebugLog
 from softgl.gl.entry import Intercept, current, current_context
-from softgl.gl.errors import InvalidOperation, InvalidValue
+from softgl.gl.errors import InvalidOperation, InvalidValue, NoContext
 from softgl.gl.feedback import Feedback
 from softgl.gl.linkage import Linkage
 from softgl.gl.names import ShareGroup
@@ -54,7 +57,7 @@ class Context:
         if not 0 <= index(samples) <= most:
             raise InvalidValue(f"samples is {samples}; use 0, or {most} for multisampling")
         if share is not None:
-            share._check_open()
+            share._settle()
         self.samples = most if samples > 1 else 0
         self.closed = False
         self.intercept: Intercept | None = None
@@ -87,13 +90,11 @@ class Context:
         self.hints = render_state.Hints()
         self.viewport.box = self.scissor.box = (0, 0, self.width, self.height)
 
-        #IMAGES
-        #CLASSIC
+        self.classic = ClassicState()
+        self.current_attributes = self.classic.current
 
         self.shared.contexts.add(self)
-        previous = current_context()
-        self._previous = weakref.ref(previous) if previous else None
-        self.make_current()
+        self._take_over()
 
     def __repr__(self) -> str:
         if self.closed:
@@ -101,21 +102,108 @@ class Context:
         return f"<softgl.Context {self.width} x {self.height}, samples={self.samples}>"
 
     def __enter__(self) -> Self:
-        self.make_current()
+        if current_context() is not self:
+            self._take_over()
         return self
 
     def __exit__(self, *_exception: object) -> None:
+        previous = self._previous() if self._previous else None
         self.close()
+        if previous is not None and not previous.closed:
+            previous.make_current()
+
+    def _take_over(self) -> None:
+        previous = current_context()
+        self.make_current()
+        self._previous = weakref.ref(previous) if previous else None
 
     def make_current(self) -> None:
         """Send this thread's GL calls here. A context is used by one thread at a time."""
-        self._check_open()
+        self._settle()
         previous = current_context()
-        if previous is not self:
-            if previous is not None and not previous.closed:
-                previous.classic.leave()
-                previous.commands.flush()
-            current.context = self
+        if previous is not None and previous is not self and not previous.closed:
+            previous._settle()
+            previous.commands.flush()
+        current.context = self
+
+    def close(self) -> None:
+        """Free everything that no other context shares. Closing twice is harmless."""
+        if self.closed:
+            return
+        self._settle()
+        self.shared.contexts.discard(self)
+        if self.shared.contexts:
+            self.commands.flush()
+            use_program(self, None)
+        if current_context() is self:
+            del current.context
+        for name, value in list(vars(self).items()):
+            if type(value).__module__.startswith(("softgl.gl", "softgl.device")):
+                delattr(self, name)
+        self.closed, self.debug, self.intercept = True, DebugLog(), _refuse_closed
 
     def resize(self, width: int, height: int) -> None:
-        pass
+        """The contents are lost. A viewport or scissor box that covered it all still does."""
+        size = _checked_size(width, height)
+        self._settle(reading=True)
+        self.framebuffers.default.resize(*size)
+        for group in self.viewport, self.scissor:
+            if group.box == (0, 0, self.width, self.height):
+                group.box = (0, 0, *size)
+        self.width, self.height = size
+        self.dirty = dirty.EVERYTHING
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """A new (height, width, 4) array of the colours, top row first."""
+        self._settle(reading=True)
+        return self.framebuffers.default.pixels(self)
+
+    def depth(self) -> NDArray[np.float32]:
+        """A new (height, width) array of the depths, from 0 to 1, top row first."""
+        self._settle(reading=True)
+        return self.framebuffers.default.depth(self)
+
+    def image(self, alpha: bool = False) -> Image.Image:
+        """The picture for Pillow. It is opaque, as a window is, unless `alpha` is asked for."""
+        from PIL import Image
+
+        picture = Image.fromarray(self.pixels())
+        return picture if alpha else picture.convert("RGB")
+
+    def save(self, path: str | os.PathLike[str], alpha: bool = False) -> None:
+        """Write `image(alpha)` in the format that the extension names."""
+        self.image(alpha).save(path)
+
+    def _repr_png_(self) -> bytes | None:
+        if self.closed:
+            return None
+        self.image().save(file := io.BytesIO(), "png")
+        return file.getvalue()
+
+    def _settle(self, reading: bool = False) -> None:
+        if self.closed:
+            raise InvalidOperation("the context is closed")
+        self.classic.leave(self, reading)
+
+    # The rest is for softgl.gl itself.
+
+    def warn_once(self, text: str, key: Hashable = None) -> None:
+        self.debug.warn_once(text, key)
+
+    def discards(self) -> bool:
+        """Whether draws and clears are to leave the framebuffer alone."""
+        return (
+            self.rasterizer.discard
+            or self.queries.condition_failed
+            or self.classic.selection.active
+        )
+
+    def set_targets(self, targets: device.Targets) -> None:
+        """Direct the device at these, which need not be the draw framebuffer's."""
+        if targets is not self.commands.targets:
+            self.dirty |= dirty.TARGETS
+            self.commands.set_targets(targets)
+
+
+def _refuse_closed(_function: object, _arguments: object) -> None:
+    raise NoContext("this thread's context has been closed by another thread")

@@ -66,7 +66,9 @@ class DebugLog:
         """Warn at the user's own line, once in this context for each key (or else each text)."""
         if (key or text) not in self._warned:
             self._warned.add(key or text)
-            self._from_api(gl.GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR, 0, gl.GL_DEBUG_SEVERITY_MEDIUM, text)
+            self._from_api(
+                gl.GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR, 0, gl.GL_DEBUG_SEVERITY_MEDIUM, text
+            )
             warnings.warn(text, GLWarning, stacklevel=_frames_inside_softgl())
 
     def _from_api(self, kind: int, number: int, severity: int, text: str) -> None:

@@ -7,9 +7,8 @@ contexts may have bound goes through `ctx.shared.touch(...)`.
 TARGETS = 1  # the draw framebuffer, or the storage behind it
 TEXTURES = 2  # what any texture unit would give a shader
 PROGRAM = 4  # the program, or anything that selects its variant
-BUILTINS = 8  # the value of a built-in uniform, such as gl_ModelViewMatrix
-PIPELINE = 16  # rasterization, depth, stencil and blending
-VERTICES = 32  # the vertex array, or the storage of a buffer in it
-BLOCKS = 64  # the buffers behind uniform blocks
-OUTPUTS = 128  # queries, transform feedback and conditional rendering
-EVERYTHING = 255
+PIPELINE = 8  # rasterization, depth, stencil and blending
+VERTICES = 16  # the vertex array, or the storage of a buffer in it
+BLOCKS = 32  # the buffers behind uniform blocks
+OUTPUTS = 64  # queries, transform feedback and conditional rendering
+EVERYTHING = 127

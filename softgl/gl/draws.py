@@ -26,7 +26,7 @@ from softgl.gl.errors import (
 )
 from softgl.gl.submission import Draw, index_values, submit
 from softgl.gl.validation import NO_MODE, Drawing, prepare, primitive_kind
-from softgl.gl.vertex_input import inputs_for
+from softgl.gl.vertex_input import find_inputs
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -42,9 +42,9 @@ def _ready(ctx: Context, mode: int) -> Drawing:
         drawing.mode = NO_MODE
         prepare(ctx, mode)
     drawing.mode, array = NO_MODE, ctx.vertices.array
-    inputs = array.prepared.get(drawing.executable)
+    inputs = array.prepared.get(drawing.reader)
     if inputs is None or inputs.stale:
-        inputs = inputs_for(ctx, drawing.executable)
+        inputs = find_inputs(ctx)
     drawing.inputs, drawing.elements = inputs, None
     if inputs.vertices is not None and not drawing.unusual:
         drawing.bind(ctx.commands, inputs.vertices)
@@ -86,7 +86,9 @@ def _draw_arrays(
         vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
     else:
         lowest = 0 if runs else first
-        vertices, constants, shift = inputs.with_client_arrays(ctx, lowest, first + count, instances)
+        vertices, constants, shift = inputs.with_client_arrays(
+            ctx, lowest, first + count, instances
+        )
     start = 0 if runs else first - shift
     submit(ctx, Draw(vertices, mode, constants, start, count, instances, runs=runs))
 

@@ -8,7 +8,7 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from softgl.gl.errors import GLError, NoContext, OutOfMemory
+from softgl.gl.errors import NoContext, OutOfMemory
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context

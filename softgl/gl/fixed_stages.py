@@ -49,6 +49,7 @@ def state_key(ctx: Context) -> tuple[Any, ...]:
         *ctx.stencil.__dict__.values(),
         *ctx.color.__dict__.values(),
         ctx.rasterizer.provoking_vertex,
+        ctx.classic.smooths(ctx),
     )
 
 
@@ -92,6 +93,7 @@ class FixedStages:
 
 def _rasterizer(ctx: Context) -> device.Rasterizer:
     polygon = ctx.polygon
+    smooth_points, smooth_lines = ctx.classic.smooths(ctx)
     offsets = polygon.offset_fill, polygon.offset_line, polygon.offset_point
     return device.Rasterizer(
         cull_front=polygon.cull and polygon.cull_face != gl.GL_BACK,
@@ -103,8 +105,8 @@ def _rasterizer(ctx: Context) -> device.Rasterizer:
         offset_units=polygon.offset_units,
         point_size=min(ctx.point.size, limits.POINT_SIZE),
         line_width=min(ctx.line.width, limits.LINE_WIDTH),
-        smooth_points=ctx.point.smooth,
-        smooth_lines=ctx.line.smooth,
+        smooth_points=smooth_points,
+        smooth_lines=smooth_lines,
         provoking_first=ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION,
         clip_distances=ctx.clipping.distances,
         depth_clamp=ctx.clipping.depth_clamp,

@@ -138,7 +138,9 @@ def glQueryCounter(ctx: Context, id: Any, target: int) -> None:
 
 @entry_point
 def glGetQueryiv(ctx: Context, target: int, pname: int, params: Array = None) -> Any:
-    active = ctx.queries.active.get(check_enum("query target", target, (*_TARGETS, gl.GL_TIMESTAMP)))
+    active = ctx.queries.active.get(
+        check_enum("query target", target, (*_TARGETS, gl.GL_TIMESTAMP))
+    )
     values = {
         gl.GL_CURRENT_QUERY: active.name if active else 0,
         gl.GL_QUERY_COUNTER_BITS: 1 if target == gl.GL_ANY_SAMPLES_PASSED else 64,

@@ -22,9 +22,7 @@ def saturate(value: float) -> float:
     return min(float(value), 1.0) if value > 0 else 0.0
 
 
-class Viewport(
-    Group, path="viewport", attrib=gl.GL_VIEWPORT_BIT, dirty=dirty.PIPELINE | dirty.BUILTINS
-):
+class Viewport(Group, path="viewport", attrib=gl.GL_VIEWPORT_BIT, dirty=dirty.PIPELINE):
     box: Box = variable((0, 0, 0, 0), gl.GL_VIEWPORT)
     depth_range: tuple[float, float] = variable((0.0, 1.0), gl.GL_DEPTH_RANGE, normalized=True)
 
@@ -47,13 +45,13 @@ class Rasterizer(Group, path="rasterizer", dirty=dirty.PIPELINE):
     seamless_cube_maps: bool = switch(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS, dirty=dirty.TEXTURES)
 
 
-class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=_FIXED_AND_VARIANT | dirty.BUILTINS):
+class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=_FIXED_AND_VARIANT):
     size: float = variable(1.0, gl.GL_POINT_SIZE)
     smooth: bool = switch(gl.GL_POINT_SMOOTH)
     size_from_program: bool = switch(gl.GL_PROGRAM_POINT_SIZE, attrib=0)
 
 
-class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=_FIXED_AND_VARIANT | dirty.BUILTINS):
+class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=_FIXED_AND_VARIANT):
     width: float = variable(1.0, gl.GL_LINE_WIDTH)
     smooth: bool = switch(gl.GL_LINE_SMOOTH)
 

@@ -90,6 +90,11 @@ def submit(ctx: Context, draw: Draw) -> None:
         feedback.capture(ctx, draw)
     if ctx.queries.counts_primitives:
         ctx.queries.add(gl.GL_PRIMITIVES_GENERATED, draw.primitives())
-    if not ctx.rasterizer.discard:
+    if ctx.rasterizer.discard:
+        return
+    if ctx.classic.selection.active:
+        for part in draw.shaded(ctx, draw.primitives()):
+            ctx.classic.selection.take(ctx, part)
+    else:
         ctx.drawing.bind(ctx.commands, draw.vertices)
         ctx.commands.draw(*draw[1:])

@@ -29,7 +29,15 @@ if TYPE_CHECKING:
 _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
 _SUFFIXES = {"float": "f", "int": "i", "uint": "ui", "bool": "i", "sampler": "i"}
 _CODES = {"float": "f", "int": "i", "uint": "I"}
-_UNUSUAL = (AttributeError, LookupError, TypeError, ValueError, OverflowError, PackingError, GLError)
+_UNUSUAL = (
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    PackingError,
+    GLError,
+)
 
 
 def _locate(linkage: Linkage, location: int) -> Location:
@@ -202,7 +210,9 @@ def _vector_setter(base: str, rows: int) -> Callable[[int, int, Array], None]:
 def _matrix_setter(columns: int, rows: int) -> Callable[[int, int, int, Array], None]:
     name = f"glUniformMatrix{columns}{f'x{rows}' * (rows != columns)}fv"
 
-    def check_and_set(ctx: Context, location: int, count: int, transpose: int, value: Array) -> None:
+    def check_and_set(
+        ctx: Context, location: int, count: int, transpose: int, value: Array
+    ) -> None:
         _set(ctx, name, ("float", columns, rows), location, count, value, transpose)
 
     checked = entry_point(check_and_set, name)
@@ -226,15 +236,33 @@ def _matrix_setter(columns: int, rows: int) -> Callable[[int, int, int, Array], 
     return _named(set_matrix, name)
 
 
-glUniform1f, glUniform2f, glUniform3f, glUniform4f = (_scalar_setter("float", n) for n in (1, 2, 3, 4))
-glUniform1i, glUniform2i, glUniform3i, glUniform4i = (_scalar_setter("int", n) for n in (1, 2, 3, 4))
-glUniform1ui, glUniform2ui, glUniform3ui, glUniform4ui = (_scalar_setter("uint", n) for n in (1, 2, 3, 4))
-glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv = (_vector_setter("float", n) for n in (1, 2, 3, 4))
-glUniform1iv, glUniform2iv, glUniform3iv, glUniform4iv = (_vector_setter("int", n) for n in (1, 2, 3, 4))
-glUniform1uiv, glUniform2uiv, glUniform3uiv, glUniform4uiv = (_vector_setter("uint", n) for n in (1, 2, 3, 4))
-glUniformMatrix2fv, glUniformMatrix2x3fv, glUniformMatrix2x4fv = (_matrix_setter(2, n) for n in (2, 3, 4))
-glUniformMatrix3x2fv, glUniformMatrix3fv, glUniformMatrix3x4fv = (_matrix_setter(3, n) for n in (2, 3, 4))
-glUniformMatrix4x2fv, glUniformMatrix4x3fv, glUniformMatrix4fv = (_matrix_setter(4, n) for n in (2, 3, 4))
+glUniform1f, glUniform2f, glUniform3f, glUniform4f = (
+    _scalar_setter("float", n) for n in (1, 2, 3, 4)
+)
+glUniform1i, glUniform2i, glUniform3i, glUniform4i = (
+    _scalar_setter("int", n) for n in (1, 2, 3, 4)
+)
+glUniform1ui, glUniform2ui, glUniform3ui, glUniform4ui = (
+    _scalar_setter("uint", n) for n in (1, 2, 3, 4)
+)
+glUniform1fv, glUniform2fv, glUniform3fv, glUniform4fv = (
+    _vector_setter("float", n) for n in (1, 2, 3, 4)
+)
+glUniform1iv, glUniform2iv, glUniform3iv, glUniform4iv = (
+    _vector_setter("int", n) for n in (1, 2, 3, 4)
+)
+glUniform1uiv, glUniform2uiv, glUniform3uiv, glUniform4uiv = (
+    _vector_setter("uint", n) for n in (1, 2, 3, 4)
+)
+glUniformMatrix2fv, glUniformMatrix2x3fv, glUniformMatrix2x4fv = (
+    _matrix_setter(2, n) for n in (2, 3, 4)
+)
+glUniformMatrix3x2fv, glUniformMatrix3fv, glUniformMatrix3x4fv = (
+    _matrix_setter(3, n) for n in (2, 3, 4)
+)
+glUniformMatrix4x2fv, glUniformMatrix4x3fv, glUniformMatrix4fv = (
+    _matrix_setter(4, n) for n in (2, 3, 4)
+)
 
 
 def _uniform_getter(base: str) -> Callable[..., Any]:

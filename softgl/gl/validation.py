@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from softgl import device
@@ -32,6 +33,7 @@ class Drawing:
     """What the next draw uses. `prepare` fills it in."""
 
     executable: Executable
+    reader: Hashable  # stands for the executable and for how its built-in uniforms are read
     targets: device.Targets
     stages: FixedStages
     pipeline: device.Pipeline
@@ -41,6 +43,7 @@ class Drawing:
         self.kind = -1  # GL_POINTS, GL_LINES or GL_TRIANGLES
         self.mode: object = NO_MODE  # in which `inputs` is bound, with nothing unusual to do
         self.elements: Buffer | None = None  # what such a draw takes its indices from
+        self.bound: device.VertexInput | None = None  # if the device has all of this bound
         self.unusual = False  # the draw must go through `submit`
         self.textures, self.blocks = _NO_TEXTURES, _NO_BLOCKS
         self.counter: device.Storage | None = None
@@ -54,8 +57,11 @@ class Drawing:
         for inputs in list(self.known_inputs.values()):
             inputs.drop()
 
+    __del__ = forget  # inputs and their buffers refer to each other
+
     def bind(self, commands: device.CommandBuffer, vertices: device.VertexInput) -> None:
         commands.bind(self.pipeline, vertices, self.textures, self.blocks, self.counter)
+        self.bound = vertices
 
 
 def primitive_kind(mode: int) -> int:
@@ -77,6 +83,7 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         changed = ctx.dirty = changed | dirty.PROGRAM
     if not changed & ~dirty.VERTICES:
         return drawing
+    drawing.bound = None
     if changed & dirty.TARGETS:
         drawing.targets = ctx.framebuffers.draw_targets(ctx.color.srgb)
         ctx.commands.set_targets(drawing.targets)
@@ -86,8 +93,9 @@ def prepare(ctx: Context, mode: int) -> Drawing:
     ):
         changed = ctx.dirty = changed | dirty.PROGRAM | dirty.TEXTURES | dirty.BLOCKS
         drawing.executable, drawing.kind = _executable(ctx, kind), kind
+        drawing.reader = drawing.executable, classic.lighting.following()
     executable = drawing.executable
-    if changed & dirty.PIPELINE:
+    if changed & (dirty.PIPELINE | dirty.TARGETS):  # multisampled targets turn smoothing off
         key = state_key(ctx)
         known = drawing.known_stages
         drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 1024)
@@ -95,14 +103,14 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         sizes_points = classic.sizes_points or ctx.point.size_from_program
         drawing.pipeline = drawing.stages.pipeline(executable, drawing.targets.layout, sizes_points)
     if changed & dirty.TEXTURES:
-        drawing.textures = _textures(ctx, executable) if executable.linked.samplers else _NO_TEXTURES
+        drawing.textures = (
+            _textures(ctx, executable) if executable.linked.samplers else _NO_TEXTURES
+        )
     if changed & dirty.BLOCKS:
         drawing.blocks = _blocks(ctx, executable) if executable.linked.blocks else _NO_BLOCKS
     if changed & (dirty.OUTPUTS | dirty.PIPELINE):
         drawing.counter = ctx.queries.sample_counter
-        drawing.unusual = (
-            ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
-        )
+        drawing.unusual = ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
     ctx.dirty = dirty.VERTICES
     return drawing
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -29,7 +29,6 @@ from softgl.gl.state import Group, query, switch, variable
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
-    from softgl.gl.linkage import Executable
     from softgl.gl.vertex_input import Inputs
 
 POSITION = 21  # glVertexPointer's slot, which feeds register 0 unless generic attribute 0 does
@@ -73,7 +72,7 @@ class VertexArray:
         self.enabled = 0  # a bit for each slot
         self.elements: Buffer | None = None
         self.ever_enabled = 0
-        self.prepared: dict[Executable, Inputs] = {}
+        self.prepared: dict[Hashable, Inputs] = {}
 
     def changed(self, ctx: Context) -> None:
         self.prepared.clear()
@@ -148,7 +147,14 @@ def set_pointer(
     elif offset and not buffer:
         offset, client = 0, ctypes.c_void_p(offset) if hasattr(pointer, "__index__") else pointer
     attribute = Attribute(
-        index(size), int(type), bool(normalized), integer, index(stride), buffer, offset or 0, client
+        index(size),
+        int(type),
+        bool(normalized),
+        integer,
+        index(stride),
+        buffer,
+        offset or 0,
+        client,
     )
     old = array.attributes[slot]
     if client is not None or old.client is not None or attribute != old:

@@ -11,9 +11,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from softgl import device
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, as_bytes, is_pointer, type_name
+from softgl.gl.arrays import DTYPES, as_bytes, type_name
 from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidOperation
 from softgl.gl.linkage import SLOT_BYTES, Executable
@@ -78,13 +80,16 @@ class Inputs:
         for register, slot in slots.items():
             if register not in unfed:
                 self._add(register, slot, array, inlined)
-        read_state = ctx.classic.state_reader(ctx, executable.linked, unfed)
+        linked = executable.linked
+        read_state = ctx.classic.state_reader(ctx, linked, unfed) if linked.state or unfed else None
         self.snapshot = _snapshot(executable.constants, read_state, list(inlined))
         self.vertices = None if self.clients else device.VertexInput(self._fixed)
         for buffer in self._buffers:
             buffer.readers.add(self)
 
-    def _add(self, register: int, slot: int, array: VertexArray, inlined: dict[Buffer, int]) -> None:
+    def _add(
+        self, register: int, slot: int, array: VertexArray, inlined: dict[Buffer, int]
+    ) -> None:
         attribute, divisor = array.attributes[slot], array.divisors[slot]
         format, buffer, offset = vertex_format(*attribute[:4]), attribute.buffer, attribute.offset
         source = _Source(register, slot, format, attribute.stride or format.size, divisor)
@@ -168,14 +173,16 @@ def _snapshot(
     return lambda: uniforms
 
 
-def _client_memory(ctx: Context, source: _Source, attribute: Attribute, count: int, size: int) -> Any:
+def _client_memory(
+    ctx: Context, source: _Source, attribute: Attribute, count: int, size: int
+) -> Any:
     client = attribute.client
     if client is None:
         raise InvalidOperation(
             f"the array of {_describe(ctx.drawing.executable, source.register)} is enabled, but "
             "points at nothing; bind a buffer to GL_ARRAY_BUFFER before setting the pointer"
         )
-    if not isinstance(client, memoryview) and is_pointer(client):
+    if not isinstance(client, np.ndarray):
         return as_bytes(client, size)
     if len(client) < size:
         held = max((len(client) - source.format.size) // source.stride + 1, 0)
@@ -183,7 +190,7 @@ def _client_memory(ctx: Context, source: _Source, attribute: Attribute, count: i
             f"the draw reads {count} elements of "
             f"{_describe(ctx.drawing.executable, source.register)}, but its array holds {held}"
         )
-    return client
+    return client.data
 
 
 def _slots(executable: Executable, enabled: int) -> dict[int, int]:
@@ -210,7 +217,11 @@ def _mistake(executable: Executable, array: VertexArray, register: int, slot: in
     """What is probably wrong with an attribute, in a way that GL has no error for."""
     attribute, declared = array.attributes[slot], _declared(executable, register)
     if not array.enabled >> slot & 1:
-        if declared and array.attributes[register].buffer and not array.ever_enabled >> register & 1:
+        if (
+            declared
+            and array.attributes[register].buffer
+            and not array.ever_enabled >> register & 1
+        ):
             return "has a pointer that was never enabled; call glEnableVertexAttribArray"
         return None
     source = attribute.buffer.filled_from if attribute.buffer else None
@@ -226,12 +237,13 @@ def _mistake(executable: Executable, array: VertexArray, register: int, slot: in
     return None
 
 
-def inputs_for(ctx: Context, executable: Executable) -> Inputs:
-    """The slow way to `array.prepared[executable]`."""
-    array, known = ctx.vertices.array, ctx.drawing.known_inputs
+def find_inputs(ctx: Context) -> Inputs:
+    """The slow way to `array.prepared[drawing.reader]`."""
+    array, drawing = ctx.vertices.array, ctx.drawing
+    executable, known = drawing.executable, drawing.known_inputs
     slots, attributes = _slots(executable, array.enabled), array.attributes
     arrangement = [(*attributes[slot][:-1], array.divisors[slot]) for slot in slots.values()]
-    key = (executable, array.enabled, *arrangement)
+    key = (drawing.reader, array.enabled, *arrangement)
     inputs = known.get(key)
     if inputs is None:
         for register, slot in slots.items():
@@ -240,4 +252,4 @@ def inputs_for(ctx: Context, executable: Executable) -> Inputs:
         if len(known) >= _KNOWN_INPUTS:
             next(iter(known.values())).drop()
         inputs = known[key] = Inputs(ctx, executable, array, key)
-    return remember(array.prepared, executable, inputs, 32)
+    return remember(array.prepared, drawing.reader, inputs, 32)
