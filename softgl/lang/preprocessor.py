@@ -12,7 +12,8 @@ from softgl.lang.versions import DESKTOP_VERSIONS, ES_VERSIONS, EXTENSIONS, FEAT
 
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _BEHAVIOURS = ("require", "enable", "warn", "disable")
-_GLOBAL_PRAGMAS = ("debug ( on )", "debug ( off )", "optimize ( on )", "optimize ( off )")
+_ALL_INVARIANT = "STDGL invariant ( all )"
+_SWITCHES = ("debug ( on )", "debug ( off )", "optimize ( on )", "optimize ( off )")
 _BUILT_IN_MACROS = (*PLACE_MACROS, "__VERSION__")
 
 
@@ -187,6 +188,8 @@ class _Preprocessor:
         name = self._own_name(directive, rest)
         macro = parse_definition(name, rest[1:])
         for token in macro.body:
+            if token.kind == "#":
+                raise Refusal(token, "GLSL has no strings, so a macro cannot use '#'")
             if token.kind == "##" and not self.language.allows("'##'"):
                 raise Refusal(token, self.language.refusal("'##'", FEATURES["'##'"]))
         if self.macros.table.setdefault(name.text, macro).spelling() != macro.spelling():
@@ -225,9 +228,9 @@ class _Preprocessor:
 
     def _pragma(self, directive: Token, rest: list[Token]) -> None:
         words = " ".join(token.text for token in rest)
-        if words in _GLOBAL_PRAGMAS:  # the parser refuses this token inside a function
+        if words in (*_SWITCHES, _ALL_INVARIANT):  # the parser refuses this token inside a function
             self.output.append(directive.derive("pragma", "#pragma"))
-        elif words == "STDGL invariant ( all )":
+        if words == _ALL_INVARIANT:
             feature = "'#pragma STDGL invariant(all)' in a fragment shader"
             if self.language.stage == "fragment" and not self.language.allows(feature):
                 raise Refusal(rest[1], self.language.refusal(feature, FEATURES[feature]))

@@ -81,7 +81,7 @@ FEATURES = {
     "a varying index into samplers": Since(110, 100, desktop_until=130, es_until=300),
     "an invariant fragment input": Since(120, 100, es_until=300),
     "an invariant fragment output": Since(130, 100),
-    "'#pragma STDGL invariant(all)' in a fragment shader": Since(110, desktop_until=120),
+    "'#pragma STDGL invariant(all)' in a fragment shader": Since(110, 100, (), 120, 300),
     "overloading a built-in function": Since(110, 100, es_until=300),
     "redefining a built-in function": DESKTOP,
     "a function that hides the built-in ones of its name": Since(110, desktop_until=130),

@@ -59,9 +59,9 @@ def mismatch(node: Expression, target: Type, role: str) -> Refusal:
 
 def a(type: Type) -> str:
     """The type's name with its article."""
-    return (
-        f"{'an' if type.name[0] in 'aeio' else 'a'} {type.name}" if type.base != "void" else "void"
-    )
+    if type.without_array.fields:
+        return f"a struct {type}"
+    return "void" if type.base == "void" else f"{'an' if type.name[0] == 'i' else 'a'} {type}"
 
 
 def unify(context: Context, left: Expression, right: Expression) -> tuple[Expression, Expression]:

@@ -97,10 +97,9 @@ def _conditional(context: Context, node: syntax.Conditional) -> Expression:
 
 def _comma(context: Context, node: syntax.Comma) -> Expression:
     operands = [expression(context, operand) for operand in node.operands]
-    last = operands[-1]
-    if last.type.is_array:
-        operators.check_copyable(context, last, node.token)
-    checked = tree.Comma(node.token, last.type, operands)
+    if operands[-1].type.is_unsized:
+        operators.check_copyable(context, operands[-1], node.token)
+    checked = tree.Comma(node.token, operands[-1].type, operands)
     if context.language.allows("a comma in a constant expression"):
         return folded(context, checked, operands)
     return checked

@@ -11,6 +11,7 @@ from softgl.lang.shader import Variable
 from softgl.lang.types import Type
 
 VARYING_QUALIFIERS = ("invariant", "interpolation", "centroid")
+_CONVENTIONS = ("origin", "center")
 
 
 def global_storage(context: Context, qualifiers: Qualifiers) -> str:
@@ -22,7 +23,9 @@ def global_storage(context: Context, qualifiers: Qualifiers) -> str:
     if token.kind == "inout":
         raise Refusal(token, "'inout' is only for parameters")
     if token.kind in ("attribute", "varying"):
-        for group in ("interpolation", "location", "origin", "center"):
+        # The extension that brought the conventions also serves versions that have no 'in'.
+        by_extension = "GL_ARB_fragment_coord_conventions" in context.language.extensions
+        for group in ("interpolation", "location", *(() if by_extension else _CONVENTIONS)):
             if written := qualifiers.tokens.get(group):
                 raise Refusal(written, f"{written} goes with 'in' or 'out', not with {token}")
     if token.kind == "attribute":
@@ -55,7 +58,7 @@ def qualify(context: Context, variable: Variable, token: Token, qualifiers: Qual
         if "location" in qualifiers:
             written = qualifiers.tokens["location"]
             raise Refusal(written, "a location between stages needs GLSL 4.10; names match them")
-        conventions = ("origin", "center") if variable.name == "gl_FragCoord" else ()
+        conventions = _CONVENTIONS if variable.name == "gl_FragCoord" else ()
         qualifiers.only("this variable", *common, *VARYING_QUALIFIERS, *conventions)
         variable.interpolation = qualifiers.word("interpolation")
         variable.centroid = "centroid" in qualifiers

@@ -33,7 +33,6 @@ _LAYOUTS = {
     "pixel_center_integer": ("center", "a convention for gl_FragCoord"),
 }
 _NUMBERED = ("location", "index")
-_LATER_LAYOUTS = {"binding": "set it with glUniform1i or glUniformBlockBinding"}
 
 
 class Qualifiers:
@@ -61,13 +60,15 @@ class Qualifiers:
     def _read_layout(self, context: Context, name: Token, number: Token | None) -> None:
         any_case = context.language.allows("a layout qualifier in any letter case")
         word = name.text.lower() if any_case else name.text
-        if word in _LATER_LAYOUTS:
-            raise Refusal(name, f"{name} needs GLSL 4.20; {_LATER_LAYOUTS[word]}")
+        if word == "binding":
+            raise Refusal(name, f"{name} needs GLSL 4.20; use glUniform1i or glUniformBlockBinding")
         if word not in _LAYOUTS:
             raise Refusal(name, f"there is no layout qualifier {name}{suggest(word, _LAYOUTS)}")
         group, feature = _LAYOUTS[word]
         context.require(feature, name)
         self.tokens[group] = name.derive(word, name.text)
+        if word in self.numbers:
+            raise Refusal(name, f"{name} is given twice")
         if word in _NUMBERED:
             value = integer_value(number) if number else None
             if value is None or value >> 31:

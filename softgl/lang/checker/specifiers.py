@@ -57,7 +57,7 @@ def _define_struct(context: Context, token: Token, members: list[syntax.Declarat
             _add_fields(context, member, fields)
         for declarator in member.declarators:
             fields.setdefault(declarator.token.text, Field(declarator.token.text, types.ERROR))
-    type = types.struct(token.text, list(fields.values()))
+    type = types.struct(token.text if token.kind == "name" else "{...}", list(fields.values()))
     if token.kind == "name":
         context.declare(token, types.ERROR)  # until it is known to be within the limits
     check_struct(token, type)
