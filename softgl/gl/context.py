@@ -21,6 +21,13 @@ from softgl.gl.debug_log import DebugLog
 from softgl.gl.entry import Intercept, current, current_context
 from softgl.gl.errors import InvalidOperation, InvalidValue, NoContext
 from softgl.gl.feedback import Feedback
+from softgl.gl.images.clears import ClearValues
+from softgl.gl.images.formats import Aspect
+from softgl.gl.images.framebuffers import FramebufferState
+from softgl.gl.images.pixel_store import PixelStore
+from softgl.gl.images.pixel_transfer import PixelTransfer
+from softgl.gl.images.read_pixels import picture
+from softgl.gl.images.textures import TextureState
 from softgl.gl.linkage import Linkage
 from softgl.gl.names import ShareGroup
 from softgl.gl.programs import Program, use_program
@@ -90,6 +97,14 @@ class Context:
         self.hints = render_state.Hints()
         self.viewport.box = self.scissor.box = (0, 0, self.width, self.height)
 
+        self.textures = TextureState(share.textures if share else None)
+        self.framebuffers = FramebufferState(
+            self.width, self.height, self.samples, share.framebuffers if share else None
+        )
+        self.pixel_store = PixelStore()
+        self.pixel_transfer = PixelTransfer()
+        self.clear_values = ClearValues()
+
         self.classic = ClassicState()
         self.current_attributes = self.classic.current
 
@@ -146,7 +161,7 @@ class Context:
         """The contents are lost. A viewport or scissor box that covered it all still does."""
         size = _checked_size(width, height)
         self._settle(reading=True)
-        self.framebuffers.default.resize(*size)
+        self.framebuffers.resize(*size)
         for group in self.viewport, self.scissor:
             if group.box == (0, 0, self.width, self.height):
                 group.box = (0, 0, *size)
@@ -156,12 +171,12 @@ class Context:
     def pixels(self) -> NDArray[np.uint8]:
         """A new (height, width, 4) array of the colours, top row first."""
         self._settle(reading=True)
-        return self.framebuffers.default.pixels(self)
+        return picture(self, Aspect.COLOR)
 
     def depth(self) -> NDArray[np.float32]:
         """A new (height, width) array of the depths, from 0 to 1, top row first."""
         self._settle(reading=True)
-        return self.framebuffers.default.depth(self)
+        return picture(self, Aspect.DEPTH).view(np.float32)[..., 0]
 
     def image(self, alpha: bool = False) -> Image.Image:
         """The picture for Pillow. It is opaque, as a window is, unless `alpha` is asked for."""

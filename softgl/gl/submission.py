@@ -84,6 +84,8 @@ class Draw(NamedTuple):
 def submit(ctx: Context, draw: Draw) -> None:
     """Do all that a draw does, once `prepare` has passed it."""
     ctx.dirty |= dirty.VERTICES
+    if ctx.drawing.textures is ctx.textures.single_use:
+        ctx.dirty |= dirty.TEXTURES
     if ctx.queries.condition_failed:
         return
     if ctx.feedback.active:

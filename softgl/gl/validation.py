@@ -6,12 +6,12 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from softgl import device
-from softgl.device.textures import texture_table
 from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
 from softgl.gl.fixed_stages import FixedStages, state_key
+from softgl.gl.images.bindings import texture_table
 from softgl.gl.linkage import SLOT_BYTES, Executable, Linkage
 from softgl.lang.link.results import LinkError, Request
 
@@ -108,9 +108,11 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         )
     if changed & dirty.BLOCKS:
         drawing.blocks = _blocks(ctx, executable) if executable.linked.blocks else _NO_BLOCKS
-    if changed & (dirty.OUTPUTS | dirty.PIPELINE):
+    if changed & (dirty.OUTPUTS | dirty.PIPELINE) or drawing.unusual:
         drawing.counter = ctx.queries.sample_counter
         drawing.unusual = ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
+    if drawing.textures is ctx.textures.single_use:
+        drawing.unusual = True
     ctx.dirty = dirty.VERTICES
     return drawing
 
@@ -134,15 +136,7 @@ def _executable(ctx: Context, kind: int) -> Executable:
 def _textures(ctx: Context, executable: Executable) -> device.TextureTable:
     if ctx.linkage and (clash := ctx.linkage.sampler_clash()):
         raise InvalidOperation(clash)
-    bindings = {}
-    for name, type_name, slot in executable.linked.samplers:
-        if name == "sgl_Pixels":
-            bindings[slot] = ctx.classic.pixels
-        else:
-            generated = slot >= len(executable.units)
-            unit = int(name.removeprefix("sgl_Texture")) if generated else executable.units[slot]
-            bindings[slot] = binding(ctx, unit, type_name)
-    return texture_table(executable.vertex, executable.fragment, bindings)
+    return texture_table(ctx, executable)
 
 
 def _blocks(ctx: Context, executable: Executable) -> device.UniformBlocks:

@@ -1,0 +1,236 @@
+"""The textures that a draw reads, worked out once and then found again cheaply."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from softgl import device
+from softgl.device import textures as device_textures
+from softgl.gl import enums as gl
+from softgl.gl.errors import enum_name
+from softgl.gl.images import sampled
+from softgl.gl.images.client_pixels import Plane
+from softgl.gl.images.formats import Aspect, InternalFormat
+from softgl.gl.images.sampled import Incomplete
+from softgl.gl.images.storage import write_texels
+from softgl.gl.images.textures import Texture
+from softgl.lang import types
+from softgl.units import codec, formats
+from softgl.units.formats import Kind
+from softgl.units.sampling import Filter, Sampler, Target
+from softgl.units.texture import Texture as DeviceTexture
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+    from softgl.gl.linkage import Executable
+    from softgl.lang.link import results
+
+_TARGETS = {
+    "1D": gl.GL_TEXTURE_1D,
+    "2D": gl.GL_TEXTURE_2D,
+    "3D": gl.GL_TEXTURE_3D,
+    "Cube": gl.GL_TEXTURE_CUBE_MAP,
+    "2DRect": gl.GL_TEXTURE_RECTANGLE,
+    "1DArray": gl.GL_TEXTURE_1D_ARRAY,
+    "2DArray": gl.GL_TEXTURE_2D_ARRAY,
+    "Buffer": gl.GL_TEXTURE_BUFFER,
+    "2DMS": gl.GL_TEXTURE_2D_MULTISAMPLE,
+    "2DMSArray": gl.GL_TEXTURE_2D_MULTISAMPLE_ARRAY,
+}
+_FIXED_FUNCTION, _PIXELS = "sgl_Texture", "sgl_Pixels"
+
+
+class Binding:
+    """A texture with the sampling state of a unit. `problem` says why it is incomplete."""
+
+    __slots__ = ("buffer", "format", "owner", "problem", "sampler", "texture")
+
+    def __init__(self, ctx: Context, owner: Texture, unit: int) -> None:
+        self.owner, self.problem = owner, ""
+        self.buffer = owner.buffer.storage if owner.buffer else None
+        self.format: InternalFormat | None = None
+        self.sampler = Sampler()
+        self.texture: DeviceTexture | None = None
+        parameters = (ctx.textures.samplers[unit] or owner).sampler
+        try:
+            if owner.target == gl.GL_TEXTURE_BUFFER:
+                self.format, image = sampled.buffer_image(owner)
+                images = [image]
+            else:
+                used = sampled.used_levels(owner, parameters)
+                self.format = used[0].format
+                images = [level.images[sampled.sampled_aspect(self.format)] for level in used]
+        except Incomplete as reason:
+            self.problem = str(reason)
+            return
+        bias, seamless = ctx.textures.lod_biases[unit], ctx.rasterizer.seamless_cube_maps
+        self.sampler = sampled.device_sampler(owner, self.format, parameters, bias, seamless)
+        self.texture = DeviceTexture(owner.shape.device, images, self.sampler)
+
+
+def _binding(ctx: Context, unit: int, target: int) -> Binding:
+    state = ctx.textures
+    texture, override = state.bound[target][unit], state.samplers[unit]
+    key = override and override.sampler, state.lod_biases[unit], ctx.rasterizer.seamless_cube_maps
+    found: Binding | None = texture.bindings.get(key)
+    if found is None or (texture.buffer and texture.buffer.storage is not found.buffer):
+        if found or len(texture.bindings) >= 16:
+            state.tables.forget(texture)
+        found = texture.bindings[key] = Binding(ctx, texture, unit)
+    return found
+
+
+def _warn_incomplete(ctx: Context, binding: Binding, unit: int, consequence: str) -> None:
+    texture = binding.owner
+    place = f"{enum_name(texture.target)} of texture unit {unit}"
+    if not texture.name and not any(texture.faces):
+        ctx.warn_once(f"no texture is bound to {place}, so {consequence}")
+    else:
+        ctx.warn_once(
+            f"{texture}, on {place}, is incomplete, so {consequence}: {binding.problem}",
+            ("incomplete", binding.problem),
+        )
+
+
+def base_format(ctx: Context, unit: int, target: int) -> int | None:
+    """The base format that a texture environment sees, or None if the texture is incomplete."""
+    binding = _binding(ctx, unit, target)
+    if binding.format is None:
+        _warn_incomplete(ctx, binding, unit, "that unit is skipped")
+        return None
+    is_depth = Aspect.DEPTH in binding.format.parts
+    return binding.owner.parameters.depth_mode if is_depth else binding.format.base
+
+
+def compares(ctx: Context, unit: int, target: int) -> bool:
+    return _binding(ctx, unit, target).sampler.compare is not None
+
+
+def temporary(ctx: Context, plane: Plane) -> DeviceTexture:
+    """A rectangle texture that holds the first slice of these pixels, for drawing them."""
+    given, (_, height, width, _) = plane.format, plane.texels.shape
+    if given.kind is Kind.UNORM and set(given.bits) <= {0, 8}:
+        stored = formats.RGBA8
+    else:
+        stored = Plane.of(np.empty((0, 4), codec.channel_type(given))).format
+    image = device.Image(stored, width, height)
+    write_texels(ctx, image, (0, 0, 0), plane.texels[:1], given)
+    ctx.commands.retain(image.plane_bytes)
+    return DeviceTexture(Target.RECTANGLE, [image], Sampler(Filter.NEAREST, Filter.NEAREST))
+
+
+class _Slot(NamedTuple):
+    number: int
+    unit: int | None  # None where a uniform chooses it
+    target: int
+    reads: types.Sampling
+    sampler: results.Sampler
+
+
+class _Plan:
+    """The sampler slots of a program. Programs that sample alike share one, and so their tables."""
+
+    def __init__(self, samplers: tuple[results.Sampler, ...], _lookups: object) -> None:
+        self.slots: list[_Slot] = []
+        self.pixels_slot: int | None = None
+        for sampler in samplers:
+            reads = types.BY_NAME[sampler.type].sampling
+            assert reads
+            number = sampler.name.removeprefix(_FIXED_FUNCTION)
+            if sampler.name == _PIXELS:
+                self.pixels_slot = sampler.slot
+            else:
+                unit = int(number) if number.isdigit() else None
+                target = _TARGETS[reads.shape + "Array" * reads.arrayed]
+                self.slots.append(_Slot(sampler.slot, unit, target, reads, sampler))
+
+
+_shared_plan = lru_cache(256)(_Plan)
+_plans: WeakKeyDictionary[Executable, _Plan] = WeakKeyDictionary()
+
+
+def _plan(executable: Executable) -> _Plan:
+    plan = _plans.get(executable)
+    if plan is None:
+        stages = executable.vertex, executable.fragment
+        lookups = tuple(stage.usage.lookups for stage in stages if stage)
+        plan = _plans[executable] = _shared_plan(tuple(executable.linked.samplers), lookups)
+    return plan
+
+
+def _device_texture(ctx: Context, slot: _Slot, unit: int, binding: Binding) -> DeviceTexture:
+    if binding.texture is None or binding.format is None:
+        _warn_incomplete(ctx, binding, unit, f"{slot.sampler.name} reads as opaque black")
+        return sampled.opaque_black(slot.target, slot.reads.base != "float")
+    internal, reader = binding.format, f"{slot.sampler.type} {slot.sampler.name}"
+    kind = internal.aspect_type(Aspect.COLOR)
+    prefix, base = {gl.GL_INT: ("i", "int"), gl.GL_UNSIGNED_INT: ("u", "uint")}.get(
+        kind, ("", "float")
+    )
+    if base != slot.reads.base:
+        ctx.warn_once(
+            f"{reader} reads a {enum_name(internal.enum)} texture, which needs a {prefix}sampler"
+        )
+    elif slot.reads.shadow != (binding.sampler.compare is not None):
+        does = "does not compare" if slot.reads.shadow else "compares"
+        ctx.warn_once(
+            f"{reader} reads a texture that {does}: Shadow samplers, and only they, go with depth "
+            "textures whose GL_TEXTURE_COMPARE_MODE is GL_COMPARE_REF_TO_TEXTURE"
+        )
+    return binding.texture
+
+
+def _snapshot(ctx: Context, binding: Binding, drawn: frozenset[device.Image]) -> DeviceTexture:
+    """Threads would race on a texture that is being drawn to, so the draw reads a copy."""
+    ctx.warn_once(
+        "a draw samples a texture that is attached to its framebuffer, which GL leaves undefined; "
+        "softgl reads the texture as it was before the draw, at the cost of a copy each time"
+    )
+    assert binding.texture
+    ctx.commands.flush()
+    images: list[Any] = list(binding.texture.levels)
+    copies = [image.copy() if image in drawn else image for image in images]
+    return DeviceTexture(binding.owner.shape.device, copies, binding.sampler)
+
+
+def _make_table(
+    ctx: Context,
+    executable: Executable,
+    plan: _Plan,
+    bindings: list[Binding],
+    drawn: frozenset[device.Image] = frozenset(),
+) -> device.TextureTable:
+    textures = {} if plan.pixels_slot is None else {plan.pixels_slot: ctx.classic.pixels}
+    for slot, binding in zip(plan.slots, bindings, strict=True):
+        unit = executable.units[slot.number] if slot.unit is None else slot.unit
+        texture = _device_texture(ctx, slot, unit, binding)
+        textures[slot.number] = (
+            texture if drawn.isdisjoint(texture.levels) else _snapshot(ctx, binding, drawn)
+        )
+    table = device_textures.texture_table(executable.vertex, executable.fragment, textures)
+    # A buffer is renamed if it is written while recorded draws hold its storage.
+    buffers: set[Any] = {binding.buffer for binding in bindings if binding.buffer}
+    return table._replace(images=table.images | buffers)
+
+
+def texture_table(ctx: Context, executable: Executable) -> device.TextureTable:
+    """A table with a snapshot in it becomes `ctx.textures.single_use`: it serves one draw."""
+    state, plan, units = ctx.textures, _plan(executable), executable.units
+    bindings = [
+        _binding(ctx, units[slot.number] if slot.unit is None else slot.unit, slot.target)
+        for slot in plan.slots
+    ]
+    key = plan, *bindings
+    table = state.tables.known.get(key)
+    if table is None:
+        table = _make_table(ctx, executable, plan, bindings)
+        if plan.pixels_slot is None:
+            state.tables.add(key, table)
+    drawn = ctx.commands.targets.images if ctx.commands.targets else frozenset()
+    if not drawn.isdisjoint(table.images):
+        table = state.single_use = _make_table(ctx, executable, plan, bindings, drawn)
+    return table

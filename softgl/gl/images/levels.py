@@ -1,0 +1,173 @@
+"""The image that a call names by target and level, and the checks on its size."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+from softgl.gl import enums as gl
+from softgl.gl.arrays import Bytes
+from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, check_not_negative, enum_name
+from softgl.gl.images.formats import Aspect, InternalFormat, internal_formats
+from softgl.gl.images.pixel_store import Size, in_3d
+from softgl.gl.images.storage import Storage
+from softgl.gl.images.textures import CUBE_FACES, PROXIES, SHAPES, Texture
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+IMAGE_TARGETS = {
+    1: (gl.GL_TEXTURE_1D,),
+    2: (gl.GL_TEXTURE_2D, gl.GL_TEXTURE_RECTANGLE, gl.GL_TEXTURE_1D_ARRAY, *CUBE_FACES),
+    3: (gl.GL_TEXTURE_3D, gl.GL_TEXTURE_2D_ARRAY),
+}
+"""The targets of the calls that end in 1D, 2D and 3D."""
+
+ANY_IMAGE_TARGET = {*SHAPES, *CUBE_FACES, *PROXIES} - {gl.GL_TEXTURE_CUBE_MAP}
+AXES = ("width", "height", "depth")
+
+
+def texture_target(target: int) -> int:
+    """What a cube's face or a proxy is bound as."""
+    return gl.GL_TEXTURE_CUBE_MAP if target in CUBE_FACES else PROXIES.get(target, target)
+
+
+def with_proxies(targets: Collection[int]) -> tuple[int, ...]:
+    bound_as = {texture_target(target) for target in targets}
+    return (*targets, *(proxy for proxy, target in PROXIES.items() if target in bound_as))
+
+
+class Level(NamedTuple):
+    texture: Texture
+    face: int
+    number: int
+    storage: Storage | None
+    is_proxy: bool = False
+
+    @property
+    def is_face(self) -> bool:
+        return self.texture.target == gl.GL_TEXTURE_CUBE_MAP
+
+    def __str__(self) -> str:
+        face = f", {enum_name(CUBE_FACES[self.face])}," if self.is_face else ""
+        return f"level {self.number}{face} of {self.texture}"
+
+    def size_of(self, storage: Storage | None) -> Size:
+        """The width, height and depth that GL sees."""
+        if storage is None:
+            return 0, 0, 0
+        return (*storage.size[:2], 1) if self.is_face else storage.size
+
+    def defined(self) -> Storage:
+        if self.storage is None:
+            raise InvalidOperation(f"{self} has no image yet; glTexImage gives it one")
+        return self.storage
+
+    def compressed_blocks(self) -> Bytes:
+        """A view of the level's RGTC blocks."""
+        storage = self.defined()
+        if storage.blocks is None:
+            raise InvalidOperation(f"{self} is {enum_name(storage.format.enum)}: not compressed")
+        return storage.blocks[self.face : self.face + 1] if self.is_face else storage.blocks
+
+    def place(self, offset: Size, size: Size) -> tuple[int, int, int]:
+        """Where a region starts in the level's storage. Refuses one that does not fit."""
+        whole = self.size_of(self.defined())
+        for axis, start, length, limit in zip(AXES, offset, size, whole, strict=False):
+            if start < 0 or length < 0 or start + length > limit:
+                raise InvalidValue(
+                    f"a {axis} of {length} at offset {start} does not fit in {self}, "
+                    f"whose {axis} is {limit}"
+                )
+        x, y, z = map(int, in_3d(offset, 0))
+        return x, y, z + self.face
+
+    def storage_for(self, internal: InternalFormat, size: Size) -> Storage:
+        """Storage that the level could be given: its own or a fellow face's, if that fits."""
+        whole = (*size[:2], 6) if self.is_face else in_3d(size)
+        for face in self.texture.faces:
+            storage = face.get(self.number)
+            if storage and storage.size == whole and storage.format.matches(internal):
+                storage.format = internal
+                return storage
+        return Storage(internal, whole).allocate()
+
+
+def select(ctx: Context, target: int, level: int, allowed: Collection[int]) -> Level:
+    if target not in allowed:
+        raise bad_enum("target for this call", target, allowed)
+    state, bound_as = ctx.textures, texture_target(target)
+    is_proxy = target in PROXIES
+    texture = state.defaults[bound_as] if is_proxy else state.current(bound_as)
+    check_level(bound_as, level)
+    if is_proxy:
+        return Level(texture, 0, int(level), state.proxies.get((target, level)), is_proxy)
+    face = int(target) - CUBE_FACES[0] if target in CUBE_FACES else 0
+    return Level(texture, face, int(level), texture.faces[face].get(level))
+
+
+def check_level(target: int, level: int) -> None:
+    levels = SHAPES[target].levels
+    if level not in range(levels):
+        allowed = f"levels 0 to {levels - 1}" if levels > 1 else "only level 0"
+        raise InvalidValue(f"level is {level}, but a {enum_name(target)} has {allowed}")
+
+
+def texture_format(texture: Texture, enum: int) -> InternalFormat:
+    """Refuses a format that GL does not have, or that does not go with the texture's target."""
+    internal = internal_formats().get(enum)
+    if internal is None or internal.base == gl.GL_STENCIL_INDEX:
+        raise InvalidValue(f"{enum_name(enum)} is not an internal format for a texture")
+    if Aspect.DEPTH in internal.parts and texture.target == gl.GL_TEXTURE_3D:
+        raise InvalidOperation(f"a GL_TEXTURE_3D cannot hold depth, as {enum_name(enum)} does")
+    if internal.compressed and texture.shape.shrinking != 2:
+        raise InvalidOperation(
+            f"{enum_name(enum)} is for 2D textures, their arrays and cube maps, "
+            f"not {enum_name(texture.target)}"
+        )
+    return internal
+
+
+def checked_size(level: Level, size: Size, border: int = 0) -> Size:
+    """The size inside the border. Only a proxy may be too large."""
+    check_not_negative(**dict(zip(AXES, size, strict=False)))
+    if border not in ((0, 1) if level.texture.shape.shrinking else (0,)):
+        raise InvalidValue(f"border is {border}; use 0")
+    framed = level.texture.shape.shrinking
+    inner = tuple(whole_number(n) - 2 * border * (axis < framed) for axis, n in enumerate(size))
+    if min(inner) < 0:
+        raise InvalidValue(f"the size {' x '.join(map(str, size))} has no room for the border")
+    if level.is_face and inner[0] != inner[1]:
+        raise InvalidValue(f"the faces of a cube map must be square, not {size[0]} x {size[1]}")
+    if not level.is_proxy and (reason := too_large(level, inner)):
+        raise InvalidValue(reason)
+    return inner
+
+
+def whole_number(value: float) -> int:
+    """PyOpenGL takes sizes that come from a division, such as 256 / 2."""
+    return value if type(value) is int else round(float(value))
+
+
+def too_large(level: Level, size: Size) -> str | None:
+    shape = level.texture.shape
+    for axis, (length, largest) in enumerate(zip(size, shape.largest, strict=False)):
+        limit = largest >> level.number if axis < shape.shrinking else largest
+        if length > limit:
+            return f"{AXES[axis]} is {length}; the limit for level {level.number} is {limit}"
+    return None
+
+
+def try_proxy(ctx: Context, target: int, level: Level, storage: Storage) -> None:
+    """Remember the description of an image if it could be made, and forget the level if not."""
+    if too_large(level, storage.size) or not storage.fits_in_memory:
+        ctx.textures.proxies.pop((target, level.number), None)
+    else:
+        ctx.textures.proxies[target, level.number] = storage
+
+
+def check_mutable(texture: Texture) -> None:
+    if texture.immutable_levels:
+        raise InvalidOperation(
+            f"the size and format of {texture} were fixed by glTexStorage; use glTexSubImage"
+        )

@@ -1,0 +1,58 @@
+"""glGenerateMipmap, and the GL_GENERATE_MIPMAP parameter that calls it for you."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from softgl.gl.entry import entry_point
+from softgl.gl.errors import InvalidOperation, check_enum, enum_name
+from softgl.gl.images.formats import Aspect
+from softgl.gl.images.levels import Level
+from softgl.gl.images.textures import SHAPES, Texture
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_TARGETS = tuple(target for target, shape in SHAPES.items() if shape.shrinking)
+
+
+def _obstacle(texture: Texture) -> str | None:
+    """Why the texture's mipmaps cannot be made."""
+    used = texture.level_range()
+    if not used:
+        return f"level {used.start} of {texture} has no image; call glTexImage first"
+    base = texture.faces[0][used.start]
+    if any(face.get(used.start) is not base for face in texture.faces):
+        return f"the six faces of {texture} must all be given, in one size and format"
+    if base.format.is_integer or Aspect.STENCIL in base.format.parts:
+        return f"{texture} is {enum_name(base.format.enum)}, which cannot be filtered"
+    return None
+
+
+def _generate(ctx: Context, texture: Texture) -> None:
+    used = texture.level_range()
+    base = texture.faces[0][used.start]
+    chain = [  # allocated first, so that running out of memory changes nothing
+        Level(texture, 0, number, None).storage_for(base.format, texture.level_size(base, step))
+        for step, number in enumerate(used)
+    ]
+    for number, larger, smaller in zip(used[1:], chain, chain[1:], strict=False):
+        smaller.reduce_from(ctx, larger, texture.shape.device)
+        for face in range(len(texture.faces)):
+            texture.define(ctx, face, number, smaller)
+
+
+def after_change(ctx: Context, level: Level) -> None:
+    """Every call that changes a level's texels ends with this."""
+    texture = level.texture
+    wanted = texture.parameters.generate_mipmap and level.number == texture.parameters.base_level
+    if wanted and not _obstacle(texture):
+        _generate(ctx, texture)
+
+
+@entry_point
+def glGenerateMipmap(ctx: Context, target: int) -> None:
+    texture = ctx.textures.current(check_enum("target with mipmaps", target, _TARGETS))
+    if obstacle := _obstacle(texture):
+        raise InvalidOperation(obstacle)
+    _generate(ctx, texture)

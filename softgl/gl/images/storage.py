@@ -1,0 +1,193 @@
+"""The memory behind a texture level or a renderbuffer, and the ways in and out of it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from weakref import WeakSet
+
+import numpy as np
+
+from softgl import device
+from softgl.device import transfers
+from softgl.gl import dirty
+from softgl.gl.arrays import Bytes
+from softgl.gl.errors import OutOfMemory, enum_name
+from softgl.gl.images import limits, rgtc
+from softgl.gl.images.formats import Aspect, InternalFormat
+from softgl.units import pixels
+from softgl.units.formats import Format, Kind
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+    from softgl.gl.images.client_pixels import Plane
+    from softgl.gl.images.framebuffers import Framebuffer
+    from softgl.units.sampling import Target
+
+# Below this, numpy converts an upload in less time than a native routine takes to load.
+_TEXELS_WORTH_A_ROUTINE = 1 << 12
+
+
+def run_now(ctx: Context, operation: device.Operation | None) -> None:
+    """Do a transfer. One that only reads the tiles being drawn finds them still in cache."""
+    if operation is None:
+        return
+    commands, (source, destination) = ctx.commands, operation.images
+    targets, (_, _, right, top) = commands.targets, operation.area
+    if (
+        targets
+        and source in targets.images
+        and right <= targets.layout.width
+        and top <= targets.layout.height
+        and not commands.uses(destination)
+    ):
+        commands.append(operation)
+        commands.flush()
+    else:
+        commands.run(operation)
+
+
+class Storage:
+    """An image for each aspect of the format. Until `allocate`, it is only a description."""
+
+    def __init__(
+        self,
+        format: InternalFormat,
+        size: tuple[int, ...],
+        samples: int = 0,
+        fixed_locations: bool = True,
+    ) -> None:
+        self.format = format
+        self.size = size  # width, height and layers
+        self.samples, self.fixed_locations = samples, fixed_locations
+        self.images: dict[Aspect, device.Image] = {}
+        self.blocks: Bytes | None = None
+
+    @property
+    def byte_count(self) -> int:
+        texel = sum(stored.size for stored in self.format.parts.values())
+        return math.prod(self.size) * max(self.samples, 1) * texel
+
+    @property
+    def fits_in_memory(self) -> bool:
+        return self.byte_count <= limits.IMAGE_BYTES
+
+    def allocate(self) -> Storage:
+        if not self.fits_in_memory:
+            raise OutOfMemory(
+                f"{' x '.join(map(str, self.size))} texels of {enum_name(self.format.enum)} take "
+                f"{self.byte_count} bytes; the limit for one image is {limits.IMAGE_BYTES}"
+            )
+        width, height, layers = self.size
+        self.images = {
+            aspect: device.Image(stored, width, height, layers, max(self.samples, 1))
+            for aspect, stored in self.format.parts.items()
+        }
+        if self.format.compressed:
+            self.blocks = np.zeros(
+                rgtc.blocks_shape(self.size, self.format.channel_count), np.uint8
+            )
+        return self
+
+    def write(self, ctx: Context, place: tuple[int, int, int], planes: dict[Aspect, Plane]) -> None:
+        """Convert pixels into the box that starts at `place`. sRGB values are taken as they are."""
+        for aspect, (texels, given) in planes.items():
+            if aspect not in self.images or not texels.size:
+                continue
+            if self.format.compressed:
+                plain = pixels.convert(texels, given, self.format.parts[aspect])
+                self.write_blocks(ctx, place, rgtc.compress(plain.view(self._channel_type)))
+            else:
+                write_texels(ctx, self.images[aspect], place, texels, given, aspect is Aspect.DEPTH)
+
+    @property
+    def _channel_type(self) -> type[np.int8 | np.uint8]:
+        return np.int8 if self.format.parts[Aspect.COLOR].kind is Kind.SNORM else np.uint8
+
+    def write_blocks(self, ctx: Context, place: tuple[int, int, int], blocks: Bytes) -> None:
+        assert self.blocks is not None
+        x, y, z = place
+        _region(self.blocks, (x // rgtc.BLOCK, y // rgtc.BLOCK, z), blocks)[:] = blocks
+        texels = rgtc.decompress(blocks, self._channel_type is np.int8).view(np.uint8)
+        image = self.images[Aspect.COLOR]
+        write_texels(
+            ctx, image, place, texels[:, : image.height - y, : image.width - x], image.format
+        )
+
+    def reduce_from(self, ctx: Context, larger: Storage, target: Target) -> None:
+        """Become the next mipmap level after `larger`."""
+        for aspect, image in self.images.items():
+            ctx.commands.run(transfers.reduce(larger.images[aspect], image, target))
+            if self.format.compressed:
+                blocks = rgtc.compress(image.texels.view(self._channel_type))
+                self.write_blocks(ctx, (0, 0, 0), blocks)
+
+
+def _region(array: Bytes, place: tuple[int, int, int], like: Bytes) -> Bytes:
+    (x, y, z), (slices, rows, columns) = place, like.shape[:3]
+    return array[z : z + slices, y : y + rows, x : x + columns]
+
+
+def write_texels(
+    ctx: Context,
+    image: device.Image,
+    place: tuple[int, int, int],
+    texels: Bytes,
+    given: Format,
+    clamp: bool = False,
+) -> None:
+    ctx.commands.settle(image)
+    stored = image.format.without_srgb()
+    slices, rows, columns = texels.shape[:3]
+    if given == stored and not clamp:
+        _region(image.texels, place, texels)[:] = texels
+    elif rows * columns < _TEXELS_WORTH_A_ROUTINE:
+        _region(image.texels, place, texels)[:] = pixels.convert(texels, given, stored, clamp)
+    else:
+        client = device.Image.over(np.ascontiguousarray(texels), given, columns, rows, slices)
+        for layer in range(slices):
+            source = device.Attachment(client, layer)
+            destination = device.Attachment(image, place[2] + layer, stored)
+            area = 0, 0, columns, rows
+            run_now(ctx, transfers.copy(source, area, destination, place[:2], clamp=clamp))
+
+
+class Surface(NamedTuple):
+    """One layer of a storage; with `row`, one layer of a 1D array."""
+
+    storage: Storage
+    layer: int = 0
+    row: int | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.storage.size[0], self.storage.size[1] if self.row is None else 1
+
+    def view(self, aspect: Aspect, srgb: bool = False) -> device.Attachment:
+        """Without `srgb`, an sRGB image is read and written as plain numbers."""
+        image = self.storage.images[aspect]
+        seen_as = image.format if srgb else image.format.without_srgb()
+        return device.Attachment(image, self.layer, seen_as, self.row)
+
+
+class Attachable:
+    """A texture or a renderbuffer."""
+
+    kind: ClassVar[str]
+    target = 0  # a texture's
+
+    def __init__(self, name: int) -> None:
+        self.name = name
+        self.framebuffers: WeakSet[Framebuffer] | None = None  # that it has ever been attached to
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    def storage_at(self, level: int, face: int) -> Storage | None:
+        raise NotImplementedError
+
+    def storage_changed(self, ctx: Context) -> None:
+        if self.framebuffers:
+            for framebuffer in self.framebuffers:
+                framebuffer.forget_images()
+            ctx.shared.touch(dirty.TARGETS)

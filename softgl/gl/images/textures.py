@@ -1,0 +1,285 @@
+"""Texture objects, and the units that they are bound to."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from softgl.gl import dirty
+from softgl.gl import enums as gl
+from softgl.gl.arrays import Array, as_values, deliver
+from softgl.gl.entry import entry_point
+from softgl.gl.errors import InvalidEnum, InvalidOperation, InvalidValue, bad_enum, enum_name
+from softgl.gl.images import limits
+from softgl.gl.images.parameters import SamplerParameters, TextureParameters
+from softgl.gl.images.storage import Attachable, Storage
+from softgl.gl.names import Names, listed
+from softgl.gl.state import Group, query, variable
+from softgl.units.sampling import Target
+
+if TYPE_CHECKING:
+    from softgl import device
+    from softgl.gl.buffers import Buffer
+    from softgl.gl.context import Context
+    from softgl.gl.images.bindings import Binding
+    from softgl.gl.images.formats import InternalFormat
+    from softgl.gl.images.samplers import SamplerObject
+
+
+class Shape(NamedTuple):
+    """What sets one texture target apart from the others."""
+
+    suffix: str  # of its enums, as in GL_TEXTURE_BINDING_2D
+    device: Target
+    largest: tuple[int, ...]  # a size for each that glTexImage takes
+    shrinking: int  # how many of them halve from one level to the next; 0 without mipmaps
+
+    @property
+    def levels(self) -> int:
+        return self.largest[0].bit_length() if self.shrinking else 1
+
+
+_SIDE, _LAYERS = limits.TEXTURE_SIZE, limits.ARRAY_LAYERS
+SHAPES: dict[int, Shape] = {
+    getattr(gl, f"GL_TEXTURE_{shape.suffix}"): shape
+    for shape in (
+        Shape("1D", Target.TEXTURE_1D, (_SIDE,), 1),
+        Shape("2D", Target.TEXTURE_2D, (_SIDE, _SIDE), 2),
+        Shape("3D", Target.TEXTURE_3D, (limits.TEXTURE_3D_SIZE,) * 3, 3),
+        Shape("CUBE_MAP", Target.CUBE, (_SIDE, _SIDE), 2),
+        Shape("RECTANGLE", Target.RECTANGLE, (_SIDE, _SIDE), 0),
+        Shape("1D_ARRAY", Target.ARRAY_1D, (_SIDE, _LAYERS), 1),
+        Shape("2D_ARRAY", Target.ARRAY_2D, (_SIDE, _SIDE, _LAYERS), 2),
+        Shape("BUFFER", Target.BUFFER, (limits.BUFFER_TEXELS,), 0),
+        Shape("2D_MULTISAMPLE", Target.MULTISAMPLE, (_SIDE, _SIDE), 0),
+        Shape("2D_MULTISAMPLE_ARRAY", Target.MULTISAMPLE_ARRAY, (_SIDE, _SIDE, _LAYERS), 0),
+    )
+}
+MULTISAMPLE_TARGETS = (gl.GL_TEXTURE_2D_MULTISAMPLE, gl.GL_TEXTURE_2D_MULTISAMPLE_ARRAY)
+CUBE_FACES = range(gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X, gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + 6)
+PROXIES = {
+    getattr(gl, f"GL_PROXY_TEXTURE_{shape.suffix}"): target
+    for target, shape in SHAPES.items()
+    if target != gl.GL_TEXTURE_BUFFER
+}
+_MOST_TABLES = 4096
+
+
+class Texture(Attachable):
+    """`faces` maps levels to their storage, once for each face of a cube or else just once.
+
+    The faces of a level share one storage of six layers whenever they agree in size and format.
+    """
+
+    kind = "texture"
+
+    def __init__(self, name: int, target: int) -> None:
+        super().__init__(name)
+        self.target = int(target)
+        self.shape = SHAPES[target]
+        self.faces: list[dict[int, Storage]] = [
+            {} for _ in range(6 if target == gl.GL_TEXTURE_CUBE_MAP else 1)
+        ]
+        self.sampler = SamplerParameters()
+        if target == gl.GL_TEXTURE_RECTANGLE:
+            edge = gl.GL_CLAMP_TO_EDGE
+            self.sampler = SamplerParameters(gl.GL_LINEAR, gl.GL_LINEAR, edge, edge, edge)
+        self.parameters = TextureParameters()
+        self.immutable_levels = 0
+        self.buffer: Buffer | None = None
+        self.buffer_format: InternalFormat | None = None
+        self.bindings: dict[Any, Binding] = {}  # by the sampling state of a unit
+        self.table_keys: set[tuple[Any, ...]] = set()
+
+    def storage_at(self, level: int, face: int) -> Storage | None:
+        return self.faces[face].get(level)
+
+    def changed(self, ctx: Context) -> None:
+        ctx.textures.tables.forget(self)
+        ctx.shared.touch(dirty.TEXTURES)
+
+    def define(self, ctx: Context, face: int, level: int, storage: Storage) -> None:
+        if self.faces[face].get(level) is not storage:
+            self.faces[face][level] = storage
+            self.changed(ctx)
+            self.storage_changed(ctx)
+
+    def level_size(self, base: Storage, steps: int) -> tuple[int, ...]:
+        """The width, height and layers of the level that is `steps` below `base`."""
+        shrinking = self.shape.shrinking
+        return (*(max(n >> steps, 1) for n in base.size[:shrinking]), *base.size[shrinking:])
+
+    def level_range(self) -> range:
+        """The levels that mipmapping uses. Empty if the base level has no image."""
+        first, last = self.parameters.base_level, self.parameters.max_level
+        if self.immutable_levels:
+            first = min(first, self.immutable_levels - 1)
+            last = min(max(first, last), self.immutable_levels - 1)
+        base = self.faces[0].get(first)
+        if base is None or not all(base.size):
+            return range(first, first)
+        steps = max(base.size[: self.shape.shrinking], default=1).bit_length() - 1
+        return range(first, max(first, min(first + steps, last, self.shape.levels - 1)) + 1)
+
+
+class Tables:
+    """Device texture tables, each kept until one of its textures changes or is deleted.
+
+    A key is a program's sampling plan, followed by a `Binding` for each of its samplers.
+    """
+
+    def __init__(self) -> None:
+        self.known: dict[tuple[Any, ...], device.TextureTable] = {}
+
+    def add(self, key: tuple[Any, ...], table: device.TextureTable) -> None:
+        if len(self.known) >= _MOST_TABLES:
+            self._remove(next(iter(self.known)))
+        self.known[key] = table
+        for binding in key[1:]:
+            binding.owner.table_keys.add(key)
+
+    def _remove(self, key: tuple[Any, ...]) -> None:
+        self.known.pop(key, None)
+        for binding in key[1:]:
+            binding.owner.table_keys.discard(key)
+
+    def forget(self, texture: Texture) -> None:
+        texture.bindings.clear()
+        for key in list(texture.table_keys):
+            self._remove(key)
+
+
+class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty.TEXTURES):
+    active: int = variable(0)
+
+    def __init__(self, share: TextureState | None) -> None:
+        super().__init__()
+        self.names: Names[Texture] = share.names if share else Names("texture", "glGenTextures")
+        self.sampler_names: Names[SamplerObject] = (
+            share.sampler_names if share else Names("sampler", "glGenSamplers")
+        )
+        self.tables: Tables = share.tables if share else Tables()
+        self.single_use: device.TextureTable | None = None
+        self.defaults = {target: Texture(0, target) for target in SHAPES}
+        self.proxies: dict[tuple[int, int], Storage] = {}  # by target and level
+        self.bound = {
+            target: [texture] * limits.TEXTURE_UNITS for target, texture in self.defaults.items()
+        }
+        self.samplers: list[SamplerObject | None] = [None] * limits.TEXTURE_UNITS
+        self.lod_biases = [0.0] * limits.TEXTURE_UNITS
+
+    def current(self, target: int) -> Texture:
+        """The texture bound to this target of the active unit."""
+        if target not in self.bound:
+            raise bad_enum("texture target", target, SHAPES)
+        return self.bound[target][self.active]
+
+    def save(self, mask: int) -> dict[str, Any]:
+        """GL_TEXTURE_BIT covers the bindings, and the parameters of the textures that are bound."""
+        if not mask & gl.GL_TEXTURE_BIT:
+            return {}
+        textures = {texture for units in self.bound.values() for texture in units}
+        return {
+            "active": self.active,
+            "bound": {target: units.copy() for target, units in self.bound.items()},
+            "parameters": [(each, each.sampler, each.parameters) for each in textures],
+        }
+
+    def restore(self, ctx: Context, saved: dict[str, Any]) -> None:
+        if not saved:
+            return
+        self.active, self.bound = saved["active"], saved["bound"]
+        for texture, sampler, parameters in saved["parameters"]:
+            if texture.name and self.names.objects.get(texture.name) is not texture:
+                self.unbind(texture)
+            elif (texture.sampler, texture.parameters) != (sampler, parameters):
+                texture.sampler, texture.parameters = sampler, parameters
+                texture.changed(ctx)
+        ctx.dirty |= dirty.TEXTURES
+
+    def unbind(self, texture: Texture) -> None:
+        units = self.bound[texture.target]
+        while texture in units:
+            units[units.index(texture)] = self.defaults[texture.target]
+
+
+def _declare_binding(pname: int, target: int) -> None:
+    query(pname, lambda ctx: ctx.textures.current(target).name)
+
+
+query(gl.GL_ACTIVE_TEXTURE, lambda ctx: gl.GL_TEXTURE0 + ctx.textures.active)
+for _target, _shape in SHAPES.items():
+    _declare_binding(getattr(gl, f"GL_TEXTURE_BINDING_{_shape.suffix}"), _target)
+
+
+@entry_point
+def glActiveTexture(ctx: Context, texture: int) -> None:
+    unit = int(texture) - gl.GL_TEXTURE0
+    if not 0 <= unit < limits.TEXTURE_UNITS:
+        raise InvalidEnum(
+            f"{enum_name(texture)} is not a texture unit; use GL_TEXTURE0 + n, with n from 0 to "
+            f"{limits.TEXTURE_UNITS - 1}"
+        )
+    ctx.textures.active = unit
+
+
+@entry_point
+def glGenTextures(ctx: Context, n: int, textures: Array = None) -> Any:
+    return ctx.textures.names.generate(n, textures)
+
+
+@entry_point
+def glBindTexture(ctx: Context, target: int, texture: int) -> None:
+    state = ctx.textures
+    units = state.bound.get(target)
+    if units is None:
+        raise bad_enum("texture target", target, SHAPES)
+    name = int(texture)
+    chosen = state.names.objects.get(name) if name else state.defaults[target]
+    if chosen is None:
+        chosen = state.names.realize(name, lambda name: Texture(name, target))
+    elif chosen.target != target:
+        raise InvalidOperation(
+            f"texture {name} was first bound to {enum_name(chosen.target)}, and cannot become a "
+            f"{enum_name(target)}"
+        )
+    if units[state.active] is not chosen:
+        units[state.active] = chosen
+        ctx.dirty |= dirty.TEXTURES
+
+
+@entry_point
+def glDeleteTextures(ctx: Context, n: Any, textures: Array = None) -> None:
+    for texture in ctx.textures.names.delete(n, textures):
+        ctx.textures.unbind(texture)
+        ctx.textures.tables.forget(texture)
+        ctx.framebuffers.detach(ctx, texture)
+        ctx.dirty |= dirty.TEXTURES
+
+
+@entry_point
+def glIsTexture(ctx: Context, texture: int) -> bool:
+    return texture in ctx.textures.names.objects
+
+
+@entry_point
+def glAreTexturesResident(
+    ctx: Context, n: Any, textures: Array = None, residences: Array = None
+) -> Any:
+    """Every texture is. As in PyOpenGL, the answer is an array unless one is passed to fill."""
+    names = listed(n, textures)
+    for name in names:
+        ctx.textures.names.existing(name, InvalidValue)
+    if residences is None:
+        return np.ones(len(names), np.uint8)
+    deliver(np.ones(len(names)), np.uint8, residences)
+    return True
+
+
+@entry_point
+def glPrioritizeTextures(ctx: Context, n: int, textures: Array, priorities: Array) -> None:
+    values = np.nan_to_num(as_values(priorities, np.float32, max(n, 0))).clip(0, 1).tolist()
+    for name, priority in zip(listed(n, textures), values, strict=True):
+        if texture := ctx.textures.names.objects.get(name):
+            texture.parameters = texture.parameters._replace(priority=priority)

@@ -1,0 +1,141 @@
+"""glTexImage and glTexSubImage."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from softgl.gl.arrays import Array, Bytes
+from softgl.gl.entry import entry_point
+from softgl.gl.images import levels
+from softgl.gl.images.client_pixels import capture, required, unpack_planes, unpack_texels
+from softgl.gl.images.compressed import capture_blocks, check_whole_blocks
+from softgl.gl.images.formats import ClientFormat, check_compatible, client_format
+from softgl.gl.images.levels import IMAGE_TARGETS, Level
+from softgl.gl.images.mipmaps import after_change
+from softgl.gl.images.pixel_store import Size, in_3d
+from softgl.gl.images.storage import Storage
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_TARGETS_AND_PROXIES = {n: levels.with_proxies(targets) for n, targets in IMAGE_TARGETS.items()}
+
+
+def _define(
+    ctx: Context,
+    target: int,
+    number: int,
+    internalformat: int,
+    size: Size,
+    border: int,
+    client: ClientFormat,
+    pixels: Array,
+) -> None:
+    level = levels.select(ctx, target, number, _TARGETS_AND_PROXIES[len(size)])
+    internal = levels.texture_format(level.texture, internalformat)
+    inner = levels.checked_size(level, size, border)
+    check_compatible(client, internal)
+    if level.is_proxy:
+        levels.try_proxy(ctx, target, level, Storage(internal, in_3d(inner)))
+        return
+    levels.check_mutable(level.texture)
+    texels = unpack_texels(ctx, client, tuple(map(levels.whole_number, size)), pixels)
+    storage = level.storage_for(internal, inner)
+    if texels is not None:
+        texels = _without_border(ctx, level, texels) if border else texels
+        storage.write(ctx, (0, 0, level.face), unpack_planes(ctx, client, texels))
+    level.texture.define(ctx, level.face, level.number, storage)
+    after_change(ctx, level)
+
+
+def _without_border(ctx: Context, level: Level, texels: Bytes) -> Bytes:
+    ctx.warn_once("softgl drops a texture's border texels; GL_TEXTURE_BORDER_COLOR stands for them")
+    framed = level.texture.shape.shrinking
+    return texels[(slice(None),) * (3 - framed) + (slice(1, -1),) * framed]
+
+
+def _replace(
+    ctx: Context,
+    target: int,
+    number: int,
+    offset: Size,
+    size: Size,
+    client: ClientFormat,
+    pixels: Array,
+) -> None:
+    level = levels.select(ctx, target, number, IMAGE_TARGETS[len(size)])
+    offset, size = tuple(map(levels.whole_number, offset)), tuple(map(levels.whole_number, size))
+    storage, place = level.defined(), level.place(offset, size)
+    check_compatible(client, storage.format)
+    check_whole_blocks(storage, offset, size)
+    texels = required(unpack_texels(ctx, client, size, pixels), size)
+    if all(size):
+        storage.write(ctx, place, unpack_planes(ctx, client, texels))
+        after_change(ctx, level)
+
+
+# fmt: off
+@entry_point
+def glTexImage1D(
+    ctx: Context, target: int, level: int, internalformat: int, width: int,
+    border: int, format: int, type: int, pixels: Array,
+) -> None:
+    client = client_format(format, type)
+    _define(ctx, target, level, internalformat, (width,), border, client, pixels)
+
+
+@entry_point
+def glTexImage2D(
+    ctx: Context, target: int, level: int, internalformat: int, width: int, height: int,
+    border: int, format: int, type: int, pixels: Array,
+) -> None:
+    client = client_format(format, type)
+    _define(ctx, target, level, internalformat, (width, height), border, client, pixels)
+
+
+@entry_point
+def glTexImage3D(
+    ctx: Context, target: int, level: int, internalformat: int, width: int, height: int, depth: int,
+    border: int, format: int, type: int, pixels: Array,
+) -> None:
+    client = client_format(format, type)
+    _define(ctx, target, level, internalformat, (width, height, depth), border, client, pixels)
+
+
+@entry_point
+def glTexSubImage1D(
+    ctx: Context, target: int, level: int, xoffset: int,
+    width: int, format: int, type: int, pixels: Array,
+) -> None:
+    _replace(ctx, target, level, (xoffset,), (width,), client_format(format, type), pixels)
+
+
+@entry_point
+def glTexSubImage2D(
+    ctx: Context, target: int, level: int, xoffset: int, yoffset: int,
+    width: int, height: int, format: int, type: int, pixels: Array,
+) -> None:
+    client = client_format(format, type)
+    _replace(ctx, target, level, (xoffset, yoffset), (width, height), client, pixels)
+
+
+@entry_point
+def glTexSubImage3D(
+    ctx: Context, target: int, level: int, xoffset: int, yoffset: int, zoffset: int,
+    width: int, height: int, depth: int, format: int, type: int, pixels: Array,
+) -> None:
+    offset, size = (xoffset, yoffset, zoffset), (width, height, depth)
+    _replace(ctx, target, level, offset, size, client_format(format, type), pixels)
+# fmt: on
+
+
+def capture_arguments(ctx: Context, name: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """What a display list keeps of a gl(Compressed)Tex(Sub)Image call: a copy of its pixels."""
+    dimensions = int(name[-2])
+    if name.startswith("glCompressed"):
+        fixed = 2 * dimensions + 3 if "Sub" in name else dimensions + 4
+        return (*arguments[:fixed], capture_blocks(ctx, *arguments[fixed:]))
+    first = 2 + dimensions if "Sub" in name else 3
+    size = tuple(map(levels.whole_number, arguments[first : first + dimensions]))
+    format, type, pixels = arguments[-3:]
+    return (*arguments[:-1], capture(ctx, format, type, size, pixels))
