@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 NEWEST_VERSION = "3.3"
 
-# Extensions whose enums softgl.gl names. Those that glGetString reports are in softgl/gl/limits.py.
+# Extensions whose enums softgl.gl names. Those that glGetString reports are in softgl/gl/getters.py.
 EXTENSIONS = (
     "GL_ARB_ES2_compatibility",
     "GL_ARB_ES3_compatibility",
@@ -35,11 +35,14 @@ def extension(name: str) -> ElementTree.Element:
     return registry().findall(f"extensions/extension[@name='{name}']")[0]
 
 
-def names(feature: ElementTree.Element, kind: str, action: str = "require") -> list[str]:
+def names(
+    feature: ElementTree.Element, kind: str, action: str = "require", profile: str = "compatibility"
+) -> list[str]:
     """The "enum" or "command" names that a version or extension requires (or removes)."""
     return [
         item.attrib["name"]
         for block in feature.findall(action)
         if block.get("api", "gl") == "gl"
+        if action == "remove" or block.get("profile", profile) == profile
         for item in block.findall(kind)
     ]

@@ -30,7 +30,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 
 _BYREF = type(ctypes.byref(ctypes.c_int()))
 _POINTERS = (ctypes._Pointer, ctypes.c_void_p, _BYREF)
-_RAW = (bytes, bytearray)
+_RAW = (bytes, bytearray, ctypes.Structure)
 _LOWEST_ADDRESS = 1 << 22  # no system puts data below this, so a smaller pointer is an offset
 
 
@@ -61,53 +61,51 @@ def _at(pointer: Array, size: int | None) -> Bytes:
     return np.frombuffer((ctypes.c_char * size).from_address(start), np.uint8)
 
 
-def _from_glm(data: Array) -> NDArray[Any]:
-    """In the order of glm.value_ptr: column by column, which is not how numpy sees a matrix."""
-    element = np.dtype(data.ctype) if hasattr(data, "ctype") else memoryview(data).format
-    return np.frombuffer(data.to_bytes(), element)
-
-
 def _is_glm(data: Array) -> bool:
     return type(data).__module__ in ("glm", "pyglm.glm")
+
+
+def _is_untyped(data: Array) -> bool:
+    """Whether this is plain memory, as ctypes objects are to PyOpenGL; but doubles are numbers."""
+    if isinstance(data, ctypes.Array):
+        return not memoryview(data).format.endswith("d")
+    return isinstance(data, _RAW) or (isinstance(data, memoryview) and data.format in "Bbc")
 
 
 def as_numpy(data: Array, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """A C-contiguous view (or else a copy) of anything but a pointer.
 
-    With a dtype, numbers are converted to it and raw bytes are read as it.
+    With a dtype, numbers are converted to it and plain memory is read as it.
     """
-    if isinstance(data, np.ndarray):
-        return np.ascontiguousarray(data, dtype or data.dtype.newbyteorder("="))
     if isinstance(data, list | tuple):
-        if data and _is_glm(data[0]):
-            return np.concatenate([as_numpy(item, dtype) for item in data])
-        if dtype is None:
-            raise TypeError(
-                "a list has no element type here; pass an array, such as np.array(data, np.float32)"
-            )
-        return _from_numbers(data, dtype)
-    if isinstance(data, _RAW) or (isinstance(data, memoryview) and data.format in "Bbc"):
-        raw = np.ascontiguousarray(memoryview(data)).reshape(-1).view(np.uint8)
-        size = np.dtype(dtype or np.uint8).itemsize
-        return raw[: len(raw) // size * size].view(dtype or np.uint8)
-    if _is_glm(data):
-        return np.ascontiguousarray(_from_glm(data), dtype)
-    if isinstance(data, ctypes.Array | ctypes.Structure) and dtype is None:
-        return np.frombuffer(data, np.uint8) if _is_record(data) else np.ascontiguousarray(data)
-    array = np.ascontiguousarray(data)
+        return _from_list(data, dtype)
+    if isinstance(data, np.ndarray):
+        array = data
+    elif _is_untyped(data):
+        view, size = memoryview(data), np.dtype(dtype or np.uint8).itemsize
+        memory = view if view.c_contiguous else view.tobytes()
+        return np.frombuffer(memory, dtype or np.uint8, view.nbytes // size)
+    elif _is_glm(data):  # in the order of glm.value_ptr, which is not how numpy sees a matrix
+        array = np.frombuffer(data.to_bytes(), memoryview(data).format)
+    else:
+        array = np.asarray(data)
     if array.dtype.kind not in "biufV":
-        raise TypeError(f"expected an array of numbers, and got {type(data).__name__}")
-    return array if dtype is None else array.astype(dtype, copy=False)
+        found = f"an array of {array.dtype}" if array is data else type(data).__name__
+        raise TypeError(f"expected an array of numbers, and got {found}")
+    if array.dtype.kind == "V" and dtype is not None:
+        return np.ascontiguousarray(array).reshape(-1).view(np.uint8).view(dtype)
+    if dtype is None:
+        dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    return np.ascontiguousarray(array, dtype)
 
 
-def _is_record(data: Array) -> bool:
-    kind = type(data)
-    while issubclass(kind, ctypes.Array):
-        kind = kind._type_  # type: ignore[assignment]
-    return issubclass(kind, ctypes.Structure) or kind is ctypes.c_char
-
-
-def _from_numbers(data: Array, dtype: DTypeLike) -> NDArray[Any]:
+def _from_list(data: Array, dtype: DTypeLike | None) -> NDArray[Any]:
+    if data and _is_glm(data[0]):
+        return np.concatenate([as_numpy(item, dtype) for item in data])
+    if dtype is None:
+        raise TypeError(
+            "a list has no element type here; pass an array, such as np.array(data, np.float32)"
+        )
     try:
         return np.array(data, dtype)
     except OverflowError:  # C wraps an integer that does not fit

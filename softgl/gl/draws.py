@@ -6,6 +6,7 @@ While nothing but uniforms changes, a draw from buffers is a few comparisons and
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from softgl import device
 from softgl.gl import dirty
 from softgl.gl import enums as gl
-from softgl.gl.arrays import Array, as_bytes, as_offset, as_values, is_pointer
+from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_pointer
 from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
@@ -235,6 +236,20 @@ def glDrawElementsBaseVertex(
     ctx: Context, mode: int, count: int, type: int, indices: Array, basevertex: int
 ) -> None:
     _draw_elements(ctx, mode, count, type, indices, 1, basevertex)
+
+
+def _typed_draw(name: str, type: int) -> Callable[[int, Array], None]:
+    def draw(ctx: Context, mode: int, indices: Array) -> None:
+        values = as_values(indices, DTYPES[type])
+        _draw_elements(ctx, mode, len(values), type, values)
+
+    return entry_point(draw, name)
+
+
+# PyOpenGL's short forms.
+glDrawElementsub = _typed_draw("glDrawElementsub", gl.GL_UNSIGNED_BYTE)
+glDrawElementsus = _typed_draw("glDrawElementsus", gl.GL_UNSIGNED_SHORT)
+glDrawElementsui = _typed_draw("glDrawElementsui", gl.GL_UNSIGNED_INT)
 
 
 def _draw_range(

@@ -138,8 +138,8 @@ def set_pointer(
     if offset is None:
         if buffer:
             raise InvalidOperation(
-                f"buffer {buffer.name} is bound to GL_ARRAY_BUFFER, so the pointer must be an offset "
-                "into it; to draw from an array, first call glBindBuffer(GL_ARRAY_BUFFER, 0)"
+                f"buffer {buffer.name} is bound to GL_ARRAY_BUFFER, so the pointer must be an "
+                "offset into it; to draw from an array, call glBindBuffer(GL_ARRAY_BUFFER, 0)"
             )
         client = _client_bytes(pointer, type, stride)
     elif offset < 0:
@@ -164,13 +164,9 @@ def set_pointer(
 
 def _client_bytes(data: Array, type: int, stride: int) -> Array:
     """The user's own memory if its type is right, so that later changes show; or else a copy."""
-    if isinstance(data, np.ndarray):
-        if data.dtype.names:
-            return as_numpy(data).reshape(-1).view(np.uint8)
-        if stride and _is_interleaved_field(data, type, stride):
-            span = (len(data) - 1) * stride + data[0].nbytes
-            first = data[0].view(np.uint8)
-            return np.lib.stride_tricks.as_strided(first, (span,), (1,))
+    if isinstance(data, np.ndarray) and _is_interleaved_field(data, type, stride):
+        span = (len(data) - 1) * stride + data[0].nbytes
+        return np.lib.stride_tricks.as_strided(data[0].view(np.uint8), (span,), (1,))
     return as_numpy(data, DTYPES.get(type, np.uint32)).reshape(-1).view(np.uint8)
 
 
