@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from softgl import gl as gl
+    from softgl import glu as glu
+    from softgl import shapes as shapes
     from softgl import testing as testing
     from softgl import transforms as transforms
     from softgl.gl.context import Context as Context
@@ -31,6 +33,8 @@ _SHORT_NAMES = {
     "GLWarning": "softgl.gl.errors:GLWarning",
     "current_context": "softgl.gl.entry:current_context",
     "gl": "softgl.gl",
+    "glu": "softgl.glu",
+    "shapes": "softgl.shapes",
     "NoDisplayError": "softgl.window:NoDisplayError",
     "Program": "softgl.kit.drawing:Program",
     "Show": "softgl.window.show:Show",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from softgl.gl.buffer_data import *
 from softgl.gl.buffers import *
 from softgl.gl.building import *
+from softgl.gl.classic import *
 from softgl.gl.debug_output import *
 from softgl.gl.draws import *
 from softgl.gl.enums import *

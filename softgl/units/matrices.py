@@ -29,6 +29,11 @@ def transpose(m: Matrix) -> list[Any]:
     return [value for n in range(4) for value in m[n::4]]
 
 
+def transform_plane(m: Matrix, plane: Vector) -> list[float]:
+    """The plane that holds the points of `plane` once `m` has moved them."""
+    return transform(transpose(inverse(m)), plane)
+
+
 def translated(m: Matrix, x: Any, y: Any, z: Any) -> list[Any]:
     return [*m[:12], *transform(m, (x, y, z, 1.0))]
 
@@ -112,13 +117,20 @@ def inverse(m: Matrix) -> list[float]:
 
 
 def _adjugate(m: Matrix) -> list[float]:
-    columns = [m[n : n + 4] for n in (0, 4, 8, 12)]
+    """By 2 x 2 minors: those of the left pair of columns, and those of the right."""
+    a, b, c, d = m[0:4], m[4:8], m[8:12], m[12:16]
 
-    def cofactor(row: int, column: int) -> float:
-        a, b, c = ([*each[:row], *each[row + 1 :]] for n, each in enumerate(columns) if n != column)
-        return float(dot(a, cross(b, c)) * (-1) ** (row + column))
+    def minors(p: Vector, q: Vector) -> tuple[Vector, Vector]:
+        return cross(p, q), [p[n] * q[3] - q[n] * p[3] for n in range(3)]
 
-    return [cofactor(row, column) for row in range(4) for column in range(4)]
+    def row(p: Vector, upper: Vector, lower: Vector, sign: float) -> list[float]:
+        turned = cross(p, lower)
+        return [*(sign * (turned[n] + upper[n] * p[3]) for n in range(3)), -sign * dot(p, upper)]
+
+    left, right = minors(a, b), minors(c, d)
+    return transpose(
+        [*row(b, *right, 1), *row(a, *right, -1), *row(d, *left, 1), *row(c, *left, -1)]
+    )
 
 
 def dot(a: Vector, b: Vector) -> Any:

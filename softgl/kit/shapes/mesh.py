@@ -55,6 +55,11 @@ def lathe(radii: ArrayLike, heights: ArrayLike, degrees: Floats) -> Floats:
     return np.stack(np.broadcast_arrays(radius * cosine, radius * sine, height), -1)
 
 
+def grid_uv(rows: int, columns: int) -> Floats:
+    """Texture coordinates that stretch one picture over a grid of vertices."""
+    return np.stack(np.meshgrid(fractions(columns - 1, "columns"), fractions(rows - 1, "rows")), -1)
+
+
 def grid_quads(rows: int, columns: int) -> NDArray[np.integer[Any]]:
     """The corners of each cell of a grid of vertices: along the row first, then up."""
     corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1]
@@ -79,7 +84,7 @@ def surface(points: Floats, normals: Floats) -> Mesh:
 
     faces = grid_quads(rows, columns)[:, [0, 1, 3, 1, 2, 3]].reshape(-1, 3)
     edges = np.concatenate([lines.reshape(-1, 2) for lines in grid_lines(rows, columns)])
-    uv = np.stack(np.meshgrid(fractions(columns - 1, "columns"), fractions(rows - 1, "rows")), -1)
+    uv = grid_uv(rows, columns)
     return make_mesh(points, apart(faces), np.broadcast_to(normals, points.shape), uv, apart(edges))
 
 
@@ -88,7 +93,9 @@ def polygon(corners: Floats, uv: ArrayLike) -> Mesh:
     count = len(corners)
     normal = unit(np.cross(corners[1] - corners[0], corners[2] - corners[0]))
     fan = [(0, n, n + 1) for n in range(1, count - 1)]
-    return make_mesh(corners, fan, [normal] * count, uv, [(n, (n + 1) % count) for n in range(count)])
+    return make_mesh(
+        corners, fan, [normal] * count, uv, [(n, (n + 1) % count) for n in range(count)]
+    )
 
 
 def join(parts: Sequence[Mesh]) -> Mesh:

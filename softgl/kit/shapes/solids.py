@@ -32,7 +32,9 @@ def sphere(radius: float = 1.0, slices: int = 32, stacks: int = 16) -> Mesh:
 def cone(radius: float = 1.0, height: float = 1.0, slices: int = 32, stacks: int = 1) -> Mesh:
     """Its base is on the plane z = 0 and its tip at z = `height`."""
     up, around = fractions(stacks, "stacks"), _around(slices)
-    side = surface(lathe(radius * (1 - up), height * up, around), unit(lathe(height, radius, around)))
+    side = surface(
+        lathe(radius * (1 - up), height * up, around), unit(lathe(height, radius, around))
+    )
     return join([_cap(0, radius, 0, around), side])
 
 

@@ -1,0 +1,218 @@
+"""Compiling a display list: vertices merge into retained geometry, and other calls are kept."""
+
+from __future__ import annotations
+
+import copy
+import re
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from softgl.gl import enums as gl
+from softgl.gl.arrays import is_pointer
+from softgl.gl.classic import drawing, immediate, table
+from softgl.gl.classic.calls import RECORDING, STUBS, in_blocks
+from softgl.gl.classic.geometry import Geometry, Vertices
+from softgl.gl.classic.recorder import (
+    GROUPS,
+    INSIDE,
+    OUTSIDE,
+    SEPARATE,
+    WATCHED,
+    Recorder,
+    check_mode,
+)
+from softgl.gl.entry import Implementation, Intercept
+from softgl.gl.errors import InvalidValue
+from softgl.gl.images.uploads import capture_arguments
+from softgl.jit.stubs import NO_MODE
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+Command = tuple[Implementation, tuple[Any, ...]]
+
+CAPTURES: dict[str, Callable[..., Sequence[Command]]] = {}
+"""By name, what a list keeps of a call that reads more than its arguments' own values."""
+
+_IMAGE_CALLS = "glTexImage", "glTexSubImage", "glCompressedTex"
+_PROXIES = {value for name, value in vars(gl).items() if name.startswith("GL_PROXY_TEXTURE")}
+_AT_ONCE = re.compile(
+    r"""gl(Gen|Delete|Create|Get|Is|Are|Check|Debug|Object|(Push|Pop)(DebugGroup|ClientAttrib)
+    |(New|End)List|RenderMode|SelectBuffer|Finish|Flush|FenceSync|ClientWaitSync
+    |\w+Pointer|Client|\w+ClientState|\w+VertexAttribArray|Interleaved|PrimitiveRestartIndex
+    |Bind(Buffer|VertexArray|Framebuffer|Renderbuffer|AttribLocation|FragDataLocation)
+    |Buffer|MapBuffer|UnmapBuffer|CopyBuffer|TexBuffer|PixelStore|ReadPixels
+    |Framebuffer|Renderbuffer|BlitFramebuffer|TexImage.DMultisample|TransformFeedbackVaryings
+    |Shader|CompileShader|(At|De)tachShader|(Link|Validate)Program|ProgramBinary|ProgramParameteri)
+    """,
+    re.VERBOSE,
+)
+
+
+@cache
+def _runs_at_once(name: str) -> bool:
+    """Whether GL keeps this call out of display lists."""
+    return bool(_AT_ONCE.match(name))
+
+
+@in_blocks
+def _call_stub(_ctx: Context, stub: Callable[..., None], *arguments: Any) -> None:
+    stub(*arguments)
+
+
+@in_blocks
+def _set_rows(ctx: Context, rows: tuple[tuple[int, slice, array[float]], ...]) -> None:
+    """The current values, or the material, that part of a list leaves behind."""
+    recorder = ctx.classic.immediate
+    for row, place, values in rows:
+        if ctx.intercept is None:
+            recorder.table.floats[place] = values
+        elif row < table.FIRST_MATERIAL:
+            recorder.set(ctx, row, values)
+        else:
+            recorder.set_material(ctx, (row,), values)
+
+
+@in_blocks
+def _add_vertices(ctx: Context, layout: tuple[int, ...], data: NDArray[Any]) -> None:
+    ctx.classic.immediate.extend(ctx, layout, data)
+
+
+def copied(argument: Any) -> Any:
+    if is_pointer(argument):
+        raise InvalidValue(
+            "a display list copies its arguments, and a pointer does not say how much it points "
+            "at; pass the array itself"
+        )
+    return bytes(argument) if isinstance(argument, memoryview) else copy.deepcopy(argument)
+
+
+class ListBuilder(Recorder):
+    """Its layout holds the rows that have been set since the last call that was kept.
+
+    The other rows are not known until the list runs. A block that cannot be retained whole, because
+    it sets a row late or another call interrupts it, is WATCHED: it is kept in pieces, which go
+    through `Immediate` when the list runs.
+    """
+
+    def __init__(self, name: int, executes: bool) -> None:
+        super().__init__(table.Table())
+        self.name, self.executes = name, executes
+        self.commands: list[Command] = []
+        self.waiting: Intercept | None = None  # what `ctx.intercept` would be without this list
+
+    def intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
+        name = function.__name__
+        if function in RECORDING:
+            return function(ctx, *arguments)
+        if _runs_at_once(name) or (name.startswith(_IMAGE_CALLS) and arguments[0] in _PROXIES):
+            if self.executes or name == "glEndList":
+                self.close_segment(ctx)
+            return self.execute(ctx, function, arguments)
+        if name in CAPTURES:
+            commands = CAPTURES[name](ctx, function, *arguments)
+        elif name.startswith(_IMAGE_CALLS):
+            commands = [(function, capture_arguments(ctx, name, arguments))]
+        else:
+            commands = [(function, tuple(map(copied, arguments)))]
+        for function, arguments in commands:
+            if function in STUBS:
+                function, arguments = _call_stub, (STUBS[function], *arguments)
+            self.close_segment(ctx)
+            self._keep(ctx, function, *arguments)
+        return None
+
+    def _keep(self, ctx: Context, function: Implementation, *arguments: Any) -> None:
+        self.commands.append((function, arguments))
+        if self.executes:
+            self.execute(ctx, function, arguments)
+
+    def execute(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
+        """Make a call as though no list were being compiled."""
+        classic, own = ctx.classic, ctx.intercept
+        classic.use(classic.immediate)
+        ctx.intercept = self.waiting
+        try:
+            if self.waiting is None:
+                return function(ctx, *arguments)
+            return self.waiting(function, arguments)
+        finally:
+            if classic.builder is self:
+                self.waiting, ctx.intercept = ctx.intercept, own
+                classic.use(self)
+
+    def close_segment(self, ctx: Context) -> None:
+        """Keep all that has been recorded. What comes next may change any current value."""
+        self._break_off(ctx)
+        rows = self.vertices.layout[1:]
+        if rows:
+            self.move_to((table.POSITION,), 0)
+            self._keep_rows(ctx, rows)
+
+    def _keep_rows(self, ctx: Context, rows: Sequence[int]) -> None:
+        places = [slice(4 * row, 4 * row + 4) for row in rows]
+        values = [self.table.floats[place] for place in places]
+        self._keep(ctx, _set_rows, tuple(zip(rows, places, values, strict=True)))
+
+    def _break_off(self, ctx: Context) -> None:
+        """Keep the complete blocks, and what there is of the open one."""
+        registers = self.registers
+        if registers.blocks:
+            self.emit(ctx)
+        registers.mode = NO_MODE
+        if registers.inside == INSIDE:
+            registers.inside = WATCHED
+            self._keep(ctx, immediate.begin, self.mode)
+        if len(block := self.open_block()):
+            registers.first = registers.used = 0
+            self._keep(ctx, _add_vertices, self.vertices.layout, block.copy())
+
+    def emit(self, ctx: Context) -> None:
+        registers = self.registers
+        runs = self.block_runs() if registers.blocks > 1 and self.mode not in SEPARATE else None
+        end = self.ends[registers.blocks - 1]
+        vertices = Vertices.holding(self.vertices.layout, self.vertices.data[registers.first : end])
+        registers.first, registers.blocks = end, 0
+        self._keep(ctx, drawing.draw_geometry, Geometry(vertices, self.mode, runs=runs))
+
+    def widen(self, ctx: Context, row: int) -> None:
+        if len(self.open_block()):
+            self._break_off(ctx)
+        super().widen(ctx, row)
+
+    def accepts_vertex(self, ctx: Context) -> bool:
+        """The list may be called inside a block."""
+        if self.registers.blocks:
+            self.emit(ctx)
+        self.registers.mode, self.registers.inside = NO_MODE, WATCHED
+        return True
+
+    def begin(self, ctx: Context, mode: int) -> None:
+        check_mode(mode)
+        registers = self.registers
+        if registers.inside or mode != registers.mode or registers.blocks == registers.most_blocks:
+            self._break_off(ctx)
+        self.mode = registers.mode = int(mode)
+        registers.group, registers.inside = GROUPS[mode], INSIDE
+
+    def end(self, ctx: Context) -> None:
+        if self.registers.inside == INSIDE:
+            self.close_block()
+        else:
+            self._break_off(ctx)
+            self.registers.inside = OUTSIDE
+            self._keep(ctx, immediate.end)
+
+    def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:
+        if self.registers.inside:
+            for row in rows:
+                self.set(ctx, row, values)
+        else:
+            self.close_segment(ctx)
+            for row in rows:
+                self.table.set(row, values)
+            self._keep_rows(ctx, rows)

@@ -1,0 +1,182 @@
+"""The raster position, where bitmaps and pixels are drawn, and the queries of current values."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl import device
+from softgl.gl import enums as gl
+from softgl.gl import validation
+from softgl.gl.classic import table, variants
+from softgl.gl.classic.calls import export
+from softgl.gl.classic.drawing import Plan
+from softgl.gl.classic.geometry import Vertices
+from softgl.gl.classic.selection import clip_distances, window_depth
+from softgl.gl.classic.table import KeepsRows
+from softgl.gl.classic.texturing import active_unit
+from softgl.gl.classic.vertex_calls import Form, any_count, forms
+from softgl.gl.images.bindings import texture_table
+from softgl.gl.linkage import Executable
+from softgl.gl.state import Group, query, variable
+from softgl.lang import link
+from softgl.lang.link.results import Linked, Request, Variant
+from softgl.units import matrices
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_ASSOCIATED = (
+    *(table.RASTER_COLOR, table.RASTER_SECONDARY_COLOR, table.RASTER_DISTANCE),
+    *table.RASTER_TEXCOORD,
+)
+_CURRENT = (
+    *(table.COLOR, table.SECONDARY_COLOR, table.FOG_COORD),
+    *range(table.TEXCOORD, table.TEXCOORD + table.UNITS),
+)
+_OUTPUTS = (
+    *("gl_FrontColor", "gl_FrontSecondaryColor", "gl_FogFragCoord"),
+    *(f"gl_TexCoord[{unit}]" for unit in range(table.UNITS)),
+)
+_TEXTURE_MATRICES = slice(4 * table.TEXTURE_MATRIX[0], 4 * table.TEXTURE_MATRIX[-1] + 16)
+_IDENTITIES = array("f", matrices.IDENTITY * table.UNITS)
+
+
+class Current(KeepsRows, Group, path="classic.raster", attrib=gl.GL_CURRENT_BIT):
+    position: tuple[float, ...] = variable((0.0, 0.0, 0.0, 1.0), gl.GL_CURRENT_RASTER_POSITION)
+    valid: bool = variable(True, gl.GL_CURRENT_RASTER_POSITION_VALID)
+    kept_rows = (*range(1, table.FIRST_MATERIAL), *_ASSOCIATED)
+
+
+def _place(ctx: Context, window: Sequence[float], associated: NDArray[Any]) -> None:
+    classic = ctx.classic
+    classic.raster.position, classic.raster.valid = tuple(window), True
+    if ctx.clamping.vertex:
+        associated[:2] = associated[:2].clip(0, 1)
+    classic.table.rows[_ASSOCIATED[0] : _ASSOCIATED[-1] + 1] = associated
+    if classic.selection.active:
+        classic.selection.mark(window[2])
+
+
+def _current(ctx: Context, distance: float) -> NDArray[Any]:
+    """The associated rows, where no shader changes them."""
+    associated = ctx.classic.table.rows.take(_CURRENT, 0)
+    if ctx.classic.fog.source != gl.GL_FOG_COORD:
+        associated[2, 0] = distance
+    return associated
+
+
+def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Run the vertex stage on one vertex: its fixed outputs, and the associated rows."""
+    linkage = ctx.linkage
+    base = linkage.linked if linkage else None
+    stage = variants.user_stages(ctx, base)[0]
+    variant = Variant(
+        variants.fixed_vertex_stage(ctx, variants.EVERY_UNIT) if stage is None else stage,
+        vertex_epilogue=variants.clipping(ctx, base, stage is None),
+        clamp_vertex_colors=False,
+    )
+    written = _OUTPUTS if stage != "" else _written(base)
+    request = (linkage.request if linkage else Request(()))._replace(
+        captured=written, separate=False
+    )
+    executable = Executable(link.link(request, variant), linkage)
+    linked, plan = executable.linked, Plan(ctx, executable)
+    assert linked.vertex is not None
+    textures, blocks = device.TextureTable(), device.UniformBlocks()
+    if stage == "":
+        blocks, textures = (
+            validation.prepare(ctx, gl.GL_POINTS).blocks,
+            texture_table(ctx, executable),
+        )
+        ctx.commands.flush()
+    source = plan.input(Vertices.holding((table.POSITION,), np.array([[vertex]])))
+    (outputs,) = device.shade_vertices(
+        linked.vertex, source, textures, blocks, plan.constants(), [0]
+    )
+    associated = _current(ctx, 0)
+    for name, _, _, components in linked.captured:
+        words = outputs.reshape(-1)[list(components)]
+        associated[_OUTPUTS.index(name), : len(words)] = words.view(np.float32)
+    return outputs, associated
+
+
+def _written(base: Linked | None) -> tuple[str, ...]:
+    return tuple(name for name in _OUTPUTS if base and name.partition("[")[0] in base.builtins)
+
+
+def _needs_shader(ctx: Context) -> bool:
+    classic = ctx.classic
+    return bool(
+        classic.lighting.enabled
+        or classic.texturing.generated
+        or ctx.clipping.distances
+        or ctx.linkage
+        or classic.assembly("vertex")
+        or classic.table.floats[_TEXTURE_MATRICES] != _IDENTITIES
+    )
+
+
+def _set_position(ctx: Context, vertex: Sequence[float]) -> None:
+    rows = ctx.classic.table
+    if _needs_shader(ctx):
+        outputs, associated = _shaded(ctx, vertex)
+        x, y, z, w = outputs[0].view(np.float32).tolist()
+        inside = bool((clip_distances(ctx, outputs) >= 0).all())
+    else:
+        eye = matrices.transform(rows.matrix(table.MODELVIEW), vertex)
+        # Rounded as a shader's would be, or a point on the window's edge could fall outside.
+        x, y, z, w = array("f", matrices.transform(rows.matrix(table.PROJECTION), eye))
+        associated = _current(ctx, abs(eye[2]))
+        inside = abs(x) <= w and abs(y) <= w and (ctx.clipping.depth_clamp or abs(z) <= w)
+    if not (inside and 0 < w < math.inf):
+        ctx.classic.raster.valid = False
+        return
+    left, bottom, width, height = ctx.viewport.box
+    window = left + (x / w + 1) * width / 2, bottom + (y / w + 1) * height / 2
+    _place(ctx, (*window, window_depth(ctx, z / w), w), associated)
+
+
+def _set_window_position(ctx: Context, vertex: Sequence[float]) -> None:
+    window = *map(float, vertex[:2]), window_depth(ctx, 2 * vertex[2] - 1), 1.0
+    _place(ctx, window, _current(ctx, 0))
+
+
+def _export(form: Form, act: Callable[[Context, Sequence[float]], None]) -> None:
+    def call(ctx: Context, *values: Any) -> None:
+        act(ctx, form.read(values))
+
+    export(call, form.name)
+
+
+for _form in (*forms("glRasterPos{}", "234", "s i f d"), any_count("glRasterPos", 2, 4)):
+    _export(_form, _set_position)
+for _form in forms("glWindowPos{}", "23", "s i f d"):
+    _export(_form, _set_window_position)
+
+
+def _query_row(pname: int, row: int, count: int, normalized: bool = False) -> None:
+    query(pname, lambda ctx: ctx.classic.table.get(row, count), normalized)
+
+
+_query_row(gl.GL_CURRENT_COLOR, table.COLOR, 4, True)
+_query_row(gl.GL_CURRENT_SECONDARY_COLOR, table.SECONDARY_COLOR, 4, True)
+_query_row(gl.GL_CURRENT_NORMAL, table.NORMAL, 3, True)
+_query_row(gl.GL_CURRENT_FOG_COORD, table.FOG_COORD, 1)
+_query_row(gl.GL_EDGE_FLAG, table.EDGE_FLAG, 1)
+_query_row(gl.GL_CURRENT_RASTER_COLOR, table.RASTER_COLOR, 4, True)
+_query_row(gl.GL_CURRENT_RASTER_SECONDARY_COLOR, table.RASTER_SECONDARY_COLOR, 4, True)
+_query_row(gl.GL_CURRENT_RASTER_DISTANCE, table.RASTER_DISTANCE, 1)
+query(
+    gl.GL_CURRENT_TEXTURE_COORDS,
+    lambda ctx: ctx.classic.table.get(table.TEXCOORD + active_unit(ctx)),
+)
+query(
+    gl.GL_CURRENT_RASTER_TEXTURE_COORDS,
+    lambda ctx: ctx.classic.table.get(table.RASTER_TEXCOORD[active_unit(ctx)]),
+)

@@ -1,0 +1,150 @@
+"""Collects the vertices of glBegin blocks, and merges blocks that follow one another into runs.
+
+The stubs do the usual case of `set`, `begin` and `end` in machine code, on the same `Registers`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl.device.commands import Runs
+from softgl.gl import enums as gl
+from softgl.gl.classic.geometry import Vertices
+from softgl.gl.classic.table import POSITION, Table
+from softgl.gl.errors import bad_enum
+from softgl.jit.stubs import NO_MODE, Registers
+from softgl.raster.topology import Topology
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+# Blocks of these modes are joined end to end, once each has lost any incomplete primitive.
+SEPARATE = {
+    gl.GL_POINTS: 1,
+    gl.GL_LINES: 2,
+    gl.GL_TRIANGLES: 3,
+    gl.GL_QUADS: 4,
+    gl.GL_LINES_ADJACENCY: 4,
+    gl.GL_TRIANGLES_ADJACENCY: 6,
+}
+GROUPS = {int(mode): SEPARATE.get(mode, 1) for mode in Topology}
+OUTSIDE, INSIDE, WATCHED = range(3)  # Registers.inside
+
+_MOST_BLOCKS = 4096
+_FIRST_CAPACITY, _USUAL_CAPACITY = 256, 32768  # vertices
+
+
+def check_mode(mode: int) -> None:
+    if mode not in GROUPS:
+        raise bad_enum("primitive mode", mode)
+
+
+class Recorder(ABC):
+    """Each vertex is a copy of the rows of `table` that are in `layout`.
+
+    From `registers.first`, the storage holds the run's complete blocks, then the open one.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.ends = array("q", bytes(8 * _MOST_BLOCKS))
+        self.registers = Registers(
+            rows=table.address,
+            mode=NO_MODE,
+            group=1,
+            ends=self.ends.buffer_info()[0],
+            most_blocks=_MOST_BLOCKS,
+        )
+        self.registers.memory = table.floats, self.ends
+        self.mode = NO_MODE  # the run's
+        self._capacity = _FIRST_CAPACITY
+        self.move_to((POSITION,), 0)
+
+    @abstractmethod
+    def begin(self, ctx: Context, mode: int) -> None: ...
+
+    @abstractmethod
+    def end(self, ctx: Context) -> None: ...
+
+    @abstractmethod
+    def emit(self, ctx: Context) -> None:
+        """Hand on the complete blocks, of which there are some, and start the run afresh."""
+
+    @abstractmethod
+    def set_material(
+        self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]
+    ) -> None: ...
+
+    @abstractmethod
+    def accepts_vertex(self, ctx: Context) -> bool:
+        """Decide what becomes of a vertex outside any block."""
+
+    def set(self, ctx: Context, row: int, values: Sequence[float]) -> None:
+        """Set a current value. The position's makes a vertex."""
+        registers = self.registers
+        if not registers.settable >> row & 1:
+            self.widen(ctx, row)
+        self.table.set(row, values)
+        if row == POSITION and (registers.inside or self.accepts_vertex(ctx)):
+            self.reserve(ctx, 1)[:] = self.table.rows.take(self.vertices.layout, 0)
+
+    def reserve(self, ctx: Context, count: int) -> NDArray[Any]:
+        """Add this many vertices to the open block, and return them to be filled in."""
+        registers = self.registers
+        if registers.used + count > registers.capacity:
+            self.move_on(ctx, self.vertices.layout, count)
+        registers.used += count
+        return self.vertices.data[registers.used - count : registers.used]
+
+    def widen(self, ctx: Context, row: int) -> None:
+        """Make `row` part of each vertex, before it changes."""
+        self.move_on(ctx, (*self.vertices.layout, row), 0)
+
+    def move_on(self, ctx: Context, layout: tuple[int, ...], extra: int) -> None:
+        """Take the open block to new storage, with room for `extra` more vertices."""
+        registers = self.registers
+        if registers.blocks:
+            self.emit(ctx)
+        block = self.open_block()
+        if registers.used == registers.capacity > 0:
+            self._capacity = min(4 * self._capacity, _USUAL_CAPACITY)
+        needed = len(block) + extra
+        self.move_to(layout, needed and max(2 * needed, self._capacity))
+        moved = self.reserve(ctx, len(block))
+        moved[:] = self.table.rows.take(layout, 0)
+        moved[:, : block.shape[1]] = block
+
+    def move_to(self, layout: tuple[int, ...], capacity: int) -> None:
+        """Start on empty storage. Recorded draws may still be reading the old."""
+        registers = self.registers
+        self.vertices = Vertices(layout, capacity)
+        self.mask = registers.settable = sum(1 << row for row in layout)
+        registers.vertex_memory = self.vertices.storage
+        registers.vertices, registers.capacity = self.vertices.storage.address, capacity
+        registers.first = registers.used = 0
+        registers.width, registers.layout[: len(layout)] = len(layout), layout
+
+    def open_block(self) -> NDArray[Any]:
+        registers = self.registers
+        start = self.ends[registers.blocks - 1] if registers.blocks else registers.first
+        return self.vertices.data[start : registers.used]
+
+    def close_block(self) -> None:
+        registers = self.registers
+        registers.used -= (registers.used - registers.first) % registers.group
+        self.ends[registers.blocks] = registers.used
+        registers.blocks += 1
+        registers.inside = OUTSIDE
+
+    def block_runs(self) -> Runs:
+        """The complete blocks, counted from the run's first vertex."""
+        registers = self.registers
+        ends = np.frombuffer(self.ends, np.int64, registers.blocks) - registers.first
+        starts = np.concatenate([[0], ends[:-1]])
+        return Runs(Topology(self.mode), starts, ends - starts)

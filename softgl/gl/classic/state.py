@@ -1,0 +1,138 @@
+"""A context's classic state, and the few things that the rest of GL asks of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from softgl.gl.caches import remember
+from softgl.gl.classic import effects, table, uniforms, variants
+from softgl.gl.classic.calls import in_blocks
+from softgl.gl.classic.client_arrays import ClientArrays
+from softgl.gl.classic.drawing import Plan
+from softgl.gl.classic.fragment_shader import Layer
+from softgl.gl.classic.immediate import Immediate
+from softgl.gl.classic.lighting import Lighting
+from softgl.gl.classic.list_builder import ListBuilder
+from softgl.gl.classic.lists import Lists
+from softgl.gl.classic.raster_position import Current
+from softgl.gl.classic.recorder import Recorder
+from softgl.gl.classic.rectangles import Bitmaps, Zoom
+from softgl.gl.classic.selection import Selection
+from softgl.gl.classic.texturing import Texturing
+from softgl.gl.classic.transform import Transform
+from softgl.gl.state import Group
+from softgl.jit import stubs
+from softgl.lang.link.results import Linked, Variant
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_PROGRAMS_KEPT = 256
+
+
+class ClassicState:
+    """It holds no reference to its context, so that one that is dropped is freed at once."""
+
+    def __init__(self) -> None:
+        self.table = rows = table.Table()
+        self.current = rows.rows[: table.FIRST_MATERIAL]
+        self.immediate = Immediate(rows)
+        self.builder: ListBuilder | None = None
+        self.recorder: Recorder = self.immediate
+        self.bitmaps = Bitmaps()
+
+        self.transform = Transform(rows, self.immediate.registers)
+        self.lighting = Lighting(rows)
+        self.texturing = Texturing(rows)
+        self.fog = effects.Fog(rows)
+        self.alpha = effects.AlphaTest(rows)
+        self.line_stipple = effects.LineStipple(rows)
+        self.polygon_stipple = effects.PolygonStipple(rows)
+        self.points = effects.Points(rows)
+        self.raster = Current(rows)
+        self.zoom = Zoom()
+        self.lists = Lists()
+        self.arrays = ClientArrays()
+        self.selection = Selection()
+        self.attribute_stacks: tuple[list[list[tuple[Group, dict[str, Any]]]], ...] = [], []
+        # The GLSL that stands for a stage's enabled ARB program, or "".
+        self.assembly: Callable[[str], str] = lambda _stage: ""
+
+        # What classic's own draws ask of `variant`.
+        self.wanted_materials: tuple[int, ...] = ()
+        self.rectangle: variants.Rectangle | None = None
+        self.pixels: Any = None  # the texture behind sgl_Pixels
+        # What it found.
+        self.vertex_materials: tuple[int, ...] = ()
+        self.layers: tuple[Layer, ...] | None = None  # None under a user's fragment shader
+        self.sizes_points = False
+        self.plan: Plan | None = None
+        self._plans: dict[tuple[Any, ...], Plan] = {}
+        self._readers: dict[tuple[Any, ...], tuple[Callable[[], bytes], Linked]] = {}
+
+    def arm(self) -> None:
+        """Let the stubs take the calls that follow."""
+        if stubs.armed is not self.recorder.registers:
+            stubs.arm(self.recorder.registers)
+
+    def use(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        stubs.disarm()
+
+    def settle(self, ctx: Context) -> None:
+        """Record the draws that are waiting to be merged with more. Not for use inside a block."""
+        self.immediate.finish(ctx)
+        self.bitmaps.finish(ctx)
+
+    def leave(self, ctx: Context, reading: bool = False) -> None:
+        """Call before a context's own methods touch it, and when the current one changes."""
+        if self.builder:
+            self.builder.execute(ctx, _leave, (reading,))
+        else:
+            _leave(ctx, reading)
+        stubs.disarm()
+
+    smooths = staticmethod(variants.smooths)
+
+    def variant(self, ctx: Context, base: Linked | None, kind: int) -> Variant:
+        self.plan = None
+        return variants.choose(ctx, base, kind)
+
+    def textures_changed(self, ctx: Context) -> bool:
+        """Whether the bound textures need another fragment stage."""
+        return self.layers is not None and self.texturing.layers(ctx) != self.layers
+
+    def state_reader(
+        self, ctx: Context, linked: Linked, current: tuple[int, ...] = ()
+    ) -> Callable[[], bytes]:
+        """What gives the built-in uniforms, then these attributes' current values.
+
+        Ask again whenever the program is dirty.
+        """
+        key = id(linked), current, self.lighting.following()
+        if key not in self._readers:
+            reader = uniforms.state_reader(ctx, linked.state, current)
+            remember(self._readers, key, (reader, linked), _PROGRAMS_KEPT)
+        return self._readers[key][0]
+
+    def forget(self) -> None:
+        """Empty the caches, which would keep a deleted program's code alive."""
+        self._plans.clear()
+        self._readers.clear()
+
+    def find_plan(self, ctx: Context) -> Plan:
+        executable = ctx.drawing.executable
+        key = executable, self.lighting.following()
+        known = self._plans.get(key)
+        self.plan = known or remember(self._plans, key, Plan(ctx, executable), _PROGRAMS_KEPT)
+        return self.plan
+
+
+@in_blocks
+def _leave(ctx: Context, reading: bool) -> None:
+    immediate = ctx.classic.immediate
+    if not immediate.registers.inside:
+        ctx.classic.settle(ctx)
+    elif reading:
+        raise immediate.unfinished()

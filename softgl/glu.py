@@ -1,0 +1,3 @@
+"""GLU's names: `from softgl.glu import *`."""
+
+from softgl.kit.glu import *

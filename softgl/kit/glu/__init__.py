@@ -1,0 +1,12 @@
+"""GLU: cameras, projection, quadrics and mipmaps, called the way PyOpenGL calls them."""
+
+from typing import TYPE_CHECKING
+
+from softgl.kit.glu.enums import *
+from softgl.kit.glu.errors import *
+from softgl.kit.glu.mipmaps import *
+from softgl.kit.glu.quadrics import *
+from softgl.kit.glu.viewing import *
+
+if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list
+    __all__ = [name for name in globals() if name.startswith(("glu", "GLU"))]

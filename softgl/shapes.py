@@ -1,0 +1,3 @@
+"""Ready-made shapes: `from softgl.shapes import glutSolidTeapot`, or `softgl.shapes.torus()`."""
+
+from softgl.kit.shapes import *
