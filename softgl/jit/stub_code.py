@@ -26,6 +26,7 @@ _TYPE, _SIZE, _FLOAT_VALUE = object.__basicsize__ - 8, object.__basicsize__, obj
 _TUPLE_ITEMS, _BYTES_DATA = tuple.__basicsize__, bytes.__basicsize__ - 1
 _VIEW_LENGTH, _VIEW_FORMAT, _VIEW_BYTES = 16, 40, 80
 _CONTIGUOUS_WITH_FORMAT = 0x3C
+_TO_DOUBLE = "PyLong_AsDouble", "PyFloat_AsDouble"
 
 
 def _arithmetic(whole: str, real: str = "", swapped: bool = False) -> Callable[..., _Number]:
@@ -215,7 +216,11 @@ class _Stub:
         spelling = self.spelling
         with self.either(spelling.mask == 0) as (real, whole):
             with real:
-                value.store(self.call("PyFloat_AsDouble", item, result=_DOUBLE), _DOUBLE)
+                is_int = (item + _TYPE).load() == self.links.PyLong_Type
+                with self.either(is_int) as branches:  # the second would make a float of an int
+                    for branch, name in zip(branches, _TO_DOUBLE, strict=True):
+                        with branch:
+                            value.store(self.call(name, item, result=_DOUBLE), _DOUBLE)
             with whole:
                 wrapped = (self.call("PyLong_AsLongLong", item) + spelling.bias) & spelling.mask
                 number = (wrapped - spelling.bias).to("sitofp", _DOUBLE)

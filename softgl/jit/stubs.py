@@ -35,7 +35,8 @@ MATRIX_CHANGES: dict[str, tuple[Callable[..., matrices.Matrix], int]] = {
 }
 KINDS = ("attribute", "begin", "end", "snapshot", "push", "pop", *MATRIX_CHANGES)
 PYTHON_SYMBOLS = (
-    *("PyFloat_Type", "PyTuple_Type", "PyList_Type", "_Py_NoneStruct", "Py_IncRef", "Py_DecRef"),
+    *("PyFloat_Type", "PyTuple_Type", "PyList_Type", "PyLong_Type", "_Py_NoneStruct"),
+    *("Py_IncRef", "Py_DecRef", "PyLong_AsDouble"),
     *("PyFloat_AsDouble", "PyLong_AsLongLong", "PySequence_Tuple", "PyBytes_FromStringAndSize"),
     *("PyObject_GetBuffer", "PyBuffer_Release", "PyErr_Occurred", "PyErr_Clear"),
     *("PyObject_Vectorcall", "PyThreadState_Get", "PyThreadState_GetID"),

@@ -62,7 +62,8 @@ KINDS = {
 
 def export(function: F, name: str | None = None, stub: str = "", **spelling: float) -> F:
     """Make a public GL call of `function`, which stays as it is for the package's own use."""
-    call = entry_point(function, name)
+    function.__name__ = name or function.__name__
+    call = entry_point(function)
     if stub:
         call = STUBS[function] = stubs.stub(stub, call, **spelling)
     CALLS[function.__name__] = call
