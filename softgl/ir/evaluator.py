@@ -1,0 +1,373 @@
+"""Runs a recorded shader on symbols instead of numbers, which leaves its SSA graph.
+
+Whatever is constant is decided on the way: branches are taken, and loops unroll simply by running.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+
+from softgl.ir import code, structure
+from softgl.ir.code import Address, Temporary, Value, Variable
+from softgl.ir.constants import ONE
+from softgl.ir.graph import (
+    Block,
+    Branch,
+    Break,
+    Copies,
+    Graph,
+    Node,
+    Operand,
+    Repeat,
+    Vector,
+    feed,
+    new_phi,
+)
+from softgl.ir.memory import Index, Memory, constant_element
+from softgl.ir.simplify import Simplifier, all_boolean
+from softgl.ir.structure import Assigned, Statement
+from softgl.isa.interface import TRUE
+from softgl.isa.span import ProgramError
+
+# A loop is unrolled if it ends within this many turns, scalar operations and statements run.
+_UNROLL_TURNS, _UNROLL_SIZE, _UNROLL_WORK = 32, 800, 10_000
+# Capability 1.0 has no loops, so there one that goes past these is refused.
+MAX_FLAT_TURNS, MAX_FLAT_WORK = 1024, 500_000
+# Both arms of a branch are run, and the results selected, if they cost no more than this.
+_FLATTEN_COST = 12
+# Unrolling stops once a stage has run this many statements, which keeps compile time linear.
+_TOTAL_WORK = 400_000
+
+Contents = dict[Variable, Vector]
+
+
+def evaluate(statements: list[code.Statement], results: Value, capability: int = 2) -> Graph:
+    """The graph of a stage's statements, and of the `results` that they leave."""
+    structured = structure.structure(statements)
+    arrays: frozenset[Variable] = frozenset()
+    while True:
+        evaluator = (_FlatEvaluator if capability == 1 else _Evaluator)(arrays)
+        evaluator.run(structured)
+        memory = evaluator.memory
+        if not memory.wanted:
+            effects = evaluator.discards + memory.writes
+            return Graph(evaluator.make.block, evaluator.operands(results), effects)
+        arrays |= memory.wanted
+
+
+class _KeepRolled(Exception):
+    """The loop that is being unrolled turns out not to allow it."""
+
+
+class _Evaluator:
+    floats_only = False
+
+    def __init__(self, arrays: frozenset[Variable]) -> None:
+        self.make = Simplifier(self.floats_only)
+        self.memory = Memory(self.make, arrays)
+        self.discards: list[Node] = []
+        self._values: dict[Temporary, Operand] = {}
+        self._work = 0
+        self._rolled: set[int] = set()  # the ids of loops that have refused to unroll
+        # The innermost loop: what it assigns, and its breaks so far; None while it is unrolled.
+        self._assigned: Assigned = {}
+        self._exits: list[tuple[Block, Copies, Contents]] | None = None
+        self._diverged = False  # inside a branch that is inside that loop
+
+    def operands(self, value: Value) -> Vector:
+        # A temporary has no value if it follows a loop that never ends.
+        return tuple([x if isinstance(x, int) else self._values.get(x, 0) for x in value])
+
+    def run(self, statements: list[Statement]) -> bool:
+        """Returns whether the end of the statements can be reached."""
+        make, values = self.make, self._values
+        self._work += len(statements) + 1
+        for statement in statements:
+            if type(statement) is code.Declare:
+                self.memory.contents.pop(statement.variable, None)
+                continue
+            if type(statement) is code.Input:
+                inputs = [make.leaf("INPUT", number) for number in statement.components]
+                values.update(zip(statement.results, inputs, strict=True))
+                continue
+            assert not isinstance(statement, code.Declare | code.Input)
+            make.span = statement.span
+            if type(statement) is code.Load:
+                values.update(zip(statement.results, self._load(statement), strict=True))
+            elif type(statement) is code.Compute:
+                sources = tuple([self.operands(source) for source in statement.sources])
+                computed = make.compute(statement.opcode, sources)
+                values.update(zip(statement.results, computed, strict=True))
+            elif type(statement) is code.Store:
+                self._store(statement)
+            elif type(statement) is code.Sample:
+                (sampler,) = self.operands((statement.sampler,))
+                values.update(zip(statement.results, self._sample(statement, sampler), strict=True))
+            elif type(statement) is structure.If:
+                if not self._if(statement):
+                    return False
+            elif type(statement) is structure.Loop:
+                if not self.loop(statement):
+                    return False
+            elif type(statement) is structure.Break:
+                self.leave_loop()
+                return False
+            else:
+                self.discard()
+        return True
+
+    def _place(self, address: Address) -> tuple[int, list[Index], bool]:
+        """An address's offset and run-time indices, and whether its constant ones are in range."""
+        offset, indices, inside = address.offset, [], True
+        for scalar, stride, length in address.steps:
+            (subscript,) = self.operands((scalar,))
+            if isinstance(subscript, int):
+                offset += stride * constant_element(subscript, length)
+                inside &= subscript < length
+            else:
+                indices.append(Index(subscript, stride, length))
+        return offset, indices, inside
+
+    def _load(self, load: code.Load) -> Vector:
+        offset, indices, _ = self._place(load.address)
+        indices = [index for index in indices if index.length > 1]
+        return self.memory.load(load.address.storage, offset, indices, len(load.results))
+
+    def _store(self, store: code.Store) -> None:
+        variable = store.address.storage
+        assert isinstance(variable, Variable)
+        offset, indices, inside = self._place(store.address)
+        if inside:
+            self.memory.store(variable, offset, indices, self.operands(store.value))
+
+    def _sample(self, sample: code.Sample, sampler: Operand) -> Vector:
+        """A sampler that is chosen at run time reads each texture that it could be."""
+        make = self.make
+        sources = tuple([self.operands(source) for source in sample.sources])
+        result: Vector = ()
+        for slot in sample.slots if isinstance(sampler, Node) else [sampler]:
+            texture = sample.texture._replace(slot=slot)
+            texel = make.whole(sample.opcode, sources, 4, texture, arithmetic=False)
+            chosen = make.one("IEQ", sampler, slot) if result else TRUE
+            result = make.each("SEL", [chosen] * 4, texel, result or texel)
+        return result
+
+    def discard(self) -> None:
+        self.discards += self.make.whole("KILL", (), 1, shared=False, arithmetic=False)
+
+    def _snapshot(self, assigned: Assigned) -> Contents:
+        arrays = self.memory.arrays
+        return {v: self.memory.get(v) for v in assigned if v not in arrays}
+
+    @contextmanager
+    def _new_block(self) -> Iterator[Block]:
+        outer = self.make.block
+        block = self.make.block = Block(outer)
+        try:
+            yield block
+        finally:
+            block.open, self.make.block = False, outer
+
+    def _inline(self, block: Block) -> None:
+        block.inlined = True
+        self.make.block.items.append(block)
+        self.make.block.cost += block.cost
+
+    def _if(self, statement: structure.If) -> bool:
+        (condition,) = self.operands((statement.condition,))
+        if isinstance(condition, int):
+            return self.run(statement.then if condition else statement.otherwise)
+        if condition.op == "NOT" and statement.otherwise:
+            (inverse,) = condition.args
+            assert isinstance(inverse, Node)
+            swapped = statement._replace(then=statement.otherwise, otherwise=statement.then)
+            return self.branch(swapped, inverse)
+        return self.branch(statement, condition)
+
+    def branch(self, statement: structure.If, condition: Node) -> bool:
+        make, contents = self.make, self.memory.contents
+        before, diverged = self._snapshot(statement.assigned), self._diverged
+        arms, ends = [], []
+        self._diverged = True
+        for body in (statement.then, statement.otherwise):
+            contents.update(before)
+            with self._new_block() as arm:
+                if self.run(body):
+                    ends.append((arm, self._snapshot(statement.assigned)))
+            arms.append(arm)
+        self._diverged, make.span = diverged, statement.span
+
+        if len(ends) == 2 and arms[0].cost + arms[1].cost <= _FLATTEN_COST:
+            self._inline(arms[0])
+            self._inline(arms[1])
+            self._select(condition, ends[0][1], ends[1][1])
+            return True
+        # Beside an arm that breaks, the other is simply what comes next.
+        survivor = ends[0][0] if len(ends) == 1 else None
+        then, otherwise = (Block(make.block) if arm is survivor else arm for arm in arms)
+        then.condition = otherwise.condition = condition
+        make.block.items.append(Branch(condition, then, otherwise, statement.span))
+        make.block.cost = inf
+        if survivor:
+            self._inline(survivor)
+        paths = [(arm, Copies([], statement.span), values) for arm, values in ends]
+        if len(paths) == 2:
+            for arm, copies, _ in paths:
+                arm.items.append(copies)
+        self._merge(paths, condition.uniform)
+        return bool(ends)
+
+    def _select(self, condition: Operand, then: Contents, otherwise: Contents) -> None:
+        for variable, value in otherwise.items():
+            if then[variable] != value:
+                value = self.make.each("SEL", [condition] * len(value), then[variable], value)
+            self.memory.contents[variable] = value
+
+    def _merge(self, paths: Sequence[tuple[Block, Copies, Contents]], uniform: bool) -> None:
+        """Where paths meet, each scalar on which they differ becomes a phi."""
+        for variable, first in paths[0][2].items() if paths else ():
+            values = [contents[variable] for _, _, contents in paths]
+            if values.count(first) < len(values):
+                columns = list(zip(*values, strict=True))
+                differing = [n for n, x in enumerate(columns) if x.count(x[0]) < len(x)]
+                first = self._with_phis(first, differing)
+                for n in differing:
+                    phi, column = first[n], columns[n]
+                    assert isinstance(phi, Node)
+                    for (block, copies, _), value in zip(paths, column, strict=True):
+                        feed(phi, block, copies, value)
+                    phi.boolean = all_boolean(column)
+                    phi.uniform = uniform and all(isinstance(x, int) or x.uniform for x in column)
+            self.memory.contents[variable] = first
+
+    def _with_phis(self, value: Vector, positions: Sequence[int]) -> Vector:
+        result = list(value)
+        width = 3 if len(value) % 3 == 0 and len(value) % 4 else 4
+        bundles = {n // width: self.make.bundle("PHI") for n in positions}
+        for n in positions:
+            result[n] = new_phi(bundles[n // width])
+        return tuple(result)
+
+    def loop(self, loop: structure.Loop) -> bool:
+        outer = self._assigned, self._exits, self._diverged
+        self._assigned, self._diverged = loop.assigned, False
+        try:
+            return self._unroll(loop) or self._repeat(loop)
+        finally:
+            self._assigned, self._exits, self._diverged = outer
+
+    def leave_loop(self) -> None:
+        if self._exits is None:
+            if self._diverged:
+                raise _KeepRolled
+            return
+        block, copies = self.make.block, Copies([], self.make.span)
+        block.items += [copies, Break(self.make.span)]
+        block.cost = inf
+        self._exits.append((block, copies, self._snapshot(self._assigned)))
+
+    def _unroll(self, loop: structure.Loop) -> bool:
+        if id(loop) in self._rolled or (loop.repeats and self._work > _TOTAL_WORK):
+            return False
+        make, memory = self.make, self.memory
+        before, size, work = self._snapshot(loop.assigned), make.size, self._work
+        discards, writes = len(self.discards), len(memory.writes)
+        self._exits = None
+        try:
+            with self._new_block() as block:
+                turns = 0
+                while self.run(loop.body):
+                    turns += 1
+                    too_large = make.size - size > _UNROLL_SIZE or self._work - work > _UNROLL_WORK
+                    if turns > _UNROLL_TURNS or too_large:
+                        raise _KeepRolled
+        except _KeepRolled:
+            self._rolled.add(id(loop))
+            memory.contents.update(before)
+            make.size, make.span, self._diverged = size, loop.span, False
+            del self.discards[discards:], memory.writes[writes:]
+            return False
+        self._inline(block)
+        return True
+
+    def _repeat(self, loop: structure.Loop) -> bool:
+        make, contents = self.make, self.memory.contents
+        entry, phis = Copies([], loop.span), []
+        for variable, value in self._snapshot(loop.assigned).items() if loop.repeats else ():
+            positions = sorted(loop.assigned[variable])
+            contents[variable] = self._with_phis(value, positions)
+            for n in positions:
+                phi = contents[variable][n]
+                assert isinstance(phi, Node)
+                feed(phi, make.block, entry, value[n])
+                phis.append((phi, variable, n))
+        exits = self._exits = []
+        with self._new_block() as body:
+            if self.run(loop.body):
+                back = Copies([], loop.span)
+                body.items.append(back)
+                for phi, variable, n in phis:
+                    feed(phi, body, back, contents[variable][n])
+        body.exits = [block for block, _, _ in exits]
+        make.block.items += [entry, Repeat(body, loop.span)]
+        make.block.cost = inf
+        self._merge(exits, uniform=False)
+        return True
+
+
+class _FlatEvaluator(_Evaluator):
+    """For capability 1.0: every branch is flattened and every loop unrolled."""
+
+    floats_only = True
+
+    def __init__(self, arrays: frozenset[Variable]) -> None:
+        super().__init__(arrays)
+        self._active: Operand = TRUE  # whether the statement now being run is really reached
+        self._breaks: list[tuple[Operand, Contents]] = []
+
+    def discard(self) -> None:
+        make = self.make
+        negative = make.one("NEG", make.one("SEL", self._active, ONE, 0))
+        self.discards += make.whole("KIL", ((negative,) * 4,), 1, shared=False)
+
+    def branch(self, statement: structure.If, condition: Node) -> bool:
+        make, contents = self.make, self.memory.contents
+        before, active, breaks = self._snapshot(statement.assigned), self._active, len(self._breaks)
+        tests = condition, make.one("NOT", condition)
+        ends = []
+        still_active: Operand = 0
+        for test, body in zip(tests, (statement.then, statement.otherwise), strict=True):
+            contents.update(before)
+            self._active = make.one("AND", active, test)
+            if self.run(body):
+                ends.append(self._snapshot(statement.assigned))
+                still_active = make.one("OR", still_active, self._active)
+        self._active = active if len(self._breaks) == breaks else still_active
+        make.span = statement.span
+        if ends:
+            self._select(condition, ends[0], ends[-1])
+        return bool(ends)
+
+    def leave_loop(self) -> None:
+        self._breaks.append((self._active, self._snapshot(self._assigned)))
+
+    def loop(self, loop: structure.Loop) -> bool:
+        outer = self._assigned, self._breaks, self._active
+        self._assigned, self._breaks = loop.assigned, []
+        turns = 0
+        while self.run(loop.body):
+            turns += 1
+            if turns > MAX_FLAT_TURNS or self._work > MAX_FLAT_WORK:
+                raise ProgramError(
+                    f"capability 1.0 has no loops, and this one cannot be unrolled: it needs a "
+                    f"constant bound of at most {MAX_FLAT_TURNS} turns, and "
+                    f"{MAX_FLAT_WORK:,} statements in all",
+                    loop.span,
+                )
+        self.memory.contents.update(self._breaks.pop()[1])
+        for taken, values in reversed(self._breaks):
+            self._select(taken, values, self._snapshot(loop.assigned))
+        self._assigned, self._breaks, self._active = outer
+        return True
