@@ -95,6 +95,9 @@ class Builder:
         """Assign to the scalars from `address` on."""
         _note_use(address)
         self._count(len(value))
+        variable = address.storage
+        if isinstance(variable, Variable) and variable.region is None:
+            variable.assigned.update(address.reach(len(value)))
         self._add(code.Store(address, value, self.span))
 
     def discard(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from softgl.isa.instruction import Texture
@@ -34,30 +34,31 @@ class Region:
 class Variable:
     """Scalars that can be assigned to."""
 
-    __slots__ = ("escapes", "region", "size", "stride")
+    __slots__ = ("assigned", "escapes", "region", "size", "stride")
 
     def __init__(self, size: int, region: Region | None = None) -> None:
         self.size = size
         self.region = region  # where it is declared; None for the whole program
         self.escapes = False  # whether it is used after its region has ended
+        self.assigned: set[int] = set()  # for a global, the scalars that any store may reach
         self.stride = 0  # a number that divides the stride of every `Step` into it
 
 
+BLOCK_WORDS = 1 << 14
+
+
 class Uniforms:
-    """Read-only scalars in constant slots, or in the uniform block whose slot is `block`.
+    """Read-only scalars in constant slots, or in the uniform block whose slot is `block`."""
 
-    `words[n]` is where scalar n lies, in 32-bit words from the start of either. The scalars
-    in `booleans` are true for any word but 0.
-    """
+    __slots__ = ("block", "booleans", "samplers", "words")
 
-    __slots__ = ("block", "booleans", "words")
-
-    def __init__(
-        self, words: Sequence[int], booleans: Container[int] = (), block: int | None = None
-    ) -> None:
-        self.words = words
-        self.booleans = booleans
+    def __init__(self, block: int | None = None) -> None:
         self.block = block
+        # Where each scalar lies, in 32-bit words from the start. In an array of blocks, every
+        # BLOCK_WORDS begin the next one.
+        self.words: list[int] = []
+        self.booleans: set[int] = set()  # the scalars that are true for any word but 0
+        self.samplers: dict[int, int] = {}  # the scalars that are samplers, and their slots
 
 
 class Step(NamedTuple):
@@ -78,6 +79,11 @@ class Address(NamedTuple):
     def member(self, offset: int) -> Address:
         """The place `offset` scalars further on."""
         return Address(self.storage, self.offset + offset, self.steps)
+
+    def reach(self, size: int) -> range:
+        """The scalars of the storage that `size` scalars from here may be."""
+        spread = sum(step.stride * (step.length - 1) for step in self.steps)
+        return range(self.offset, self.offset + size + spread)
 
     def element(self, subscript: Value, stride: int, length: int) -> Address:
         """One of the `length` elements, of `stride` scalars each, that start here."""

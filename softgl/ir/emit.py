@@ -64,7 +64,9 @@ class _Emitter:
         direct = {
             node: home
             for home, value in reversed(outputs)
-            if isinstance(value, Node) and value.op not in ("NEG", "ABS") and (node := holder(value))
+            if isinstance(value, Node)
+            and value.op not in ("NEG", "ABS")
+            and (node := holder(value))
         }
         allocator = self._allocator = Allocator(schedule, direct)
         for position, step in enumerate(schedule.steps):

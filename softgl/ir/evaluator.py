@@ -29,7 +29,7 @@ from softgl.ir.memory import Index, Memory, constant_element
 from softgl.ir.simplify import Simplifier, all_boolean
 from softgl.ir.structure import Assigned, Statement
 from softgl.isa.interface import TRUE
-from softgl.isa.span import ProgramError
+from softgl.isa.span import ProgramError, Span
 
 # A loop is unrolled if it ends within this many turns, scalar operations and statements run.
 _UNROLL_TURNS, _UNROLL_SIZE, _UNROLL_WORK = 32, 800, 10_000
@@ -55,6 +55,14 @@ def evaluate(statements: list[code.Statement], results: Value, capability: int =
             effects = evaluator.discards + memory.writes
             return Graph(evaluator.make.block, evaluator.operands(results), effects)
         arrays |= memory.wanted
+
+
+def _possible_slots(sampler: Operand, span: Span | None) -> list[int]:
+    if isinstance(sampler, int):
+        return [sampler]
+    if sampler.op != "SEL":
+        raise ProgramError("cannot tell which sampler this is; index the uniform itself", span)
+    return sorted({slot for arm in sampler.args[1:] for slot in _possible_slots(arm, span)})
 
 
 class _KeepRolled(Exception):
@@ -147,7 +155,7 @@ class _Evaluator:
         make = self.make
         sources = tuple([self.operands(source) for source in sample.sources])
         result: Vector = ()
-        for slot in sample.slots if isinstance(sampler, Node) else [sampler]:
+        for slot in _possible_slots(sampler, sample.span):
             texture = sample.texture._replace(slot=slot)
             texel = make.whole(sample.opcode, sources, 4, texture, arithmetic=False)
             chosen = make.one("IEQ", sampler, slot) if result else TRUE

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import inf, prod
 from typing import NamedTuple
 
-from softgl.ir.code import Uniforms, Variable
+from softgl.ir.code import BLOCK_WORDS, Uniforms, Variable
 from softgl.ir.constants import as_constant, as_signed
 from softgl.ir.graph import Node, Operand, Table, Vector
 from softgl.ir.simplify import Simplifier
@@ -118,27 +118,45 @@ class Memory:
     def _load_uniforms(
         self, uniforms: Uniforms, offset: int, indices: Sequence[Index], size: int
     ) -> Vector:
-        make, words = self._make, uniforms.words
-        strides = {index: words[offset + index.stride] - words[offset] for index in indices}
-        # A constant slot's components cannot be indexed, but a block is addressed by the byte.
-        chosen = [i for i in indices if uniforms.block is None and strides[i] % 4]
-        added = [index for index in indices if index not in chosen]
+        make, words, samplers = self._make, uniforms.words, uniforms.samplers
+        # Samplers, the components of a constant slot and whole blocks cannot be indexed.
+        has_sampler = not samplers.keys().isdisjoint(range(offset, offset + size))
+        unit = 4 if uniforms.block is None else 1
+        chosen, added, strides = [], [], []
+        for index in indices:
+            stride = words[offset + index.stride] - words[offset]
+            if has_sampler or stride % unit or stride >= BLOCK_WORDS:
+                chosen.append(index)
+            else:
+                added.append(index)
+                strides.append(stride // 4 if uniforms.block is None else stride * 4)
+        place = self._row(added, strides)
 
         def from_slots(start: int) -> Vector:
-            if not added:
-                return tuple([make.leaf("CONST", (uniforms, w)) for w in words[start : start + size]])
-            row = self._row(added, [strides[index] // 4 for index in added])
-            return self._read(uniforms, [divmod(w, 4) for w in words[start : start + size]], row)
+            if place:
+                places = [divmod(word, 4) for word in words[start : start + size]]
+                return self._read(uniforms, places, place)
+            return tuple([
+                samplers[n] if n in samplers else make.leaf("CONST", (uniforms, words[n]))
+                for n in range(start, start + size)
+            ])  # fmt: skip
 
         def from_block(start: int) -> Vector:
-            (base,) = self._row(added, [4 * strides[index] for index in added]) or (0,)
+            assert uniforms.block is not None
             value = []
             for word in words[start : start + size]:
-                address = make.one("IADD", base, 16 * (word // 4))
-                value.append(make.whole("LDU", ((address,),), 4, uniforms.block)[word % 4])
+                element, word = divmod(word, BLOCK_WORDS)
+                address = (
+                    make.one("IADD", place[0], 16 * (word // 4)) if place else 16 * (word // 4)
+                )
+                value.append(
+                    make.whole("LDU", ((address,),), 4, uniforms.block + element)[word % 4]
+                )
             return tuple(value)
 
         value = self._choose(offset, chosen, from_slots if uniforms.block is None else from_block)
+        if not uniforms.booleans:
+            return value
         return tuple(
             make.one("INE", scalar, 0) if offset + n in uniforms.booleans else scalar
             for n, scalar in enumerate(value)
@@ -171,7 +189,7 @@ class Memory:
         total: Operand = 0
         for subscript, stride, length in indices:
             rows = make.one("IMUL", subscript, stride // width)
-            if stride * length < variable.size or stride > width:
+            if length < variable.size // width:
                 rows = make.one("SEL", make.one("ULT", subscript, length), rows, _NOWHERE)
             total = make.one("IADD", total, rows)
         index = (total,) if indices else ()

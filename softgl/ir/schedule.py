@@ -141,7 +141,8 @@ def _is_plain(value: Operand) -> bool:
 
 def _only_copies(arm: Block) -> bool:
     return all(
-        isinstance(item, Copies) or (isinstance(item, Bundle) and not any(n.uses for n in item.nodes))
+        isinstance(item, Copies)
+        or (isinstance(item, Bundle) and not any(n.uses for n in item.nodes))
         for item in arm.items
     )
 

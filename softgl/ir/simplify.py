@@ -190,4 +190,6 @@ def _at_hand(operand: Operand) -> bool:
 
 def _is_one_varying_scalar(divisors: Vector) -> bool:
     first = divisors[0]
-    return isinstance(first, Node) and not first.uniform and 1 < divisors.count(first) == len(divisors)
+    return (
+        isinstance(first, Node) and not first.uniform and 1 < divisors.count(first) == len(divisors)
+    )

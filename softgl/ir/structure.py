@@ -165,9 +165,7 @@ class _Flow:
             assigned.pop(variable, None)
         return result
 
-    def _loop(
-        self, loop: code.Loop, assigned: Assigned
-    ) -> list[Statement]:
+    def _loop(self, loop: code.Loop, assigned: Assigned) -> list[Statement]:
         inner: Assigned = {}
         body = self.with_breaks(loop.body, loop.label, inner)
         result: list[Statement] = [Loop(body, inner, not _always_leaves(loop.body), loop.span)]
@@ -189,7 +187,6 @@ def _include(assigned: Assigned, more: Assigned) -> None:
 
 
 def _note_store(assigned: Assigned, store: code.Store) -> None:
-    variable, offset, steps = store.address
+    variable = store.address.storage
     assert isinstance(variable, Variable), "uniforms cannot be assigned to"
-    reach = len(store.value) + sum(step.stride * (step.length - 1) for step in steps)
-    assigned.setdefault(variable, set()).update(range(offset, offset + reach))
+    assigned.setdefault(variable, set()).update(store.address.reach(len(store.value)))

@@ -10,6 +10,8 @@ from softgl.lang.versions import DESKTOP, Since
 
 _BIT_ENCODING = Since(330, 300, ("GL_ARB_shader_bit_encoding",))
 _DERIVATIVES = Since(110, 300, ("GL_OES_standard_derivatives",))
+# Drivers offer these overloads before GLSL 1.30 does, and old shaders rely on them.
+_SIGNED = Since(110, 300)
 _PREFIXES = {"float": "", "int": "I", "uint": "U"}
 
 
@@ -22,7 +24,7 @@ def _integer_signatures(name: str, bounds: int) -> list[str]:
 
 
 @builtin("floats abs(floats)")
-@builtin("ints abs(ints)", since=INTEGERS)
+@builtin("ints abs(ints)", since=_SIGNED)
 def absolute(x: Term) -> Term:
     return abs(x)
 
@@ -32,7 +34,7 @@ def sign(x: Term) -> Term:
     return (-x).op("SLT", 0) - x.op("SLT", 0)
 
 
-@builtin("ints sign(ints)", since=INTEGERS)
+@builtin("ints sign(ints)", since=_SIGNED)
 def integer_sign(x: Term) -> Term:
     return clamp(x, -1, 1)
 
@@ -74,13 +76,13 @@ def modf(x: Term) -> Term:
 
 
 @builtin("floats min(floats, floats)", "floats min(floats, float)")
-@builtin(*_integer_signatures("min", 1), since=INTEGERS)
+@builtin(*_integer_signatures("min", 1), since=_SIGNED)
 def minimum(x: Term, y: Term | float) -> Term:
     return _extreme("MIN", x, x.like(y))
 
 
 @builtin("floats max(floats, floats)", "floats max(floats, float)")
-@builtin(*_integer_signatures("max", 1), since=INTEGERS)
+@builtin(*_integer_signatures("max", 1), since=_SIGNED)
 def maximum(x: Term, y: Term | float) -> Term:
     return _extreme("MAX", x, x.like(y))
 
@@ -94,7 +96,7 @@ def _extreme(opcode: str, x: Term, y: Term) -> Term:
 
 
 @builtin("floats clamp(floats, floats, floats)", "floats clamp(floats, float, float)")
-@builtin(*_integer_signatures("clamp", 2), since=INTEGERS)
+@builtin(*_integer_signatures("clamp", 2), since=_SIGNED)
 def clamp(x: Term, low: Term | float, high: Term | float) -> Term:
     return minimum(maximum(x, low), high)
 

@@ -128,7 +128,8 @@ def _lookups(
 def _modern(lookup: Lookup) -> Iterator[Builtin]:
     for sampler, sampling in _SAMPLERS.items():
         result = FLOAT if sampling.shadow else vector(sampling.base, 4)
-        yield from _lookups(lookup, sampler, result, _MODERN)
+        desktop_only = lookup == (False, "", True) and sampling.shadow and sampling.arrayed
+        yield from _lookups(lookup, sampler, result, Since(130) if desktop_only else _MODERN)
 
 
 def _old(lookup: Lookup, sampler: Type, since: Since) -> Iterator[Builtin]:

@@ -1,19 +1,47 @@
-"""Compiling and linking as GL sees them: text in, programs and reflection out."""
+"""Compiling and linking as GL sees them: text in, programs and reflection out.
 
+Results are kept on disk by content, so a process that has seen its shaders before does not even
+import the compiler.
+"""
+
+from __future__ import annotations
+
+import pickle
+from functools import lru_cache
+from typing import Any
+
+from softgl.jit import cache
 from softgl.lang.link.results import Compiled, Linked, LinkError, Request, Source, Variant
 
 __all__ = ["Compiled", "LinkError", "Linked", "Request", "Source", "Variant", "check", "link"]
 
+# The optimiser folds constants with the opcodes' own formulas, so those are part of the compiler.
+_COMPILER = ("lang/**/*.py", "ir/*.py", "isa/*.py", "lanes/*.py", "units/*.py")
+_PLAIN = Variant()
+
 
 def check(source: Source) -> Compiled:
     """What glCompileShader reports."""
-    from softgl.lang.link.linker import check_source
+    compiled: Compiled = _cached("check_source", source)
+    return compiled
 
-    return check_source(source)
+
+def link(request: Request, variant: Variant = _PLAIN) -> Linked:
+    """Link a program, or raise `LinkError`."""
+    linked: Linked | str = _cached("link_or_log", request, variant)
+    if isinstance(linked, str):
+        raise LinkError(linked)
+    return linked
 
 
-def link(request: Request, variant: Variant = Variant()) -> Linked:  # noqa: B008 (immutable)
-    """Link shaders that compile, or raise `LinkError`."""
-    from softgl.lang.link.linker import link_program
+@lru_cache(maxsize=256)
+def _cached(function: str, *arguments: object) -> Any:
+    """The result of one of the linker's functions."""
+    key = (cache.source_digest(*_COMPILER), function, arguments)
+    if stored := cache.read("glsl", key):
+        return pickle.loads(stored)
+    from softgl.lang.link import linker
 
-    return link_program(request, variant)
+    result = getattr(linker, function)(*arguments)
+    cache.write("glsl", key, pickle.dumps(result))
+    return result

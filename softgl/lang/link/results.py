@@ -23,6 +23,7 @@ class Source(NamedTuple):
 
     stage: str  # "vertex" or "fragment"
     text: str
+    name: str = "0"  # what spans call it
 
 
 class Compiled(NamedTuple):
@@ -64,6 +65,7 @@ class Variant(NamedTuple):
     coord_replace: int = 0  # bit n: gl_TexCoord[n] is the point's coordinate
     sprite_lower_left: bool = False
     edge_flags: bool = False
+    capability: int = 2  # 1 unrolls and flattens everything, or names the line where it cannot
 
 
 class Attribute(NamedTuple):
@@ -162,8 +164,10 @@ class Linked(NamedTuple):
     initial: bytes  # the constant slots of `uniforms`, 16 bytes each, as they start
     sampler_slots: int  # how many `uniforms` take up
     blocks: tuple[UniformBlock, ...]
-    captured: tuple[Captured, ...]
     # The rest differs between variants.
+    captured: tuple[Captured, ...]
+    # Every varying. Here `length` is 0 if it is not an array, and a dropped component is -1.
+    varyings: tuple[Captured, ...]
     state: tuple[StateUniform, ...]  # in the slots after `initial`
     constants: int  # slots in all
     samplers: tuple[Sampler, ...]

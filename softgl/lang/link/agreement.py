@@ -1,0 +1,155 @@
+"""The link rules for a whole stage, and between the two stages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from softgl.lang.diagnostics import Log, suggest
+from softgl.lang.link.merging import (
+    Global,
+    Unit,
+    advice,
+    block_difference,
+    check_blocks,
+    check_variables,
+    report_block,
+)
+from softgl.lang.shader import Shader, Variable
+from softgl.lang.versions import ES, ES_100, Language, Since
+
+# The vertex outputs behind each colour that a fragment shader reads: front, then back.
+COLOR_SOURCES = {
+    "gl_Color": ("gl_FrontColor", "gl_BackColor"),
+    "gl_SecondaryColor": ("gl_FrontSecondaryColor", "gl_BackSecondaryColor"),
+}
+
+# Where each rule holds, by the newest version in the program.
+_MUST_WRITE_POSITION = Since(110, desktop_until=140)
+_MUST_WRITE_VARYINGS = Since(110, desktop_until=130)
+_INVARIANCE_MUST_MATCH = Since(110, 100, es_until=300)
+_UNUSED_PRECISION_MUST_MATCH = Since(es=300)
+
+
+def program_language(shaders: Sequence[Shader], log: Log) -> Language:
+    """The newest language among shaders that may be linked together."""
+    if not shaders:
+        raise log.fatal(None, "the program has no shaders; attach them with glAttachShader")
+    newest = max((shader.language for shader in shaders), key=lambda language: language.version)
+    for shader in shaders:
+        if (newest.es or shader.language.es) and str(shader.language) != str(newest):
+            raise log.fatal(None, f"{shader.language} cannot be linked with {newest}")
+    return newest
+
+
+def check_program(vertex: Unit | None, fragment: Unit | None, language: Language, log: Log) -> None:
+    """Log every rule that the user's stages break."""
+    if vertex:
+        _check_vertex(vertex, language, log)
+    if fragment:
+        _check_fragment(fragment, log)
+    if vertex and fragment:
+        _check_uniforms(vertex, fragment, language, log)
+        for taken in fragment.with_storage("in"):
+            if taken.block:
+                _check_block_input(taken, vertex.globals.get(f"out block {taken.name}"), log)
+            elif taken.name in COLOR_SOURCES:
+                _check_color(taken, vertex, log)
+            elif not taken.first.builtin:
+                _check_input(taken, vertex, language, log)
+        if language.has(ES_100):
+            _check_builtin_invariance(vertex, fragment, log)
+
+
+def _check_vertex(vertex: Unit, language: Language, log: Log) -> None:
+    if not vertex.writes("gl_Position") and language.has(_MUST_WRITE_POSITION):
+        log.error(None, f"the vertex shader does not write gl_Position, as it must in {language}")
+    if vertex.writes("gl_ClipVertex") and vertex.writes("gl_ClipDistance"):
+        log.error(None, "the vertex shader writes both gl_ClipVertex and gl_ClipDistance; use one")
+    blocks = [b for shader in vertex.shaders for b in shader.blocks if b.name == "gl_PerVertex"]
+    for shader in vertex.shaders if blocks else ():
+        uses = any(v.builtin and v.storage == "out" and v.used for v in shader.globals.values())
+        if uses and not any(block.name == "gl_PerVertex" for block in shader.blocks):
+            report_block(blocks[0].token, "one that uses its members does not redeclare it", log)
+
+
+def _check_fragment(fragment: Unit, log: Log) -> None:
+    written = [v for v in fragment.with_storage("out") if v.written and v.name != "gl_FragDepth"]
+    builtin = next((output for output in written if output.first.builtin), None)
+    if builtin and len(written) > 1:
+        other = next(output for output in written if output is not builtin)
+        log.error(other.first.token, f"fragment shaders write both {builtin.name} and {other.name}")
+
+
+def _check_uniforms(vertex: Unit, fragment: Unit, language: Language, log: Log) -> None:
+    shaders = [*vertex.shaders, *fragment.shaders]
+    uniforms = [v for s in shaders for v in s.globals.values() if v.storage == "uniform"]
+    check_blocks(shaders, ("uniform",), log, same_stage=False)
+    check_variables(uniforms, log, same_stage=False)
+    for ours in fragment.with_storage("uniform") if language.has(ES) else ():
+        theirs = vertex.globals.get(ours.key)
+        if ours.block or ours.first.builtin or theirs is None or theirs.storage != "uniform":
+            continue
+        if _precisions(ours.first) != _precisions(theirs.first):
+            matters = (ours.used and theirs.used) or language.has(_UNUSED_PRECISION_MUST_MATCH)
+            (log.error if matters else log.warning)(
+                ours.first.token, f"'{ours.name}' has another precision in the vertex shader"
+            )
+
+
+def _precisions(variable: Variable) -> list[str | None]:
+    return [variable.precision, *(field.precision for field in variable.type.without_array.fields)]
+
+
+def _check_block_input(taken: Global, given: Global | None, log: Log) -> None:
+    assert taken.block
+    token = taken.block.token
+    if given is None or given.block is None:
+        if taken.used:
+            log.error(token, f"the vertex shader has no 'out' block {token}")
+    elif problem := block_difference(
+        taken.block, taken.type.without_array, given.block, given.type.without_array
+    ):
+        report_block(token, problem, log)
+
+
+def _check_color(taken: Global, vertex: Unit, log: Log) -> None:
+    for name in COLOR_SOURCES[taken.name] if taken.used else ():
+        if vertex.writes(name):
+            ours, theirs = taken.first, vertex.globals[name].first
+            if ours.interpolation != theirs.interpolation:
+                message = f"{taken.name} and {name} need the same interpolation qualifier"
+                log.error(ours.token or theirs.token, message)
+
+
+def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> None:
+    ours, name = taken.first, f"'{taken.name}'"
+    given = vertex.globals.get(taken.name)
+    if given is None or given.storage != "out":
+        if taken.used:
+            hint = suggest(taken.name, [output.name for output in vertex.with_storage("out")])
+            log.error(ours.token, f"{name} is not an output of the vertex shader{hint}")
+        return
+    theirs, there = given.first, "here, but in the vertex shader"
+    our_type, their_type = taken.type, given.type
+    interpolations = ours.interpolation or "smooth", theirs.interpolation or "smooth"
+    if not our_type.matches(their_type):
+        hint = advice(our_type, their_type)
+        log.error(ours.token, f"{name} has type {our_type} {there} {their_type}{hint}")
+    elif interpolations[0] != interpolations[1]:
+        log.error(ours.token, f"{name} is {interpolations[0]} {there} {interpolations[1]}")
+    elif ours.invariant != theirs.invariant and language.has(_INVARIANCE_MUST_MATCH):
+        log.error(ours.token, f"{name} must be 'invariant' in both stages, or in neither")
+    elif taken.used and not given.written:
+        report = log.error if language.has(_MUST_WRITE_VARYINGS) else log.warning
+        report(ours.token, f"{name} is read here, but the vertex shader never writes it")
+
+
+def _check_builtin_invariance(vertex: Unit, fragment: Unit, log: Log) -> None:
+    def invariant(unit: Unit, name: str) -> bool:
+        return name in unit.globals and any(v.invariant for v in unit.globals[name].declarations)
+
+    for taken, given in (("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")):
+        if invariant(fragment, taken) and not invariant(vertex, given):
+            log.error(None, f"{taken} can be 'invariant' only if {given} is")
+    if invariant(fragment, "gl_FrontFacing"):
+        log.error(None, "gl_FrontFacing cannot be 'invariant'")

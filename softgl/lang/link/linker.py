@@ -1,0 +1,202 @@
+"""A link from end to end: check the rules, record each stage, optimise, and lay out what is left."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from softgl.ir import liveness
+from softgl.ir.emit import Layout, emit
+from softgl.ir.graph import Graph, Operand
+from softgl.isa.program import Program, Stage, Varying
+from softgl.isa.span import ProgramError, excerpt
+from softgl.isa.verifier import verify
+from softgl.lang.bounds import deep_recursion
+from softgl.lang.compiler import compile_shader
+from softgl.lang.diagnostics import CompileError, Log
+from softgl.lang.link import agreement, locations
+from softgl.lang.link.fragment import FragmentRecorder
+from softgl.lang.link.merging import Global, Unit
+from softgl.lang.link.results import Attribute, Compiled, Linked, Output, Request, Source, Variant
+from softgl.lang.link.uniforms import UniformTable
+from softgl.lang.link.varyings import Wire, find_captured, pack, wire_name, wires
+from softgl.lang.link.vertex import VertexRecorder, vertex_outputs
+from softgl.lang.shader import Shader
+
+# The rasterizer takes these from registers of their own, if at all.
+_NOT_VARYINGS = (
+    "gl_Position", "gl_PointSize", "gl_ClipVertex", "gl_FragCoord", "gl_FrontFacing",
+    "gl_PointCoord", "gl_PrimitiveID",
+)  # fmt: skip
+
+
+@lru_cache(maxsize=32)
+def _compiled(source: Source) -> Shader:
+    return compile_shader(source.text, source.stage, source.name)
+
+
+def check_source(source: Source) -> Compiled:
+    try:
+        return Compiled(True, _compiled(source).log)
+    except CompileError as error:
+        return Compiled(False, error.log)
+
+
+def link_or_log(request: Request, variant: Variant) -> Linked | str:
+    """The linked program, or the log of why there is none."""
+    log = Log()
+    try:
+        with deep_recursion():
+            return _Link(request, variant, log).run()
+    except CompileError as error:
+        return error.log
+    except ProgramError as error:
+        if span := error.span:
+            where = f"{span.source.name}:{span.line}({span.column})"
+            return f"{log}{where}: error: {error.message}\n{excerpt(span)}\n"
+        return log.fatal(None, error.message).log
+
+
+class _Link:
+    def __init__(self, request: Request, variant: Variant, log: Log) -> None:
+        self.request, self.variant, self.log = request, variant, log
+        shaders = [_compiled(source) for source in request.sources]
+        stages = {"vertex": variant.vertex_stage, "fragment": variant.fragment_stage}
+        by_stage = {s: [one for one in shaders if one.language.stage == s] for s in stages}
+        generated = {
+            stage: self._generated(stage, text)
+            for stage, text in stages.items()
+            if not by_stage[stage]
+        }
+        shaders = shaders or [unit.shaders[0] for unit in generated.values() if unit]
+        self.language = agreement.program_language(shaders, log)
+        self.own = {stage: Unit(some, log) for stage, some in by_stage.items() if some}
+        log.raise_errors()
+        agreement.check_program(
+            self.own.get("vertex"), self.own.get("fragment"), self.language, log
+        )
+        log.raise_errors()
+        self.generated = {stage: unit for stage, unit in generated.items() if unit}
+        self.units = self.own | self.generated
+        self.uniforms = UniformTable(list(self.own.values()), log)
+        self.vertex = VertexRecorder(self.uniforms, variant)
+        self.fragment = FragmentRecorder(self.uniforms, variant)
+
+    def _generated(self, stage: str, text: str) -> Unit | None:
+        return Unit([_compiled(Source(stage, text, "fixed function"))], self.log) if text else None
+
+    def _globals(self, units: dict[str, Unit], stage: str, storage: str) -> list[Global]:
+        return units[stage].with_storage(storage) if stage in units else []
+
+    def run(self) -> Linked:
+        request, log, uniforms = self.request, self.log, self.uniforms
+        recorders = {"vertex": self.vertex, "fragment": self.fragment}
+        for stage, unit in self.own.items():
+            recorders[stage].record(unit, generated=False)
+        uniforms.place_user_uniforms()
+        sampler_slots = len(uniforms.samplers)
+        active = [
+            v for v in self._globals(self.own, "vertex", "in") if v.name in self.vertex.attributes
+        ]
+        for stage, unit in self.generated.items():
+            recorders[stage].record(unit, generated=True)
+
+        inputs = [
+            v for v in self._globals(self.units, "vertex", "in") if v.name in self.vertex.attributes
+        ]
+        attribute_at = locations.attribute_locations(inputs, request, self.language, log)
+        outputs = [v for v in self._globals(self.units, "fragment", "out") if not v.first.builtin]
+        output_at = locations.output_locations(outputs, request, log)
+        captured = find_captured(request, self._globals(self.own, "vertex", "out"), log)
+        log.raise_errors()
+
+        # The fragment stage comes first, since only what it reads is worth the vertex stage's time.
+        needs = []
+        if "fragment" in self.units:
+            epilogue = self._generated("fragment", self.variant.fragment_epilogue)
+            fragment, colors = self.fragment.finish(self.units["fragment"], output_at, epilogue)
+            needs.append(liveness.mark(fragment, colors.values()))
+            packing = pack(self.fragment.live_vectors(needs[0].inputs), log)
+        else:
+            packing = pack({Varying(): self._written_vectors()}, log)
+        modes = tuple(packing.modes)
+        extra = [[w] for v, part in captured if v.name != "gl_Position" for w in wires(v, part)]
+        packing.add(extra, Varying())
+        packing.check_limits(log)
+        if "vertex" in self.units:
+            epilogue = self._generated("vertex", self.variant.vertex_epilogue)
+            vertex, written = self.vertex.finish(epilogue)
+            passed = vertex_outputs(written, packing)
+            needs.append(liveness.mark(vertex, passed.values()))
+
+        uniforms.place_state(needs)
+        programs = {}
+        if "vertex" in self.units:
+            read = self.vertex.input_components(attribute_at)
+            programs["vertex"] = self._program(vertex, Stage.VERTEX, read, passed, ())
+        if "fragment" in self.units:
+            read = self.fragment.input_components(packing)
+            programs["fragment"] = self._program(fragment, Stage.FRAGMENT, read, colors, modes)
+        slots = {use.slot for program in programs.values() for use in program.usage.samplers}
+        return Linked(
+            vertex=programs.get("vertex"),
+            fragment=programs.get("fragment"),
+            log=str(log),
+            attributes=tuple(Attribute(*_shape(v), attribute_at.get(v.name, -1)) for v in active),
+            outputs=tuple(Output(*_shape(v), *output_at[v.name]) for v in outputs),
+            uniforms=tuple(uniforms.uniforms),
+            initial=uniforms.initial,
+            sampler_slots=sampler_slots,
+            blocks=uniforms.blocks,
+            captured=tuple(packing.describe(v, part, part.length or 1) for v, part in captured),
+            varyings=tuple(
+                packing.describe(v, part, part.length)
+                for v in self._varyings()
+                for part in v.parts()
+            ),
+            state=tuple(uniforms.state),
+            constants=uniforms.constants,
+            samplers=tuple(sampler for sampler in uniforms.samplers if sampler.slot in slots),
+            builtins=frozenset(
+                v.name
+                for unit in self.own.values()
+                for v in unit.globals.values()
+                if v.first.builtin and (v.written or (v.storage == "in" and v.used))
+            ),
+        )
+
+    def _varyings(self) -> list[Global]:
+        """The vertex stage's outputs, or the inputs of a lone fragment stage."""
+        declared = self._globals(self.units, "vertex", "out")
+        if "vertex" not in self.units:
+            declared = self._globals(self.units, "fragment", "in")
+        return [variable for variable in declared if variable.name not in _NOT_VARYINGS]
+
+    def _written_vectors(self) -> list[list[Wire]]:
+        """What a vertex stage passes on when there is no fragment stage to say what is needed."""
+        vectors = []
+        for variable in self._varyings():
+            if variable.written and variable.name != "gl_ClipDistance":
+                offset = 0
+                for _, leaf in variable.type.leaves():
+                    vectors.append(
+                        [Wire(wire_name(variable), offset + n) for n in range(leaf.size)]
+                    )
+                    offset += leaf.size
+        return vectors
+
+    def _program(
+        self,
+        graph: Graph,
+        stage: Stage,
+        inputs: dict[int, int],
+        outputs: dict[int, Operand],
+        varyings: tuple[Varying, ...],
+    ) -> Program:
+        program = emit(graph, stage, Layout(inputs, outputs, self.uniforms.component, varyings))
+        verify(program, self.variant.capability)
+        return program
+
+
+def _shape(variable: Global) -> tuple[str, str, int]:
+    type = variable.type
+    return variable.name, type.without_array.name, type.length if type.is_array else 0

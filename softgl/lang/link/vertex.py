@@ -1,0 +1,89 @@
+"""The vertex stage's side of the interface: attributes in, position and varyings out."""
+
+from __future__ import annotations
+
+from softgl.ir.code import Scalar, Value
+from softgl.ir.constants import ONE
+from softgl.ir.graph import Graph, Operand
+from softgl.isa import interface
+from softgl.lang.link.agreement import COLOR_SOURCES
+from softgl.lang.link.merging import Global, Unit
+from softgl.lang.link.recording import Recorder
+from softgl.lang.link.results import CONVENTIONAL_ATTRIBUTES, EDGE_FLAG_ATTRIBUTE, Variant
+from softgl.lang.link.uniforms import UniformTable
+from softgl.lang.link.varyings import Packing, Wire
+
+_FIXED_INPUTS = {
+    **{name: 4 * register for name, register in CONVENTIONAL_ATTRIBUTES.items()},
+    "gl_VertexID": 4 * interface.VERTEX_IDS,
+    "gl_InstanceID": 4 * interface.VERTEX_IDS + 1,
+}
+_EDGE_FLAG = "the edge flag"
+_FIXED_OUTPUTS = {
+    "gl_Position": 4 * interface.POSITION,
+    "gl_PointSize": 4 * interface.POINT_AND_EDGE,
+    _EDGE_FLAG: 4 * interface.POINT_AND_EDGE + 1,
+    "gl_ClipDistance": 4 * interface.CLIP_DISTANCES,
+}
+_COLORS = [name for sides in COLOR_SOURCES.values() for name in sides]
+
+
+class VertexRecorder(Recorder):
+    stage = "vertex"
+
+    def __init__(self, uniforms: UniformTable, variant: Variant) -> None:
+        super().__init__(uniforms, variant)
+        self.attributes: dict[str, Global] = {}  # the active ones
+        self._inputs: list[tuple[str, int]] = []  # an attribute, and a component from its start
+
+    def read_input(self, variable: Global) -> Value:
+        self.attributes.setdefault(variable.name, variable)
+        type = variable.type
+        rows = type.without_array.rows
+        return self._read(variable.name, [4 * (n // rows) + n % rows for n in range(type.size)])
+
+    def _read(self, name: str, components: list[int]) -> Value:
+        start = len(self._inputs)
+        self._inputs += [(name, component) for component in components]
+        return self.prologue.input(range(start, len(self._inputs)))
+
+    def input_components(self, locations: dict[str, int]) -> dict[int, int]:
+        starts = {name: 4 * location for name, location in locations.items()}
+        starts |= {**_FIXED_INPUTS, _EDGE_FLAG: 4 * EDGE_FLAG_ATTRIBUTE}
+        return {n: starts[name] + component for n, (name, component) in enumerate(self._inputs)}
+
+    def finish(self, epilogue: Unit | None) -> tuple[Graph, dict[Wire, Operand]]:
+        """The graph, and the value of every scalar that the stage writes."""
+        builder = self.builder
+        if epilogue:
+            if not self.assigned("gl_ClipVertex"):
+                position = builder.load(self.output("gl_Position", 4), 4)
+                builder.store(self.output("gl_ClipVertex", 4), position)
+            self.record(epilogue, generated=True)
+        written = {name: self.assigned(name) for name in self.outputs}
+        if self.variant.edge_flags:
+            written[_EDGE_FLAG] = dict(enumerate(self._read(_EDGE_FLAG, [0])))
+        for name in _COLORS if self.variant.clamp_vertex_colors else ():
+            if color := written.get(name):
+                clamped = builder.op("SAT", tuple(color.values()))
+                written[name] = dict(zip(color, clamped, strict=True))
+        for front, back in COLOR_SOURCES.values() if self.variant.two_sided else ():
+            written[back] = written.get(back) or written.get(front, {})
+        results: dict[Wire, Scalar] = {
+            Wire(name, offset): scalar
+            for name, scalars in written.items()
+            for offset, scalar in scalars.items()
+        }
+        return self.optimise(results)
+
+
+def vertex_outputs(written: dict[Wire, Operand], packing: Packing) -> dict[int, Operand]:
+    """The value of each output component. What is read but never written is (0, 0, 0, 1)."""
+    outputs: dict[int, Operand] = dict.fromkeys(range(4 * interface.POSITION, 4), 0)
+    for wire, value in written.items():
+        if wire.variable in _FIXED_OUTPUTS:
+            outputs[_FIXED_OUTPUTS[wire.variable] + wire.offset] = value
+    for wire, component in packing.components.items():
+        is_w = wire.offset % 4 == 3 and wire.variable in ("gl_TexCoord", *_COLORS)
+        outputs[component] = written.get(wire, ONE if is_w else 0)
+    return outputs
