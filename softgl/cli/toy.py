@@ -105,7 +105,8 @@ def play(args: Namespace) -> None:
                 buffer.restart((frame.width, frame.height))
                 first_frame = frame.index  # so that a simulation seeds itself again
         mouse = _shadertoy_mouse(mouse, frame)
-        inputs = _inputs(frame, live=show.window is not None) | {
+        inputs = _inputs(frame, live=show.window is not None)
+        inputs |= {
             "iFrame": [frame.index - first_frame],
             "iMouse": mouse,
             "iChannelResolution": [side for channel in channels for side in (*channel.size, 1)],

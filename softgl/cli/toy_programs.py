@@ -22,22 +22,34 @@ void main() { mainImage(softgl_color, gl_FragCoord.xy); }
 """
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+(\d+).*", re.MULTILINE)
+_MAIN_FUNCTION = re.compile(r"\bmain\s*\(")
+_VEC2_INPUT = re.compile(r"\b(?:in|varying)\s+(?:\w+p\s+)?vec2\s+(\w+)\s*;")
+
+
+def complete_shadertoy(source: str) -> str:
+    """A shader with only a `mainImage` gets its inputs and a `main`; any other stays as it is."""
+    code = _without_comments(source)
+    if "mainImage" not in code or _MAIN_FUNCTION.search(code):
+        return source
+    if version := _VERSION.search(code):
+        source = source[: version.start()] + source[version.end() :]
+    return f"#version 330\n{_INPUTS}#line 1\n{source}\n{_MAIN}"
 
 
 def load_program(path: Path) -> Program:
-    """Raises ValueError with the compiler's messages, which then name the file."""
-    source = read_text(path)
-    code = _COMMENT.sub(lambda comment: re.sub(".", " ", comment[0]), source)
-    version = _VERSION.search(code)
-    if not re.search(r"\bmain\s*\(", code):
-        if "mainImage" not in code:
+    """From GLSL, assembly or a binary. Raises ValueError with messages that name the file."""
+    if path.suffix.lower() in (".sga", ".sgb"):
+        source, vertex = _assembly(path)
+    else:
+        source = complete_shadertoy(read_text(path))
+        code = _without_comments(source)
+        if not _MAIN_FUNCTION.search(code):
             raise ValueError(f"{path}: a shader needs a function main, or Shadertoy's mainImage")
-        if version:
-            source = source[: version.start()] + source[version.end() :]
-        source = f"#version 330\n{_INPUTS}#line 1\n{source}\n{_MAIN}"
-        version = _VERSION.search(source)
+        vertex = _vertex_shader(
+            _VERSION.search(code), _VEC2_INPUT.findall(code), "gl_TexCoord" in code
+        )
     program = int(gl.glCreateProgram())
-    stages = {gl.GL_FRAGMENT_SHADER: source, gl.GL_VERTEX_SHADER: _vertex_shader(code, version)}
+    stages = {gl.GL_FRAGMENT_SHADER: source, gl.GL_VERTEX_SHADER: vertex}
     try:
         for stage, text in stages.items():
             _attach(program, stage, text, path)
@@ -64,14 +76,27 @@ def _attach(program: int, stage: int, source: str, path: Path) -> None:
         )
 
 
-def _vertex_shader(fragment_code: str, version: re.Match[str] | None) -> str:
-    """In the fragment shader's own version. Each vec2 that it takes in goes from 0 to 1."""
+def _without_comments(source: str) -> str:
+    """Everything else keeps its place."""
+    return _COMMENT.sub(lambda comment: re.sub(".", " ", comment[0]), source)
+
+
+def _assembly(path: Path) -> tuple[str, str]:
+    """The text of a program for the fragment stage, and a vertex shader to go with it."""
+    from softgl import isa
+
+    text = isa.disassemble(isa.load(path))
+    inputs = re.findall(r"(?m)^\.input\b.*?\bvec2 (\w+)", text)
+    return text, _vertex_shader(None, inputs, "gl_TexCoord" in text)
+
+
+def _vertex_shader(version: re.Match[str] | None, outputs: list[str], classic: bool) -> str:
+    """In the fragment shader's own version. Each of its outputs goes from 0 to 1."""
     modern = version is not None and int(version[1]) >= 130
     takes, gives = ("in", "out") if modern else ("attribute", "varying")
-    declared = r"(?:^|;)[ \t]*(?:in|varying)\s+(?:\w+p\s+)?vec2\s+(\w+)\s*(?=;)"
-    names = dict.fromkeys(re.findall(declared, fragment_code, re.MULTILINE))
+    names = dict.fromkeys(outputs)
     settings = "".join(f"{name} = softgl_corner * 0.5 + 0.5; " for name in names)
-    if "gl_TexCoord" in fragment_code:
+    if classic:
         settings += "gl_TexCoord[0] = vec4(softgl_corner * 0.5 + 0.5, 0.0, 1.0); "
     return (
         f"{version[0] if version else ''}\n{takes} vec2 softgl_corner;\n"

@@ -47,7 +47,7 @@ def look_at(eye: ArrayLike, target: ArrayLike = (0, 0, 0), up: ArrayLike = (0, 1
     view = matrices.look_at(_numbers(eye, 3), _numbers(target, 3), _numbers(up, 3))
     if not matrices.determinant(view):
         raise ValueError(
-            f"the line from eye {eye} to target {target} has no length or is along up {up}"
+            f"the line from {eye!s} to {target!s} has no length or is along up, {up!s}"
         )
     return _rows(view)
 

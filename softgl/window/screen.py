@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import sys
 from functools import cache
 from typing import Any
 
@@ -104,7 +103,7 @@ class Screen:
         self._glfw.poll_events()  # macOS removes a window only when it next handles events
 
     def _system_gl(self, name: str, *parameters: Any) -> Any:
-        convention = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
+        convention = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
         return convention(None, *parameters)(self._glfw.get_proc_address(name))
 
     def _density(self) -> float:

@@ -36,17 +36,18 @@ class Show:
         self._title, self._args = title, args
         self._path: Path = args.output or _unused_name(title)
         self.window: Window | None = None
+        width, height = args.size
         with plain_errors():
             if args.output is None:
-                self._open_window(samples)
+                self._open_window(width, height, samples)
             elif self._path.suffix.lower() not in ENCODERS:
                 format_of(self._path)
-            self.context = self.window or Context(*args.size, samples=samples)
+            self.context = self.window or Context(width, height, samples)
 
     def __iter__(self) -> Iterator[Frame]:
         """Prints the frame rate at the end: the median, so that compiling does not count."""
         frames = self._on_screen(self.window) if self.window else self._into_file(self._path)
-        starts = []
+        starts: list[float] = []
         with plain_errors():
             for frame in frames:
                 if len(starts) < 10_000:
@@ -57,9 +58,9 @@ class Show:
             size = f"{self.context.width}x{self.context.height}"
             print(f"{1 / gaps[len(gaps) // 2]:.1f} frames a second at {size}")
 
-    def _open_window(self, samples: int) -> None:
+    def _open_window(self, width: int, height: int, samples: int) -> None:
         try:
-            self.window = Window(*self._args.size, self._title, samples, self._args.fps or 60)
+            self.window = Window(width, height, self._title, samples, self._args.fps or 60)
         except NoDisplayError as error:
             print(f"No window ({error.reason}), so this draws to a file; -o chooses its name.")
 

@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from softgl import gl
 from softgl.gl.context import Context
 from softgl.kit.camera import Orbit
 from softgl.kit.frames import Frame
@@ -103,7 +102,6 @@ class Window(Context):
         self.scale = screen.scale
         if all(size := screen.size) and size != (self.width, self.height):
             super().resize(*size)
-            gl.glViewport(0, 0, *size)
 
     def _leave_screen(self) -> None:
         screen, self._screen = self._screen, None

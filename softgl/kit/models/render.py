@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from softgl import gl
 from softgl.gl.context import Context
-from softgl.gl.entry import current
+from softgl.gl.entry import current, current_context
 from softgl.kit import transforms
 from softgl.kit.camera import Orbit
 from softgl.kit.models.drawing import Drawable, compile_variant
@@ -67,17 +67,17 @@ def render_mesh(
     """
     part = _part(vertices, faces, colors, normals, texcoords, texture)
     labels = None if ids is None else _labels(ids, len(np.asarray(faces)))
-    if len(background) != 3:
+    if len(background) != 3 or not all(0 <= channel <= 1 for channel in background):
         raise ValueError(f"background is 3 numbers from 0 to 1, not {background}")
+    backdrop = *background, 1
     width, height = size
     with _studio(width, height, samples) as studio:
         view, projection = _camera(part, width, height, pose, intrinsics)
         drawable = Drawable([part], studio.programs)
         try:
-            gl.glClearColor(*background, 1)
             with studio.target.drawing(width, height):
                 gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
-                gl.glClearBufferfv(gl.GL_COLOR, 0, (*background, 1))
+                gl.glClearBufferfv(gl.GL_COLOR, 0, backdrop)
                 gl.glClearBufferfv(gl.GL_COLOR, 1, (0, 0, 0, 0))
                 gl.glClearBufferiv(gl.GL_COLOR, 2, (-1, 0, 0, 0))
                 drawable.draw(view, projection, lit, measured=True)
@@ -85,8 +85,8 @@ def render_mesh(
                 depth = _read(1, gl.GL_RED, gl.GL_FLOAT, np.empty((height, width), "f4"))
                 seen = _read(2, gl.GL_RED_INTEGER, gl.GL_INT, np.empty((height, width), "i4"))
             if samples:
-                gl.glViewport(0, 0, width, height)
-                gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
+                gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
+                gl.glClearBufferfv(gl.GL_COLOR, 0, backdrop)
                 drawable.draw(view, projection, lit)
                 color = studio.context.pixels()[..., :3].copy()
         finally:
@@ -109,7 +109,7 @@ _studios = threading.local()
 
 @contextmanager
 def _studio(width: int, height: int, samples: int) -> Iterator[_Studio]:
-    before, made, key = current.context, vars(_studios), f"{samples} samples"
+    before, made, key = current_context(), vars(_studios), f"{samples} samples"
     try:
         if key not in made:
             made[key] = _Studio(width, height, samples)
@@ -119,7 +119,10 @@ def _studio(width: int, height: int, samples: int) -> Iterator[_Studio]:
             context.resize(width, height)
         yield made[key]
     finally:
-        current.context = before
+        if before is not None and not before.closed:
+            before.make_current()
+        elif current_context() is not None:
+            del current.context
 
 
 def _read(target: int, layout: int, kind: int, into: NDArray[Any]) -> NDArray[Any]:
