@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from softgl.gl.arb import *
+from softgl.gl.binaries import *
 from softgl.gl.buffer_data import *
 from softgl.gl.buffers import *
 from softgl.gl.building import *

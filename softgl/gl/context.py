@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.gl import dirty, render_state
+from softgl.gl.arb import AssemblyState
 from softgl.gl.buffers import BufferBindings
 from softgl.gl.classic.state import ClassicState
 from softgl.gl.debug_log import DebugLog
@@ -107,6 +108,8 @@ class Context:
 
         self.classic = ClassicState()
         self.current_attributes = self.classic.current
+        self.arb = AssemblyState(self.classic.table.rows)
+        self.classic.assembly = self.arb.stage_text
 
         self.shared.contexts.add(self)
         self._take_over()

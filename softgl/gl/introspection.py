@@ -10,6 +10,7 @@ import numpy as np
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_text, as_texts, as_values, deliver, deliver_text
+from softgl.gl.binaries import program_binary
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index, check_not_negative
 from softgl.gl.linkage import split_element
@@ -94,6 +95,8 @@ def glGetProgramiv(ctx: Context, program: int, pname: int, params: Array = None)
         gl.GL_LINK_STATUS: lambda: found.linkage is not None,
         gl.GL_VALIDATE_STATUS: lambda: found.validated,
         gl.GL_INFO_LOG_LENGTH: lambda: c_length(found.log),
+        gl.GL_PROGRAM_BINARY_LENGTH: lambda: len(program_binary(found)) if found.linkage else 0,
+        gl.GL_PROGRAM_BINARY_RETRIEVABLE_HINT: lambda: found.retrievable,
         gl.GL_ATTACHED_SHADERS: lambda: len(found.shaders),
         gl.GL_ACTIVE_ATTRIBUTES: lambda: len(linked.attributes),
         gl.GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: lambda: _longest(linked.attributes),

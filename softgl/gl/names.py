@@ -97,6 +97,7 @@ class ShareGroup:
         self.contexts: WeakSet[Context] = WeakSet()
         self.buffers: Names[Buffer] = Names("buffer", "glGenBuffers")
         self.programs: Names[Any] = Names("shader or program", "glCreateShader or glCreateProgram")
+        self.assembly_programs: Names[Any] = Names("ARB program", "glGenProgramsARB")
         self.fences: Names[Any] = Names("sync object", "glFenceSync")
         self.lists: dict[int, Any] = {}
         self.labels: WeakKeyDictionary[Any, str] = WeakKeyDictionary()

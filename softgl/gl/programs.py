@@ -41,6 +41,7 @@ class Program:
         self.linkage: Linkage | None = None  # None unless the last link succeeded
         self.log = ""
         self.validated = False
+        self.retrievable = False  # only a hint: every program is
         self.users = 0  # the contexts in which it is current
         self.doomed = False  # deleted, and kept only while it has users
 

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from softgl.isa.span import ProgramError
+
 MAX_ENV_PARAMETERS = 256
 MAX_LOCAL_PARAMETERS = 1024
 MAX_PARAMETERS = 4096
@@ -16,6 +18,12 @@ MAX_TEMPORARIES = 1024
 MAX_ADDRESS_REGISTERS = 1
 MAX_CHARACTERS = 1 << 22
 PROGRAM_MATRICES = 8
+
+
+class ArbError(ProgramError):
+    """`position` is the index in the text of the first character at fault."""
+
+    position: int
 
 
 class Counts(NamedTuple):
@@ -38,7 +46,7 @@ class Translation(NamedTuple):
 
 
 def translate(stage: str, text: str) -> Translation:
-    """Translate a "vertex" or "fragment" program, or raise ProgramError."""
+    """Translate a "vertex" or "fragment" program, or raise ArbError."""
     from softgl.lang.arb.parser import Parser
 
     return Parser(stage, text).translate()

@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from softgl.isa.span import ProgramError, SourceFile, Span
+from softgl.isa.span import SourceFile, Span
+from softgl.lang.arb import ArbError
 
 _EXPONENT = r"(?:[eE][-+]?\d++)"
 _TOKEN = re.compile(
@@ -25,12 +26,6 @@ class Token(NamedTuple):
     kind: str  # a group of the pattern above
     text: str
     start: int
-
-
-class ArbError(ProgramError):
-    """`position` is the index in the text of the first character at fault."""
-
-    position: int
 
 
 class Tokens:
