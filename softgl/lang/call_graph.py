@@ -18,6 +18,9 @@ class CallGraph:
         self._bodies: dict[str, Function] = {}
         self._measured: dict[Function, tuple[int, int]] = {}
         self._path: list[Function] = []
+        self._converts = len(shaders) > 1 and any(
+            shader.language.allows("implicit conversion") for shader in shaders
+        )
         defined = [f for shader in shaders for f in shader.functions if f.body is not None]
         for function in defined:
             if self._bodies.setdefault(function.signature, function) is not function:
@@ -51,8 +54,8 @@ class CallGraph:
     def _find(self, function: Function) -> Function | None:
         if function.body is not None:
             return function
-        if function.signature in self._bodies:
-            return self._bodies[function.signature]
+        if function.signature in self._bodies or not self._converts:
+            return self._bodies.get(function.signature)
         # As Mesa does, take the one definition in another shader that conversions can reach.
         wanted = [parameter.type for parameter in function.parameters]
         fitting = [

@@ -115,9 +115,7 @@ TOO_MUCH = {
             "struct S{n} {{ S{m} a, b; }}; const S{n} c{n} = S{n}(c{m}, c{m});",
             11,
         )
-        + "const bool b = "
-        + " && ".join(["c11 == c11"] * 1000)
-        + ";",
+        + in_main("S11(c10, c10);" * 1000),
         "constant expressions",
     ),
     "deep calls": (calls(70, "return f{m}(x);"), "calls nest"),
