@@ -13,13 +13,14 @@ from softgl.device.inputs import TextureTable, UniformBlocks, VertexInput
 from softgl.device.memory import Image, Storage, address_of
 from softgl.device.pipeline import Pipeline
 from softgl.device.targets import Targets
+from softgl.jit.abi import SLACK_BYTES
 from softgl.jit.native import Routine
 from softgl.raster import layout
 from softgl.raster.topology import Topology
 
 # A layout.Draw in two parts: what `bind` sets, and what `draw` does.
 _pack_binding = struct.Struct("6q").pack
-_pack_range = struct.Struct("3q6i16x").pack
+_pack_range = struct.Struct("3q6i32x").pack
 _pack_operation = struct.Struct(f"8x2q4i{ctypes.sizeof(layout.Draw) - 40}x").pack
 
 # A pass runs once it holds this much, so that recording needs bounded memory.
@@ -224,6 +225,7 @@ class CommandBuffer:
         try:
             if self._draws:
                 targets = self.targets.address if self.targets else 0
+                self._constants += bytes(SLACK_BYTES)
                 threads.run_pass(targets, self._draws, self._constants, self._may_not_end)
         finally:
             self._start_pass()

@@ -15,14 +15,18 @@ _ZEROS = Storage(64)  # stands in for storage that is absent or too short
 
 
 class Attribute(NamedTuple):
-    """One input register's source. A stride of 0 gives every vertex the same value."""
+    """One input register's source. A stride of 0 gives every vertex the same value.
+
+    With no storage, the source is the `size` bytes at `offset` in each draw's constants.
+    """
 
     register: int
     format: Format
-    storage: Storage
+    storage: Storage | None
     offset: int
     stride: int
     divisor: int = 0
+    size: int = 16
 
 
 class VertexInput:
@@ -35,7 +39,7 @@ class VertexInput:
 
     def __init__(self, attributes: Iterable[Attribute] = ()) -> None:
         listed = list(attributes)
-        self.storages = frozenset(attribute.storage for attribute in listed)
+        self.storages = frozenset(attribute.storage for attribute in listed if attribute.storage)
         self._fetchers = [fetch_routine(attribute.format) for attribute in listed]
         self._streams = (Stream * (len(listed) + 1))(
             *map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
@@ -44,12 +48,13 @@ class VertexInput:
 
 
 def _stream(attribute: Attribute, fetch: int) -> tuple[int, ...]:
-    register, format, storage, offset, stride, divisor = attribute
-    spare = storage.size - offset - format.size
+    register, format, storage, offset, stride, divisor, size = attribute
+    spare = (storage.size - offset if storage else size) - format.size
     if spare < 0 or offset < 0:
         return _ZEROS.address, 0, 0, fetch, register, divisor
     last = spare // stride if stride > 0 else 0
-    return storage.address + offset, stride, last, fetch, register, divisor
+    start = storage.address + offset if storage else offset
+    return start, stride, last, fetch, register, divisor, storage is None
 
 
 class UniformBlocks:

@@ -116,7 +116,7 @@ class Image:
         self.width, self.height, self.layers, self.samples = width, height, layers, samples
         self.memory, self.address = memory, address_of(memory)
         self.row_bytes, self.plane_bytes = row_bytes, plane_bytes
-        self._surfaces: dict[int, Any] = {}
+        self._surfaces: dict[tuple[int, int], Any] = {}
 
     @property
     def texels(self) -> Bytes:
@@ -125,19 +125,13 @@ class Image:
         strides = self.plane_bytes, self.row_bytes, self.format.size, 1
         return np.ndarray(shape, np.uint8, self.memory, 0, strides)
 
-    def surface(self, layer: int = 0) -> int:
-        """The address of a SURFACE record for the layers from this one on."""
-        if layer not in self._surfaces:
-            start = self.address + layer * self.samples * self.plane_bytes
-            self._surfaces[layer] = Surface(
-                start,
-                self.plane_bytes,
-                self.row_bytes,
-                self.width,
-                self.height,
-                self.layers - layer,
-            )
-        return ctypes.addressof(self._surfaces[layer])
+    def surface(self, layer: int = 0, row: int = 0) -> int:
+        """The address of a SURFACE record for the layers, and the rows, from these on."""
+        if (layer, row) not in self._surfaces:
+            start = self.address + layer * self.samples * self.plane_bytes + row * self.row_bytes
+            extent = self.width, self.height - row, self.layers - layer
+            self._surfaces[layer, row] = Surface(start, self.plane_bytes, self.row_bytes, *extent)
+        return ctypes.addressof(self._surfaces[layer, row])
 
     def copy(self) -> Image:
         twin = Image(self.format, self.width, self.height, self.layers, self.samples)

@@ -98,6 +98,7 @@ def _set_rasterizer(state: Any, rasterizer: Rasterizer, vertex: Program) -> None
     state.offset_depth = rasterizer.offset_units * _DEPTH_UNIT
     state.point_size = rasterizer.point_size
     state.line_width = min(layout.MAX_LINE_WIDTH, rasterizer.line_width)
+    state.whole_line_width = max(1, int(state.line_width + 0.5))
 
 
 def _set_samples(state: Any, multisample: Multisample, samples: int) -> None:
@@ -148,7 +149,9 @@ def _set_tests(state: Any, tests: DepthStencil, targets: TargetLayout) -> None:
 def _set_fragment_inputs(state: Any, fragment: Program) -> None:
     inputs = fragment.usage.inputs
     state.system_inputs = inputs & 0xFFF
+    state.interpolations = _has(inputs, interface.FRAG_COORD, interface.W)
     state.has_extras = bool(inputs & _EXTRA_INPUTS)
+    state.counts_stipple = _has(inputs, interface.FOOTPRINT, interface.W)
     state.varyings = max(0, -(-inputs.bit_length() // 4) - interface.FIRST_VARYING)
     for number in range(state.varyings):
         interpolation, centroid = fragment.varying(number)

@@ -12,8 +12,12 @@ from softgl.units.formats import DEPTH, STENCIL, Format
 
 
 class Attachment(NamedTuple):
+    """A layer of an image, or one row of it, perhaps seen as another format of the same size."""
+
     image: Image
     layer: int = 0
+    format: Format | None = None
+    row: int | None = None
 
 
 class TargetLayout(NamedTuple):
@@ -50,15 +54,17 @@ class Targets:
             raise ValueError("depth and stencil targets need the DEPTH and STENCIL formats")
         self.layout = TargetLayout(
             min([size[0], *(image.width for image in self.images)]),
-            min([size[1], *(image.height for image in self.images)]),
+            min([size[1], *(a.image.height if a.row is None else 1 for a in attached)]),
             sample_counts.pop(),
-            tuple(each.image.format if each else None for each in colors),
+            tuple(each.format or each.image.format if each else None for each in colors),
             depth is not None,
             stencil is not None,
         )
 
         def surface(attachment: Attachment | None) -> int:
-            return attachment.image.surface(attachment.layer) if attachment else 0
+            return (
+                attachment.image.surface(attachment.layer, attachment.row or 0) if attachment else 0
+            )
 
         self._state = TargetState(
             tuple(map(surface, colors)), surface(depth), surface(stencil), *self.layout[:3]

@@ -35,9 +35,9 @@ class _Pool:
             threads=count,
             acquire=_python_function("PyThread_acquire_lock_timed"),
             release=_python_function("PyThread_release_lock"),
-            tile_task=self.kernels.tile_task,
             arena=self._memory.address,
             assemblies=ctypes.addressof(ASSEMBLIES),
+            **{name: at for name, at in self.kernels.addresses.items() if name.endswith("_task")},
         )
         self.address = ctypes.addressof(state)
         scratch = self._memory.address + count * layout.THREAD_REGION
@@ -58,7 +58,7 @@ class _Pool:
         self.kernels.serve(self.address, number)
 
     def call(self, kernel: Callable[..., None], may_not_end: bool, *arguments: int) -> None:
-        self.state.stop = 0
+        self.state.stop[0] = 0
         if not may_not_end or threading.current_thread() is not threading.main_thread():
             kernel(self.address, *arguments)
             return
@@ -67,7 +67,7 @@ class _Pool:
         try:
             self._deputy.submit(kernel, self.address, *arguments).result()
         except BaseException:
-            self.state.stop = 1
+            self.state.stop[0] = 1
             self._deputy.shutdown()
             self._deputy = None
             raise

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any, ParamSpec
 
@@ -20,6 +21,12 @@ _ROUTINES_KEPT = 512
 P = ParamSpec("P")
 
 
+def _unload(tracker: Any, jit: Any) -> None:
+    # In this order, which the collector would not keep to.
+    tracker.close()
+    jit.close()
+
+
 class Routine:
     """Loaded machine code. It is unloaded with this object, so keep it while the code may run."""
 
@@ -29,21 +36,16 @@ class Routine:
             library.export_symbol(name)
         with llvm_lock:
             # A JIT of its own is the only way to get all of a routine's memory back.
-            self._jit = llvm.create_lljit_compiler(machine())
-            self._tracker = library.link(self._jit, "routine")
-        self.addresses: dict[str, int] = {name: self._tracker[name] for name in exported}
+            jit = llvm.create_lljit_compiler(machine())
+            tracker = library.link(jit, "routine")
+        weakref.finalize(self, _unload, tracker, jit).atexit = False
+        self.addresses: dict[str, int] = {name: tracker[name] for name in exported}
         self.address = self.addresses[exported[0]]
 
-    def __del__(self) -> None:
-        # The tracker must go before its JIT, whichever order the collector would choose.
-        for part in ("_tracker", "_jit"):
-            if hasattr(self, part):
-                getattr(self, part).close()
-
-    def callable(self, parameters: tuple[DType, ...]) -> Callable[..., None]:
-        """The entry point as a function of Python integers, which releases the GIL."""
+    def callable(self, parameters: tuple[DType, ...], name: str = ENTRY) -> Callable[..., None]:
+        """An entry point as a function of Python integers, which releases the GIL."""
         kinds = [ctypes.c_int32 if dtype == I32 else ctypes.c_uint64 for dtype in parameters]
-        function: Any = ctypes.CFUNCTYPE(None, *kinds)(self.address)
+        function: Any = ctypes.CFUNCTYPE(None, *kinds)(self.addresses[name])
         function.routine = self
         return function  # type: ignore[no-any-return]
 

@@ -26,6 +26,7 @@ SAMPLE_PLACES = (96, 32), (224, 96), (32, 160), (160, 224)
 # Geometry is shared out in chunks of about equal weight: one for a primitive, more for a draw.
 CHUNK_WEIGHT = 2048
 DRAW_WEIGHT = 32
+ROUND_CHUNKS = 1024
 
 # Each thread has a region of the arena for vertices and another for primitives and bins. It takes
 # no more chunks once it has used its budget, so a region needs the budget and the largest chunk.
@@ -34,7 +35,8 @@ MOST_RECORDS = CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 2  # a smooth outline: two 
 THREAD_BUDGET = 6 << 20
 VERTEX_REGION = THREAD_BUDGET + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 16 * interface.VARYINGS
 THREAD_REGION = VERTEX_REGION + THREAD_BUDGET + MOST_RECORDS * (128 + 4 * 16) + (1 << 20)
-SCRATCH_BYTES = 6 << 20  # what a thread has for the kernels' own working records
+CHUNK_SCRATCH, TILE_SCRATCH = 4 << 20, 2 << 20  # a thread's room for the kernels' working records
+SCRATCH_BYTES = CHUNK_SCRATCH + TILE_SCRATCH
 
 CULL_FRONT, CULL_BACK = 1, 2
 FILL, OUTLINE, CORNERS = range(3)
@@ -113,6 +115,7 @@ class PipelineState:
     offset_depth = f32
     point_size = f32
     line_width = f32
+    whole_line_width = i32
     smooth_points = i32
     smooth_lines = i32
 
@@ -140,6 +143,7 @@ class PipelineState:
     shader_sets_depth = i32
     system_inputs = i32  # the components of v0 to v2 that the shader reads
     has_extras = i32  # primitives carry what `system_inputs` needs beyond position and facing
+    counts_stipple = i32
     varyings = i32
     interpolations = i32  # bit `way` is set for each way that needs weights
     ways = u8 * interface.VARYINGS
@@ -158,6 +162,7 @@ class Stream:
     fetch = i64
     register = i32
     divisor = i32
+    in_constants = i64  # whether `address` is an offset into the draw's constants
 
 
 @record
@@ -193,6 +198,8 @@ class Draw:
     # The kernels fill these in.
     primitives = i64  # in one instance
     weight_before = i64
+    stipple_at = i64 * 1  # the primitive up to which `stipple_count` is known
+    stipple_count = i64
 
 
 @record
@@ -228,8 +235,20 @@ class TargetState:
 
 
 @record
+class Bins:
+    """A chunk's entries, sorted into squares of `1 << shift` pixels: one tile each, or several."""
+
+    tiles = Rectangle  # all that the chunk touches
+    area = Rectangle  # the same, in bins
+    shift = i64
+    starts = pointer(i32)  # where each bin's entries start, and where the last one's end
+    entries = i64
+    padding = i64
+
+
+@record
 class Worker:
-    asleep = i64
+    asleep = i64 * 1
     lock = i64  # held; the worker sleeps by acquiring it again
     scratch = i64
     region = i64  # its offset in the arena
@@ -240,33 +259,33 @@ class Worker:
 
 @record
 class Pool:
-    """The threads, and the pass that they are working on."""
+    """The threads, and the pass that they are working on. Arrays of i64 hold one atomic word."""
 
-    tickets = i64  # the next one, and in the upper half, their number
-    ticket_padding = i64 * 15
-    finished = i64
-    finished_padding = i64 * 15
+    tickets = i64 * 16  # the next one, and in the upper half, their number
+    finished = i64 * 16
+    closing = i64 * 1
+    stop = i64 * 1
     task = i64
-    closing = i64
     threads = i64
     acquire = i64  # CPython's lock functions, which need no GIL
     release = i64
+    chunk_task = i64
+    set_up_task = i64
     tile_task = i64
+    shade_task = i64
     arena = i64
     assemblies = pointer(Assembly)
-    stop = i64
 
     targets = pointer(TargetState)
     draws = pointer(Draw)
     draw_count = i64
     constants = i64
-
-    # The kernels fill these in.
     weight = i64
     chunk_weight = i64
-    first_chunk = i64
+
+    first_chunk = i64  # of this round
     chunk_count = i64
-    bins = i64
-    stipple_at = i64  # the weight up to which `stipple_count` is known
-    stipple_count = i64
+    tiles = Rectangle
+    padding = i64 * 10
     workers = Worker * MAX_THREADS
+    bins = Bins * ROUND_CHUNKS

@@ -1,0 +1,90 @@
+"""A thread's working memory for a chunk of geometry.
+
+A chunk is worked through in *pieces*: some primitives of one instance of a draw, or whole instances.
+"""
+
+from __future__ import annotations
+
+from softgl.isa.interface import VERTEX_INPUTS, VERTEX_OUTPUTS
+from softgl.jit.abi import LIST_LANES, ROW_WORDS
+from softgl.raster.kernels.primitives import Entry, Primitive
+from softgl.raster.layout import (
+    CHUNK_WEIGHT,
+    MOST_CLIPPED_CORNERS,
+    MOST_RECORDS,
+    Draw,
+    PipelineState,
+    Pool,
+    Stream,
+    Worker,
+)
+from softgl.raster.records import f32, f64, i32, i64, pointer, record, u8
+from softgl.raster.simd import Pointer, cast, inline
+from softgl.raster.topology import Assembly
+
+MOST_VERTICES = 3 * CHUNK_WEIGHT + LIST_LANES + 16
+RECENT_VERTICES = 4096
+CLIP_WORDS = 24  # a corner in the clipper: position, weights, and distances from 16 planes
+
+# Besides three bits for the edges that show, a primitive's `outline` may have this one.
+RESTARTS_STIPPLE = 8
+
+
+@record
+class ScreenVertex:
+    x = i32
+    y = i32
+    z = f32
+    inverse_w = f32
+
+
+@record
+class Chunk:
+    inputs = f32 * (4 * VERTEX_INPUTS * ROW_WORDS)
+    outputs = f32 * (4 * VERTEX_OUTPUTS * ROW_WORDS)
+    elements = i32 * LIST_LANES
+    groups = f32 * (5 * 4 * 8)  # eight primitives and their entries on the way out
+
+    # By primitive.
+    corners = i32 * MOST_VERTICES  # vertex ids at first, then numbers in this piece
+    numbers = i32 * MOST_VERTICES
+    outline = u8 * MOST_VERTICES
+
+    # By vertex. The clipper adds to `screen`, and to the varyings in the arena.
+    vertex_ids = i32 * MOST_VERTICES
+    instance_ids = i32 * MOST_VERTICES
+    outside = i32 * MOST_VERTICES  # a bit for each plane
+    point_sizes = f32 * MOST_VERTICES
+    edge_flags = f32 * MOST_VERTICES
+    clip_rows = f32 * (12 * MOST_VERTICES)  # position, then the clip distances
+    screen = ScreenVertex * (MOST_VERTICES + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS)
+    recent = i32 * RECENT_VERTICES
+
+    # The polygon in the clipper, before and after a plane, and what becomes of it.
+    polygon = f64 * (2 * CLIP_WORDS * (MOST_CLIPPED_CORNERS + 2))
+    polygon_vertices = i32 * 32
+    polygon_edges = i32 * 32
+    triangles = i32 * 96
+    template = Primitive  # what the points and lines of one primitive have in common
+
+    entries = Entry * (MOST_RECORDS + 8)
+    entry_count = i64
+
+    stream = Stream
+    pool = pointer(Pool)
+    worker = pointer(Worker)
+    draw = pointer(Draw)
+    state = pointer(PipelineState)
+    assembly = pointer(Assembly)
+    draw_index = i64
+    record_bytes = i64
+    vertex_base = i64  # the arena offset of this piece's varyings
+    vertex_bytes = i64
+    vertex_count = i64
+    any_outside = i64
+    stipple = i64
+
+
+@inline
+def varyings_of(chunk: Pointer, vertex: int) -> Pointer:
+    return cast(f32, chunk.pool.arena + chunk.vertex_base + vertex * chunk.vertex_bytes)

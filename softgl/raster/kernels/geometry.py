@@ -1,0 +1,110 @@
+"""The geometry stage's entry points: one chunk of a pass, or vertices alone."""
+
+from __future__ import annotations
+
+from softgl.jit.abi import LIST_LANES, ROW_WORDS
+from softgl.raster.kernels.assemble import gather_piece
+from softgl.raster.kernels.bins import bin_entries
+from softgl.raster.kernels.chunk import Chunk
+from softgl.raster.kernels.primitives import RECORD_BYTES
+from softgl.raster.kernels.vertices import shade_list, shade_piece
+from softgl.raster.layout import Draw, OperationDraw, Pool, Worker
+from softgl.raster.records import i32
+from softgl.raster.simd import (
+    Pointer,
+    address,
+    atomic_load,
+    atomic_swap,
+    call,
+    cast,
+    kernel,
+    pause,
+    swap_float_mode,
+)
+
+
+@kernel
+def process_draw(chunk: Pointer, start: int, end: int) -> None:
+    """Primitives `start` to `end` of the current draw, counted through all its instances."""
+    pool, worker, draw = chunk.pool, chunk.worker, chunk.draw
+    chunk.state = state = draw.pipeline
+    chunk.assembly = pool.assemblies + (2 * draw.topology + state.provoking_first)
+    chunk.vertex_bytes = 16 * state.varyings
+    chunk.record_bytes = RECORD_BYTES << state.has_extras
+    if state.counts_stipple and start:
+        # The pattern runs on from the chunk before, which some thread took earlier.
+        while atomic_load(draw.stipple_at) != start:
+            pause()
+        chunk.stipple = draw.stipple_count
+    while start < end:
+        instance = start // draw.primitives
+        first = start - instance * draw.primitives
+        count = min(draw.primitives - first, end - start)
+        copies = (end - start) // count if count == draw.primitives else 1
+        gather_piece(chunk, first, count, instance, copies)
+        chunk.vertex_base = worker.vertices_end
+        entries_before = chunk.entry_count
+        shade_piece(chunk)
+        call(pool.set_up_task, chunk, count * copies, count)
+        if chunk.entry_count > entries_before:
+            worker.vertices_end += chunk.vertex_count * chunk.vertex_bytes
+        start += count * copies
+    if state.counts_stipple:
+        draw.stipple_count = chunk.stipple
+        atomic_swap(draw.stipple_at, end)
+
+
+@kernel
+def enter_operation(chunk: Pointer) -> None:
+    area, entry = cast(OperationDraw, chunk.draw).area, chunk.entries + chunk.entry_count
+    entry.x0, entry.y0, entry.x1, entry.y1 = area.x0, area.y0, area.x1, area.y1
+    entry.primitive, entry.draw = 0, chunk.draw_index
+    chunk.entry_count += area.x0 < area.x1 and area.y0 < area.y1
+
+
+def chunk_task(pool_address: int, worker_address: int, ticket: int) -> None:
+    pool, worker = cast(Pool, pool_address), cast(Worker, worker_address)
+    chunk = cast(Chunk, worker.scratch)
+    chunk.pool, chunk.worker, chunk.entry_count = pool, worker, 0
+    start = (pool.first_chunk + ticket) * pool.chunk_weight
+    end = start + pool.chunk_weight
+    index, beyond = 0, pool.draw_count
+    while beyond - index > 1:
+        middle = (index + beyond) >> 1
+        if pool.draws[middle].weight_before <= start:
+            index = middle
+        else:
+            beyond = middle
+    while index < pool.draw_count and pool.draws[index].weight_before < end:
+        chunk.draw_index, chunk.draw = index, pool.draws + index
+        draw = chunk.draw
+        first = start - draw.weight_before
+        stop = min(end - draw.weight_before, draw.primitives * draw.instances)
+        if not address(draw.pipeline):
+            if first <= 0:
+                enter_operation(chunk)
+        elif max(first, 0) < stop:
+            process_draw(chunk, max(first, 0), stop)
+        index += 1
+    bin_entries(chunk, pool.bins + ticket)
+
+
+def capture(
+    pool_address: int, draw: int, constants: int, ids: int, outputs: int, rows: int, count: int
+) -> None:
+    """Shade the vertices in `ids` (all vertex ids, then all instance ids) into `rows` rows."""
+    pool = cast(Pool, pool_address)
+    chunk = cast(Chunk, pool.workers[0].scratch)
+    chunk.pool, chunk.draw = pool, cast(Draw, draw)
+    float_mode = swap_float_mode(0)
+    for first in range(0, count, LIST_LANES):
+        lanes = min(LIST_LANES, count - first)
+        for lane in range(lanes):
+            chunk.vertex_ids[lane] = cast(i32, ids)[first + lane]
+            chunk.instance_ids[lane] = cast(i32, ids)[count + first + lane]
+        shade_list(chunk, constants, chunk.vertex_ids, chunk.instance_ids, lanes)
+        for row in range(rows):
+            shaded = cast(i32, chunk.outputs) + row * ROW_WORDS
+            for lane in range(lanes):
+                cast(i32, outputs)[row * count + first + lane] = shaded[lane]
+    swap_float_mode(float_mode)

@@ -1,0 +1,158 @@
+"""Shading what deferred draws have left showing: each pixel and primitive once, draw by draw."""
+
+from __future__ import annotations
+
+from softgl.raster.kernels.tile import MASKS, PLACES, PLANE, SLOT_SHIFT, SLOTS, put_item
+from softgl.raster.layout import TILE
+from softgl.raster.records import i32
+from softgl.raster.simd import (
+    Pointer,
+    Static,
+    Vector,
+    address,
+    call,
+    count_bits,
+    inline,
+    join,
+    kernel,
+    load,
+    lowest_bit,
+    mask_bits,
+    shuffle,
+    spread,
+    store,
+)
+
+_QUAD_CORNERS = Static(0, 0, 2, 2, 4, 4, 6, 6)
+_EVEN = 0x5555555555555555
+_FIRST_PIXEL = 0x1111  # in a mask, all the samples of a quad's first pixel
+
+
+@inline
+def slot_of(primitive_id: int) -> int:
+    return primitive_id >> SLOT_SHIFT & SLOTS - 1
+
+
+@inline
+def quad_ids(ids: Pointer) -> Vector:
+    return join(load(ids, 2), load(ids + TILE, 2))
+
+
+@inline
+def split_quad(tile: Pointer, ids: Pointer, samples: Vector, place: int) -> None:
+    """List each primitive that shows in a quad: as a quad, or as loose pixels if that is cheaper."""
+    remaining = mask_bits(samples != 0)
+    while remaining:
+        bit = lowest_bit(remaining)
+        primitive_id = ids[(bit >> 2) * PLANE + (bit >> 1 & 1) * TILE + (bit & 1)]
+        mask = mask_bits(samples == primitive_id)
+        remaining &= ~mask
+        pixels = mask | mask >> 8
+        pixels = (pixels | pixels >> 4) & 0xF
+        if tile.slots[slot_of(primitive_id)].needs_quads or count_bits(pixels) > 2:
+            put_item(tile.quads, tile.quad_count, primitive_id, place, mask)
+            tile.quad_count += 1
+            continue
+        count = tile.loose_count
+        for pixel in range(4):
+            pixel_place = place + (pixel & 1) + (pixel >> 1 << 16)
+            put_item(tile.loose, count, primitive_id, pixel_place, mask >> pixel & _FIRST_PIXEL)
+            count += pixels >> pixel & 1
+        tile.loose_count = count
+
+
+@inline
+def list_columns(
+    items: Pointer, count: int, ids: Pointer, columns: int, place: int, mask: int
+) -> int:
+    while columns:
+        x = lowest_bit(columns)
+        columns &= columns - 1
+        put_item(items, count, ids[x], place + x, mask)
+        count += 1
+    return count
+
+
+@kernel
+def list_row_pair(tile: Pointer, y: int, samples: int) -> None:
+    """List what shows in two rows of the tile, and wipe their ids."""
+    ids, place = tile.ids + (y - tile.area.y0) * TILE, tile.area.x0 | y << 16
+    alike, lower, upper = -1, 0, 0
+    for sample in range(samples):
+        same = 0
+        for block in range(TILE // 8):
+            at = ids + (sample * PLANE + 8 * block)
+            below, above = load(at, 8), load(at + TILE, 8)
+            corner = shuffle(load(ids + 8 * block, 8), _QUAD_CORNERS)
+            same |= mask_bits((below == corner) & (above == corner)) << 8 * block
+            lower |= (mask_bits(below == 0) ^ 0xFF) << 8 * block
+            upper |= (mask_bits(above == 0) ^ 0xFF) << 8 * block
+        alike &= same
+    if not lower | upper:
+        return
+    whole = alike & alike >> 1 & lower & _EVEN
+    everything = (1 << 4 * samples) - 1
+    tile.quad_count = list_columns(tile.quads, tile.quad_count, ids, whole, place, everything)
+    lower, upper = lower & ~(3 * whole), upper & ~(3 * whole)
+    if samples == 1 and not tile.slots_need_quads:
+        count = list_columns(tile.loose, tile.loose_count, ids, lower, place, 1)
+        tile.loose_count = list_columns(tile.loose, count, ids + TILE, upper, place + (1 << 16), 1)
+    else:
+        mixed = (lower | upper | (lower | upper) >> 1) & _EVEN
+        while mixed:
+            x = lowest_bit(mixed)
+            mixed &= mixed - 1
+            at = ids + x
+            if samples == 1:
+                split_quad(tile, at, quad_ids(at), place + x)
+            else:
+                first = join(quad_ids(at), quad_ids(at + PLANE))
+                second = join(quad_ids(at + 2 * PLANE), quad_ids(at + 3 * PLANE))
+                split_quad(tile, at, join(first, second), place + x)
+    for sample in range(samples):
+        store(ids + sample * PLANE, spread(i32, 128, 0))
+
+
+@kernel
+def sort_items(items: Pointer, count: int, target: Pointer, starts: Pointer, slots: int) -> None:
+    """Sort by slot, leaving where each slot's items start in `starts`."""
+    for slot in range(slots + 3):
+        starts[slot] = 0
+    for at in range(count):
+        starts[slot_of(items[at]) + 2] += 1
+    for slot in range(slots + 2):
+        starts[slot + 1] += starts[slot]
+    for at in range(count):
+        cursor = starts + (slot_of(items[at]) + 1)
+        put_item(target, cursor[0], items[at], items[PLACES + at], items[MASKS + at])
+        cursor[0] += 1
+
+
+@kernel
+def resolve(tile: Pointer) -> None:
+    samples, slots, shade = tile.pool.targets.samples, tile.slot_count, tile.pool.shade_task
+    for pair in range(tile.deferred_bottom >> 1, tile.deferred_top + 1 >> 1):
+        list_row_pair(tile, 2 * pair, samples)
+    if slots == 1:
+        call(
+            shade,
+            tile,
+            address(tile.slots[1]),
+            tile.quads,
+            tile.quad_count,
+            tile.loose,
+            tile.loose_count,
+        )
+    else:
+        quad_starts, loose_starts = tile.quad_starts, tile.loose_starts
+        sort_items(tile.quads, tile.quad_count, tile.sorted_quads, quad_starts, slots)
+        sort_items(tile.loose, tile.loose_count, tile.sorted_loose, loose_starts, slots)
+        for slot in range(1, slots + 1):
+            quads, loose = (
+                tile.sorted_quads + quad_starts[slot],
+                tile.sorted_loose + loose_starts[slot],
+            )
+            quad_count = quad_starts[slot + 1] - quad_starts[slot]
+            loose_count = loose_starts[slot + 1] - loose_starts[slot]
+            call(shade, tile, address(tile.slots[slot]), quads, quad_count, loose, loose_count)
+    tile.slot_count = tile.slots_need_quads = tile.quad_count = tile.loose_count = 0

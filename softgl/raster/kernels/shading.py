@@ -1,0 +1,114 @@
+"""Running the fragment shader over items, and merging what survives into the targets."""
+
+from __future__ import annotations
+
+from softgl.isa.interface import DEPTH
+from softgl.jit.abi import ALIVE_ROW, LIST_LANES, ROW_WORDS
+from softgl.raster.kernels.depth import depth_along_x, test_row, tests_of, texel_at
+from softgl.raster.kernels.interpolate import interpolate
+from softgl.raster.kernels.tile import MASKS, PLACES, Tile, primitive_of
+from softgl.raster.layout import PIXEL, Draw
+from softgl.raster.records import f32, i32
+from softgl.raster.simd import (
+    Pointer,
+    call,
+    cast,
+    count_bits,
+    fma,
+    inline,
+    kernel,
+    load,
+    mask_bits,
+    spread,
+    store,
+    vector,
+)
+
+_ALPHA_ROW = 3
+
+
+@inline
+def shader_coverage(tile: Pointer, state: Pointer, lane: int) -> int:
+    """The samples of a quad that kill and alpha to coverage let through."""
+    mask = 0xFFFF
+    if state.kills:
+        mask = mask_bits(load(cast(i32, tile.outputs) + (ALIVE_ROW * ROW_WORDS + lane), 4)) * 0x1111
+    if state.alpha_to_coverage:
+        alpha = load(tile.outputs + (_ALPHA_ROW * ROW_WORDS + lane), 4)
+        for sample in range(4):
+            mask &= ~(mask_bits(~(alpha > (sample + 0.5) / 4)) << 4 * sample)
+    return mask
+
+
+@kernel
+def test_late(tile: Pointer, state: Pointer, quads: Pointer, count: int) -> None:
+    """The depth and stencil tests of shaded quads, in order; narrows their masks."""
+    targets, tests = tile.pool.targets, tests_of(state)
+    for item in range(count):
+        mask = quads[MASKS + item] & shader_coverage(tile, state, 4 * item)
+        primitive = primitive_of(tile, quads[item])
+        x, y = quads[PLACES + item] & 0xFFFF, quads[PLACES + item] >> 16
+        for half in range(2 * state.samples if tests and mask else 0):
+            sample, row = half >> 1, y + (half & 1)
+            dx = vector(i32, 0, PIXEL) + (x * PIXEL + state.sample_x[sample] - primitive.x)
+            dy = spread(f32, 2, row * PIXEL + state.sample_y[sample] - primitive.y)
+            z = fma(dy, primitive.z_by_y, depth_along_x(dx, primitive.z_by_x, primitive.z))
+            if state.shader_sets_depth:
+                z = load(tile.outputs + (4 * DEPTH * ROW_WORDS + 4 * item + 2 * (half & 1)), 2)
+            covered = (mask >> 2 * half) << vector(i32, 31, 30)
+            depth_at = texel_at(targets.depth, sample, 4 * x, row)[0]
+            stencil_at = texel_at(targets.stencil, sample, x, row)[0]
+            is_back = primitive.inverse_w < 0.0
+            passed = test_row(state, tests, is_back, covered, z, depth_at, stencil_at)
+            mask &= ~((mask_bits(passed) ^ 3) << 2 * half)
+        quads[MASKS + item] = mask
+        tile.samples_passed += count_bits(mask)
+
+
+@kernel
+def shade_list(
+    tile: Pointer, draw: Pointer, quads: Pointer, quad_count: int, loose: Pointer, loose_count: int
+) -> None:
+    pool, state = tile.pool, draw.pipeline
+    loose_lane = 4 * quad_count + 7 & -8
+    if quad_count:
+        interpolate(tile, state, quads, quad_count, 0, True)
+    if loose_count:
+        interpolate(tile, state, loose, loose_count, loose_lane, False)
+    lanes = loose_lane + loose_count if loose_count else 4 * quad_count
+    shader, constants = state.fragment_shader, pool.constants + draw.constants
+    call(shader, tile.inputs, tile.outputs, constants, draw.textures, draw.blocks, lanes, pool.stop)
+    if state.tests_late:
+        test_late(tile, state, quads, quad_count)
+    for index in range(state.merger_count):
+        merger = state.mergers + index
+        surface = pool.targets.colors[merger.target]
+        colors, constant = tile.outputs + 4 * merger.target * ROW_WORDS, state.blend_color
+        if state.alpha_to_one:
+            store(colors + _ALPHA_ROW * ROW_WORDS, spread(f32, LIST_LANES, 1.0))
+        if quad_count:
+            call(merger.quads, surface, colors, constant, quads + PLACES, quads + MASKS, quad_count)
+        if loose_count:
+            colors += loose_lane
+            call(
+                merger.loose, surface, colors, constant, loose + PLACES, loose + MASKS, loose_count
+            )
+
+
+def shade_task(
+    tile: int, draw: int, quads: int, quad_count: int, loose: int, loose_count: int
+) -> None:
+    """Shade items of one draw. Loose pixels fill the list that the last quads leave open."""
+    while quad_count or loose_count:
+        some_quads = min(quad_count, LIST_LANES // 4)
+        some_loose = min(loose_count, LIST_LANES - (4 * some_quads + 7 & -8))
+        shade_list(
+            cast(Tile, tile),
+            cast(Draw, draw),
+            cast(i32, quads),
+            some_quads,
+            cast(i32, loose),
+            some_loose,
+        )
+        quads, quad_count = quads + 4 * some_quads, quad_count - some_quads
+        loose, loose_count = loose + 4 * some_loose, loose_count - some_loose

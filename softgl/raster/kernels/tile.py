@@ -1,0 +1,70 @@
+"""A thread's working memory for a tile."""
+
+from __future__ import annotations
+
+from softgl.isa.interface import FRAGMENT_INPUTS, FRAGMENT_OUTPUTS
+from softgl.jit.abi import ROW_WORDS
+from softgl.raster.kernels.primitives import RECORD_SHIFT, Primitive
+from softgl.raster.layout import MAX_SAMPLES, TILE, Draw, Pool, Rectangle
+from softgl.raster.records import f32, i32, i64, pointer, record
+from softgl.raster.simd import Pointer, cast, inline
+
+PLANE = TILE * TILE
+
+# An id names a primitive: its record's place in the arena, under the slot of its draw in the tile.
+# Slots start at 1, so that 0 is no primitive.
+SLOT_SHIFT = 25
+SLOTS = 1 << 32 - SLOT_SHIFT
+RECORD_MASK = (1 << SLOT_SHIFT) - 1
+
+# Fragments wait in lists of *items*, quads or loose pixels: all ids, all places, then all masks.
+PLACES = MAX_SAMPLES * PLANE + 2 * ROW_WORDS
+MASKS = 2 * PLACES
+_ITEM_WORDS = 3 * PLACES
+
+
+@record
+class Tile:
+    inputs = f32 * (4 * FRAGMENT_INPUTS * ROW_WORDS)
+    outputs = f32 * (4 * FRAGMENT_OUTPUTS * ROW_WORDS)
+
+    # Rows for interpolation: each lane's record, place in subpixels, vertices and weights.
+    records = i32 * ROW_WORDS
+    x = i32 * ROW_WORDS
+    y = i32 * ROW_WORDS
+    vertices = i32 * (4 * ROW_WORDS)
+    weights = f32 * (4 * 3 * ROW_WORDS)
+
+    ids = i32 * (
+        MAX_SAMPLES * PLANE
+    )  # what deferred draws show at each sample; all 0 between tiles
+    coverage = i32 * (8 * (TILE + 2))  # by strip and row, a byte a sample; all 0 between primitives
+    strip_starts = i32 * 8
+    strip_ends = i32 * 8
+    quads = i32 * _ITEM_WORDS
+    loose = i32 * _ITEM_WORDS
+    sorted_quads = i32 * _ITEM_WORDS
+    sorted_loose = i32 * _ITEM_WORDS
+    quad_starts = i32 * (SLOTS + 8)
+    loose_starts = i32 * (SLOTS + 8)
+    slots = pointer(Draw) * SLOTS
+
+    pool = pointer(Pool)
+    area = Rectangle
+    deferred_bottom = i64  # the rows of the tile that have ids
+    deferred_top = i64
+    slot_count = i64
+    slots_need_quads = i64
+    quad_count = i64
+    loose_count = i64
+    samples_passed = i64
+
+
+@inline
+def primitive_of(tile: Pointer, primitive_id: int) -> Pointer:
+    return cast(Primitive, tile.pool.arena + ((primitive_id & RECORD_MASK) << RECORD_SHIFT))
+
+
+@inline
+def put_item(items: Pointer, at: int, primitive_id: int, place: int, mask: int) -> None:
+    items[at], items[PLACES + at], items[MASKS + at] = primitive_id, place, mask

@@ -1,0 +1,118 @@
+"""The tile stage's entry point: everything in a round that touches one tile, in order."""
+
+from __future__ import annotations
+
+from softgl.jit.abi import LIST_LANES
+from softgl.raster.kernels.cover import COUNT, DEFER, LIST_QUADS, cover
+from softgl.raster.kernels.depth import TEST_DEPTH, tests_of
+from softgl.raster.kernels.primitives import Entry
+from softgl.raster.kernels.resolve import resolve
+from softgl.raster.kernels.tile import MASKS, PLACES, SLOTS, Tile, put_item
+from softgl.raster.layout import CHUNK_SCRATCH, TILE, TILE_SHIFT, OperationDraw, Pool, Worker
+from softgl.raster.records import u8
+from softgl.raster.simd import (
+    Pointer,
+    address,
+    atomic_add,
+    atomic_load,
+    call,
+    cast,
+    inline,
+    kernel,
+    prefetch,
+)
+
+_LIST_QUADS = LIST_LANES // 4
+_PREFETCH_AHEAD = 6
+
+
+@kernel
+def shade_quads(tile: Pointer, draw: Pointer, count: int) -> None:
+    """Shade the first `count` quads of an ordered draw, and keep the rest."""
+    items = tile.quads
+    call(tile.pool.shade_task, tile, draw, items, count, items, 0)
+    tile.quad_count -= count
+    for at in range(tile.quad_count):
+        kept = items + (count + at)
+        put_item(items, at, kept[0], kept[PLACES], kept[MASKS])
+
+
+@kernel
+def begin_draw(tile: Pointer, draw: Pointer) -> int:
+    """Returns the mode that `cover` needs for it."""
+    state = draw.pipeline
+    is_ordered = not address(state) or (state.shades != 0 and not state.deferred)
+    if tile.slot_count and (is_ordered or tile.slot_count == SLOTS - 1):
+        resolve(tile)
+    if not address(state):
+        return 0
+    if state.tests_late:
+        return LIST_QUADS | (TEST_DEPTH if state.rejects_early else 0)
+    mode = tests_of(state) | (COUNT if address(draw.counter) else 0)
+    if not state.deferred:
+        return mode | (LIST_QUADS if is_ordered else 0)
+    if not tile.slot_count:
+        tile.deferred_bottom, tile.deferred_top = tile.area.y1, tile.area.y0
+    tile.slot_count += 1
+    tile.slots[tile.slot_count] = draw
+    tile.slots_need_quads |= draw.needs_quads
+    return mode | DEFER
+
+
+@kernel
+def end_draw(tile: Pointer, draw: Pointer) -> None:
+    if tile.quad_count:
+        shade_quads(tile, draw, tile.quad_count)
+    if tile.samples_passed and address(draw.counter):
+        atomic_add(draw.counter, tile.samples_passed)
+    tile.samples_passed = 0
+
+
+@inline
+def operate(tile: Pointer, operation: Pointer) -> None:
+    area, wanted = tile.area, operation.area
+    x0, y0 = max(wanted.x0, area.x0), max(wanted.y0, area.y0)
+    x1, y1 = min(wanted.x1, area.x1), min(wanted.y1, area.y1)
+    if x0 < x1 and y0 < y1:
+        call(operation.routine, operation.arguments, x0, y0, x1, y1)
+
+
+@kernel
+def run_tile(tile: Pointer, column: int, row: int) -> None:
+    pool = tile.pool
+    current, draw, mode = -1, pool.draws, 0
+    for chunk in range(pool.chunk_count):
+        bins = pool.bins + chunk
+        if not (bins.tiles.x0 <= column < bins.tiles.x1 and bins.tiles.y0 <= row < bins.tiles.y1):
+            continue
+        shift, area = bins.shift - TILE_SHIFT, bins.area
+        number = ((row >> shift) - area.y0) * (area.x1 - area.x0) + (column >> shift) - area.x0
+        entries = cast(Entry, bins.entries)
+        for index in range(bins.starts[number], bins.starts[number + 1]):
+            entry = entries + index
+            prefetch(cast(u8, pool.arena + entry[_PREFETCH_AHEAD].primitive))
+            if entry.draw != current:
+                end_draw(tile, draw)
+                current, draw = entry.draw, pool.draws + entry.draw
+                mode = begin_draw(tile, draw)
+            if not address(draw.pipeline):
+                operate(tile, cast(OperationDraw, draw))
+                continue
+            cover(tile, draw.pipeline, mode, entry)
+            if tile.quad_count >= _LIST_QUADS:
+                shade_quads(tile, draw, tile.quad_count & -_LIST_QUADS)
+    end_draw(tile, draw)
+    if tile.slot_count:
+        resolve(tile)
+
+
+def tile_task(pool_address: int, worker_address: int, ticket: int) -> None:
+    pool = cast(Pool, pool_address)
+    tile = cast(Tile, cast(Worker, worker_address).scratch + CHUNK_SCRATCH)
+    columns = pool.tiles.x1 - pool.tiles.x0
+    column, row = pool.tiles.x0 + ticket % columns, pool.tiles.y0 + ticket // columns
+    tile.pool, area = pool, tile.area
+    area.x0, area.y0 = column * TILE, row * TILE
+    area.x1, area.y1 = area.x0 + TILE, area.y0 + TILE
+    if not atomic_load(pool.stop):
+        run_tile(tile, column, row)

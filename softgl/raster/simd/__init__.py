@@ -1,0 +1,47 @@
+"""What the kernels are written in: vectors, pointers and atomics as numba types.
+
+Every operation becomes LLVM instructions in place, so numba has nothing to compile for it.
+"""
+
+from softgl.raster.simd.pointers import address, cast, load, load_like, store
+from softgl.raster.simd.system import (
+    atomic_add,
+    atomic_load,
+    atomic_swap,
+    call,
+    compare_and_swap,
+    count_bits,
+    highest_bit,
+    lowest_bit,
+    pause,
+    prefetch,
+    swap_float_mode,
+)
+from softgl.raster.simd.types import Pointer, Static, Vector, inline, kernel
+from softgl.raster.simd.vectors import (
+    as_bits,
+    convert,
+    floor,
+    fma,
+    join,
+    largest,
+    mask_bits,
+    maximum,
+    minimum,
+    rint,
+    select,
+    shuffle,
+    smallest,
+    spread,
+    transpose,
+    vector,
+)
+
+__all__ = [
+    "Pointer", "Static", "Vector",
+    "address", "as_bits", "atomic_add", "atomic_load", "atomic_swap", "call", "cast",
+    "compare_and_swap", "convert", "count_bits", "floor", "fma", "highest_bit", "inline", "join",
+    "kernel", "largest", "load", "load_like", "lowest_bit", "mask_bits", "maximum", "minimum",
+    "pause", "prefetch", "rint", "select", "shuffle", "smallest", "spread", "store",
+    "swap_float_mode", "transpose", "vector",
+]  # fmt: skip

@@ -1,0 +1,113 @@
+"""Bit counting, atomics, calls through addresses, and the few things that differ by processor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import alloca_once
+
+from softgl.jit.target import target
+from softgl.raster.simd.types import call_llvm, primitive
+
+_INT64, _INT32, _BIT, _VOID = ir.IntType(64), ir.IntType(32), ir.IntType(1), ir.VoidType()
+_IS_X86 = target().triple.startswith("x86_64")
+_DEFAULT_MXCSR = 0x1F80
+
+
+@primitive
+def count_bits(_: Any) -> Any:
+    return types.int64, lambda builder, bits: builder.ctpop(bits)
+
+
+@primitive
+def lowest_bit(_: Any) -> Any:
+    """The number of the lowest bit that is set; 64 if none is."""
+    return types.int64, lambda builder, bits: builder.cttz(bits, _BIT(0))
+
+
+@primitive
+def highest_bit(_: Any) -> Any:
+    """The number of the highest bit that is set; -1 if none is."""
+    return types.int64, lambda builder, bits: builder.sub(_INT64(63), builder.ctlz(bits, _BIT(0)))
+
+
+def _word(builder: Any, pointer: Any) -> Any:
+    return builder.bitcast(pointer, _INT64.as_pointer())
+
+
+@primitive
+def atomic_load(_: Any) -> Any:
+    return types.int64, lambda builder, p: builder.load_atomic(_word(builder, p), "seq_cst", 8)
+
+
+def _exchange(operation: str) -> Any:
+    def returning_old_value(*_: Any) -> Any:
+        return types.int64, lambda b, p, value: b.atomic_rmw(
+            operation, _word(b, p), value, "seq_cst"
+        )
+
+    return primitive(returning_old_value)
+
+
+atomic_add, atomic_swap = _exchange("add"), _exchange("xchg")
+
+
+@primitive
+def compare_and_swap(*_: Any) -> Any:
+    """compare_and_swap(pointer, expected, new): whether it was stored."""
+
+    def emit(builder: Any, pointer: Any, expected: Any, new: Any) -> Any:
+        return builder.extract_value(
+            builder.cmpxchg(_word(builder, pointer), expected, new, "seq_cst"), 1
+        )
+
+    return types.boolean, emit
+
+
+@primitive
+def call(*_: Any) -> Any:
+    """call(address, *integers_or_pointers)"""
+
+    def emit(builder: Any, routine: Any, *arguments: Any) -> None:
+        kind = ir.FunctionType(_VOID, [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(routine, kind.as_pointer()), arguments)
+
+    return types.none, emit
+
+
+@primitive
+def prefetch(_: Any) -> Any:
+    for_reading, keep, data = _INT32(0), _INT32(3), _INT32(1)
+    return types.none, lambda b, p: call_llvm(
+        b, "llvm.prefetch.p0", _VOID, p, for_reading, keep, data
+    )
+
+
+@primitive
+def pause() -> Any:
+    """Tell the processor that this is a spin loop."""
+    if _IS_X86:
+        return types.none, lambda builder: call_llvm(builder, "llvm.x86.sse2.pause", _VOID)
+    return types.none, lambda builder: call_llvm(builder, "llvm.aarch64.isb", _VOID, _INT32(15))
+
+
+@primitive
+def swap_float_mode(_: Any) -> Any:
+    """Set this thread's rounding and denormal mode, and return the old one. 0 is IEEE's default."""
+
+    def emit_x86(builder: Any, mode: Any) -> Any:
+        slot = alloca_once(builder, _INT32)
+        call_llvm(builder, "llvm.x86.sse.stmxcsr", _VOID, slot)
+        old = builder.xor(builder.load(slot), _INT32(_DEFAULT_MXCSR))
+        builder.store(builder.xor(builder.trunc(mode, _INT32), _INT32(_DEFAULT_MXCSR)), slot)
+        call_llvm(builder, "llvm.x86.sse.ldmxcsr", _VOID, slot)
+        return builder.zext(old, _INT64)
+
+    def emit_arm(builder: Any, mode: Any) -> Any:
+        old = call_llvm(builder, "llvm.aarch64.get.fpcr", _INT64)
+        call_llvm(builder, "llvm.aarch64.set.fpcr", _VOID, mode)
+        return old
+
+    return types.int64, emit_x86 if _IS_X86 else emit_arm
