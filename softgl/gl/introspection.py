@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item")
 _Variable = TypeVar("_Variable", Attribute, Output)
-_NOTHING = Linked(None, None, "", (), (), (), b"", 0, (), (), (), 0, (), frozenset())
+_NOTHING = Linked._make([()] * len(Linked._fields))
 _BASE_NAMES = {"float": "FLOAT", "int": "INT", "uint": "UNSIGNED_INT", "bool": "BOOL"}
 _SHAPE_NAMES = {"2DRect": "2D_RECT", "2DMS": "2D_MULTISAMPLE"}
 

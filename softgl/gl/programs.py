@@ -53,6 +53,7 @@ class Program:
             del ctx.shared.programs.objects[self.name]
             for user in ctx.shared.contexts:
                 user.drawing.forget()
+                user.classic.forget()
 
     def linked(self) -> Linkage:
         if self.linkage is None:
