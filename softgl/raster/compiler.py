@@ -11,7 +11,7 @@ from pathlib import Path
 import llvmlite.binding as llvm
 import numba
 
-from softgl.jit.target import compile_module
+from softgl.jit.target import compile_module, optimise
 from softgl.raster.loader import UNITS
 
 
@@ -29,6 +29,11 @@ def unit_text(unit: str) -> str:
         )
         module.get_function(compiled.native_name).name = name
         whole.link_in(module)
+    # Unroll loops of a fixed length, and no others. That settles tuple indices, so that the run
+    # of the optimiser that follows finds that no function can fail.
+    for option in ("-unroll-runtime=false", "-unroll-allow-partial=false", "-unroll-threshold=600"):
+        llvm.set_option("", option)
+    optimise(whole, None, UNITS[unit], unroll=True)
     return str(whole)
 
 
