@@ -41,7 +41,9 @@ def decode(base: str, value: Sequence[object]) -> tuple[Number, ...] | None:
     bits = as_constant(value)
     if bits is None:
         return None
-    return tuple(map({"float": as_float, "int": as_signed, "uint": int, "bool": bool}[base], bits))
+    if base == "float":
+        return tuple(map(as_float, bits))
+    return tuple(as_signed(x) if base == "int" else x if base == "uint" else x != 0 for x in bits)
 
 
 def as_constant(value: Sequence[object]) -> Bits | None:

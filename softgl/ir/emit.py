@@ -175,7 +175,9 @@ class _Emitter:
         else:
             letters = OPCODES[op].operands if op in OPCODES else "f"
             if bundle.sources:
-                srcs = [self._vector(*pair) for pair in zip(bundle.sources, letters, strict=True)]
+                typed = list(zip(bundle.sources, letters, strict=True))
+                vectors = {pair: self._vector(*pair) for pair in dict.fromkeys(typed)}
+                srcs = [vectors[pair] for pair in typed]
                 dst = dst._replace(mask=sum(1 << home.component for home in homes))
                 if op == "LDU":
                     self._add(op, dst, srcs, block=bundle.detail)

@@ -85,8 +85,7 @@ class _Evaluator:
         self._diverged = False  # inside a branch that is inside that loop
 
     def operands(self, value: Value) -> Vector:
-        # A temporary has no value if it follows a loop that never ends.
-        return tuple([x if isinstance(x, int) else self._values.get(x, 0) for x in value])
+        return tuple([x if isinstance(x, int) else self._values[x] for x in value])
 
     def run(self, statements: list[Statement]) -> bool:
         """Returns whether the end of the statements can be reached."""
@@ -117,8 +116,7 @@ class _Evaluator:
                 if not self._if(statement):
                     return False
             elif type(statement) is structure.Loop:
-                if not self.loop(statement):
-                    return False
+                self.loop(statement)
             elif type(statement) is structure.Break:
                 self.leave_loop()
                 return False
@@ -187,11 +185,6 @@ class _Evaluator:
         (condition,) = self.operands((statement.condition,))
         if isinstance(condition, int):
             return self.run(statement.then if condition else statement.otherwise)
-        if condition.op == "NOT" and statement.otherwise:
-            (inverse,) = condition.args
-            assert isinstance(inverse, Node)
-            swapped = statement._replace(then=statement.otherwise, otherwise=statement.then)
-            return self.branch(swapped, inverse)
         return self.branch(statement, condition)
 
     def branch(self, statement: structure.If, condition: Node) -> bool:
@@ -215,6 +208,10 @@ class _Evaluator:
         # Beside an arm that breaks, the other is simply what comes next.
         survivor = ends[0][0] if len(ends) == 1 else None
         then, otherwise = (Block(make.block) if arm is survivor else arm for arm in arms)
+        if survivor is arms[0]:
+            inverse = make.one("NOT", condition)
+            assert isinstance(inverse, Node)
+            condition, then, otherwise = inverse, otherwise, then
         then.condition = otherwise.condition = condition
         make.block.items.append(Branch(condition, then, otherwise, statement.span))
         make.block.cost = inf
@@ -258,11 +255,12 @@ class _Evaluator:
             result[n] = new_phi(bundles[n // width])
         return tuple(result)
 
-    def loop(self, loop: structure.Loop) -> bool:
+    def loop(self, loop: structure.Loop) -> None:
         outer = self._assigned, self._exits, self._diverged
         self._assigned, self._diverged = loop.assigned, False
         try:
-            return self._unroll(loop) or self._repeat(loop)
+            if not self._unroll(loop):
+                self._repeat(loop)
         finally:
             self._assigned, self._exits, self._diverged = outer
 
@@ -300,7 +298,7 @@ class _Evaluator:
         self._inline(block)
         return True
 
-    def _repeat(self, loop: structure.Loop) -> bool:
+    def _repeat(self, loop: structure.Loop) -> None:
         make, contents = self.make, self.memory.contents
         entry, phis = Copies([], loop.span), []
         for variable, value in self._snapshot(loop.assigned).items() if loop.repeats else ():
@@ -322,7 +320,6 @@ class _Evaluator:
         make.block.items += [entry, Repeat(body, loop.span)]
         make.block.cost = inf
         self._merge(exits, uniform=False)
-        return True
 
 
 class _FlatEvaluator(_Evaluator):
@@ -361,7 +358,7 @@ class _FlatEvaluator(_Evaluator):
     def leave_loop(self) -> None:
         self._breaks.append((self._active, self._snapshot(self._assigned)))
 
-    def loop(self, loop: structure.Loop) -> bool:
+    def loop(self, loop: structure.Loop) -> None:
         outer = self._assigned, self._breaks, self._active
         self._assigned, self._breaks = loop.assigned, []
         turns = 0
@@ -378,4 +375,3 @@ class _FlatEvaluator(_Evaluator):
         for taken, values in reversed(self._breaks):
             self._select(taken, values, self._snapshot(loop.assigned))
         self._assigned, self._breaks, self._active = outer
-        return True

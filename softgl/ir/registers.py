@@ -45,6 +45,8 @@ class Allocator:
     def place(self, bundle: Bundle) -> None:
         """Find homes for the results of an instruction."""
         nodes, phi_of = bundle.nodes, self._schedule.phi_of
+        if nodes[0] in self.homes or self._place_with_companions(bundle):
+            return
         phis = [phi_of[node] for node in nodes if node in phi_of]
         wanted = [self._outputs[node] for node in nodes if node in self._outputs]
         if len(phis) == len(nodes) and len({phi.bundle for phi in phis}) == 1:
@@ -55,7 +57,17 @@ class Allocator:
         if together and not (fixed and [h.component for h in wanted] != [n.lane for n in nodes]):
             self.homes.update(zip(nodes, wanted, strict=True))
         else:
-            self._take(nodes, self._first_fit(nodes, fixed))
+            self._take(nodes, self._first_fit(_choices(nodes, fixed)))
+
+    def _place_with_companions(self, bundle: Bundle) -> bool:
+        """The first of some bundles that are later read as one vector books a register for all."""
+        bundles = self._schedule.companions.get(bundle, ())
+        nodes = [node for other in bundles for node in other.nodes]
+        claims = (self.homes, self._outputs, self._schedule.phi_of)
+        if not nodes or any(n.op in _FIXED or n in claim for n in nodes for claim in claims):
+            return False
+        self._take(nodes, self._first_fit([list(range(len(nodes)))]))
+        return True
 
     def place_phi(self, phi: Node) -> None:
         """Find homes for a phi's bundle: where its first values are, if they have just died."""
@@ -70,15 +82,10 @@ class Allocator:
             and not self._busy[home.component] >> home.register & 1
             for home in homes
         )
-        self._take(phis, homes if reusable else self._first_fit(phis, fixed=False))
+        self._take(phis, homes if reusable else self._first_fit(_choices(phis, fixed=False)))
 
-    def _first_fit(self, nodes: Sequence[Node], fixed: bool) -> list[Home]:
-        # A lone scalar fills registers from w down, which leaves x, y and z for vectors.
-        choices = [[node.lane for node in nodes]]
-        if len(nodes) == 1 and not fixed:
-            choices = [[3], [2], [1], [0]]
-        elif len(nodes) == 2 and not fixed:
-            choices += [[0, 1], [2, 3]]
+    def _first_fit(self, choices: list[list[int]]) -> list[Home]:
+        """The lowest temporary in which any of these sets of components is free."""
         fits = []
         for components in choices:
             busy = 0
@@ -93,6 +100,15 @@ class Allocator:
             self.homes[node] = home
             self._busy[home.component] |= 1 << home.register
             self._expiring.setdefault(self._schedule.last_use[node], []).append(home)
+
+
+def _choices(nodes: Sequence[Node], fixed: bool) -> list[list[int]]:
+    """The components that nodes could take, the best first."""
+    own = [node.lane for node in nodes]
+    if fixed or len(nodes) > 2:
+        return [own]
+    # A lone scalar fills registers from w down, which leaves x, y and z for vectors.
+    return [[3], [2], [1], [0]] if len(nodes) == 1 else [own, [0, 1], [2, 3]]
 
 
 def lowest_clear_bit(bits: int) -> int:

@@ -36,6 +36,8 @@ class Schedule:
         self.last_use: dict[Node, int] = {}
         # Values that can be computed straight into the phi that they would be copied to.
         self.phi_of: dict[Node, Node] = {}
+        # For a bundle, the others that some instruction would like to read from the same register.
+        self.companions: dict[Bundle, list[Bundle]] = {}
         self._defined: dict[Node, int] = {}
         self._last_read: dict[Node, int] = {}
         self._loop_starts: list[int] = []
@@ -71,6 +73,16 @@ class Schedule:
             self._read(node.args)
             self._defined[node] = len(self.steps)
         self.steps.append(bundle)
+        for vector in bundle.sources or zip(*[node.args for node in nodes], strict=True):
+            if len(vector) > 1:
+                self._read_together(vector)
+
+    def _read_together(self, vector: Iterable[Operand]) -> None:
+        holders = [node for node in map(holder, vector) if node and node.op != "PHI"]
+        bundles = list(dict.fromkeys(node.bundle for node in holders if node.bundle))
+        fits = len(bundles) > 1 and sum(len(bundle.nodes) for bundle in bundles) <= 4
+        if fits and self.companions.keys().isdisjoint(bundles):
+            self.companions.update(dict.fromkeys(bundles, bundles))
 
     def _copies(self, copies: Copies) -> None:
         pairs = [(phi, value) for phi, value in copies.pairs if phi.uses]
@@ -148,7 +160,7 @@ def _only_copies(arm: Block) -> bool:
 
 
 def _saturate_source(clamps: list[Node]) -> bool:
-    """Have the instruction whose results only these SAT nodes use do their work, if there is one."""
+    """If only these SAT nodes use some instruction's results, have it do their work."""
     sources = [x for node in clamps for x in node.args if isinstance(x, Node) and x.uses == 1]
     bundle = sources[0].bundle if sources else None
     if bundle is None or bundle.op not in OPCODES or OPCODES[bundle.op].result not in "fx":

@@ -154,7 +154,7 @@ def _vectors(variable: Global) -> Iterator[tuple[int, Varying]]:
     members: list[Variable | Field] = [variable.first]
     types = [type]
     if variable.block:
-        members = list(type.without_array.fields) * (variable.block.length or 1)
+        members = [*type.without_array.fields * (variable.block.length or 1)]
         types = [member.type for member in members]
     for member, member_type in zip(members, types, strict=True):
         for _, leaf in member_type.leaves():

@@ -1,4 +1,4 @@
-"""A link from end to end: check the rules, record each stage, optimise, and lay out what is left."""
+"""A whole link: check the rules, record each stage, optimise, and lay out what is left."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ def _assign(
     may_overlap: bool = False,
     reserved: Sequence[int] = (),
 ) -> dict[str, int]:
-    """Those with a location first, then the others from the largest down, each as low as it fits."""
+    """Those with a location first, then the rest from the largest down, as low as they fit."""
     locations: dict[str, int] = {}
     owners = dict.fromkeys(reserved, "")
     fixed = {

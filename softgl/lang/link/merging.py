@@ -126,15 +126,16 @@ def _disagreement(ours: Variable, theirs: Variable, same_stage: bool) -> str | N
     if (ours.block and ours.block.name) != (theirs.block and theirs.block.name):
         return f"is {_membership(ours)} {elsewhere} {_membership(theirs)}"
     if not _sizes_fit(ours, theirs):
-        return f"has type {_extent(ours)} {elsewhere} {_extent(theirs)}{advice(ours.type, theirs.type)}"
+        hint = advice(ours.type, theirs.type)
+        return f"has type {_extent(ours)} {elsewhere} {_extent(theirs)}{hint}"
     if ours.value and theirs.value:
         if ours.value != theirs.value:
             return "has a different initializer in another shader"
     elif (ours.value or ours.initializer) and (theirs.value or theirs.initializer):
         return "has initializers in two shaders, so they must be equal constants"
-    if None not in (ours.location, theirs.location):
-        if (ours.location, ours.index or 0) != (theirs.location, theirs.index or 0):
-            return f"has location {ours.location} {elsewhere} {theirs.location}"
+    places = [(v.location, v.index or 0) for v in (ours, theirs) if v.location is not None]
+    if len(set(places)) > 1:
+        return f"has location {ours.location} {elsewhere} {theirs.location}"
     if not same_stage:
         return None
     if ours.name == "gl_FragCoord":

@@ -163,7 +163,7 @@ class UniformTable:
             indexed = any(storage in need.indexed for need in needs)
             live = {word // 4 for need in needs for word in need.words.get(storage, ())}
             slots = self._slots[storage] = {}
-            for part in (one for part in entry.parts for one in part.elements()):
+            for part in (one for whole in entry.parts for one in whole.elements()):
                 own = range(entry.slot(part), entry.slot(part) + part.element.columns)
                 if own and (indexed or not live.isdisjoint(own)):
                     self.state.append(StateUniform(part.name, part.element.name, self.constants))
