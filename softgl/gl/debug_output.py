@@ -52,6 +52,10 @@ _OBJECTS: dict[int, Callable[[Context], dict[int, Any]]] = {
 }
 
 
+class _ListName:
+    """Carries a display list's label."""
+
+
 def _only(kind: type, objects: dict[int, Any]) -> dict[int, Any]:
     return {name: each for name, each in objects.items() if isinstance(each, kind)}
 
@@ -152,6 +156,8 @@ def _object(ctx: Context, identifier: int, name: int) -> Any:
     objects = _OBJECTS[check_enum("kind of object", identifier, _OBJECTS)](ctx)
     if not name or name not in objects:
         raise InvalidValue(f"there is no {enum_name(identifier)} object named {name}")
+    if identifier == gl.GL_DISPLAY_LIST:  # a list's commands are replaced whole, and its name stays
+        return ctx.shared.labelled_lists.setdefault(name, _ListName())
     return objects[name]
 
 

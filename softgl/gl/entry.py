@@ -8,7 +8,7 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from softgl.gl.errors import NoContext, OutOfMemory
+from softgl.gl.errors import GLError, NoContext, OutOfMemory
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -68,8 +68,8 @@ def _out_of_memory(ctx: Context, function: Implementation, cause: MemoryError) -
 @cache
 def _binder(count: int, star_args: bool) -> Callable[[Implementation], FunctionType]:
     arguments = "".join(f"a{i}, " for i in range(count)) + "*rest, " * star_args
-    scope: dict[str, Any] = {}
-    exec(compile(_CALLER.format(arguments=arguments), "<entry point>", "exec"), globals(), scope)
+    scope = {**globals(), "GLError": GLError}
+    exec(compile(_CALLER.format(arguments=arguments), "<entry point>", "exec"), scope)
     return cast(Callable[[Implementation], FunctionType], scope["bind"])
 
 

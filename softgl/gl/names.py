@@ -100,6 +100,7 @@ class ShareGroup:
         self.assembly_programs: Names[Any] = Names("ARB program", "glGenProgramsARB")
         self.fences: Names[Any] = Names("sync object", "glFenceSync")
         self.lists: dict[int, Any] = {}
+        self.labelled_lists: dict[int, object] = {}
         self.labels: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
     def touch(self, dirty: int) -> None:

@@ -1,12 +1,12 @@
 import array
 import ctypes
 
-import glm
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
+from pyglm import glm
 
 from softgl.gl import GLError
 from softgl.gl.arrays import as_bytes, as_text, as_values, deliver, writable_bytes

@@ -1,6 +1,6 @@
-import glm
 import numpy as np
 import pytest
+from pyglm import glm
 
 from softgl import gl
 from tests.gl.helpers import (
