@@ -11,16 +11,35 @@ from softgl.isa.program import Program
 from softgl.jit import abi
 from softgl.jit.shader_flow import ACTIVE, Batch, Registers
 from softgl.jit.shader_memory import SAMPLER_LANES, Row, ShaderFunction, Slot
+from softgl.jit.shader_order import by_readiness
 from softgl.jit.shader_plan import Phase, Planner
 from softgl.lanes import F32, I32, U64, Value
 
 
-def batch_width(program: Program, phase: Phase, vector_lanes: int, size: int) -> int:
-    import os
+# Bounds on a cost times the hardware vectors in a batch, which is what compile time follows.
+_LOOP_BUDGET = 4000
+_STRAIGHT_BUDGET = 2000
+_MEMORY_BOUND = 40  # a phase that costs less than this waits for its rows, not its arithmetic
+_ARRAY_BYTES = 32 * 1024  # a first-level cache
 
-    if phase.body.loops:
-        return int(os.environ.get("WL", 32))
-    return int(os.environ.get("WS", 16))
+
+def batch_vectors(phase: Phase, phases: list[Phase]) -> int:
+    """How many hardware vectors make a batch. Several overlap each other's latency.
+
+    Straight code gains little past two, since successive batches overlap too. Iterations of a loop
+    cannot, and a sampler that is called per batch needs lanes to pay for the call; those get four.
+    More than that spill, and keep more lanes waiting for the slowest.
+    """
+    body = phase.body
+    if body.loops or body.samples:
+        vectors, budget = 4, _LOOP_BUDGET
+        cost = sum(each.body.cost for each in phases if each.body.loops or each.body.samples)
+    else:
+        vectors, budget = 1 + (body.cost >= _MEMORY_BOUND), _STRAIGHT_BUDGET
+        cost = sum(each.body.cost for each in phases)
+    while vectors > 1 and vectors * cost > budget:
+        vectors //= 2
+    return vectors
 
 
 def emit(program: Program, vector_lanes: int) -> ShaderFunction:
@@ -28,11 +47,17 @@ def emit(program: Program, vector_lanes: int) -> ShaderFunction:
     planner = Planner(program)
     phases = planner.phases()
     function = ShaderFunction(program, planner.array_reads)
-    size = sum(phase.body.cost for phase in phases)
+    lane_bytes = sum(4 * program.arrays[array] for array, _ in planner.array_reads)
     registers = Registers()
     for phase in phases:
-        function.width = batch_width(program, phase, vector_lanes, size)
+        width = batch_vectors(phase, phases) * vector_lanes
+        while width > 1 and width * lane_bytes > _ARRAY_BYTES:
+            width //= 2
+        function.width, first = max(width, SAMPLER_LANES), len(function.blocks)
         registers = _emit_phase(function, phase, registers, vector_lanes, phase is phases[-1])
+        if function.width <= 2 * vector_lanes:  # a wider batch has no registers to spare
+            for block in function.blocks[first:]:
+                block.lines = by_readiness(block.lines)
     return function
 
 

@@ -35,7 +35,8 @@ class ShaderFunction(Function):
     def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
         super().__init__(abi.SHADER, SAMPLER_LANES)
         self.program = program
-        inputs, self.outputs, self._constants, self._textures, self._blocks_table = self.arguments[
+        self.blocks = self._blocks
+        inputs, self.outputs, self._constants, self._textures, self._uniform_blocks = self.arguments[
             :5
         ]
         self.count, self.stop = self.arguments[5:]
@@ -153,7 +154,7 @@ class ShaderFunction(Function):
 
     def block_word(self, slot: int, offset: Value, component: int) -> Value:
         """What LDU gives in one component."""
-        record = self._blocks_table + slot * abi.BLOCK.itemsize
+        record = self._uniform_blocks + slot * abi.BLOCK.itemsize
         address, size = (self.field(record, abi.BLOCK, name) for name in ("address", "size"))
         words = (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
         word = (offset >> 2) + component

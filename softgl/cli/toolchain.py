@@ -1,0 +1,98 @@
+"""`softgl compile`, `softgl assemble` and `softgl disassemble`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from softgl.kit.files import read_text, replacing
+
+if TYPE_CHECKING:
+    from softgl.isa import Program
+
+_VERTEX_SUFFIXES = ".vert", ".vs", ".vp"
+
+
+def register(commands: Any) -> None:
+    compiler = commands.add_parser("compile", help="turn a shader into softgl's assembly or binary")
+    compiler.add_argument("file", type=Path, help="GLSL, or an ARB vertex or fragment program")
+    compiler.add_argument(
+        "--stage",
+        choices=("vertex", "fragment"),
+        help=f"the default is vertex for {', '.join(_VERTEX_SUFFIXES)} and fragment for the rest",
+    )
+    compiler.add_argument(
+        "--capability",
+        choices=("1.0", "2.0"),
+        default="2.0",
+        help="1.0 allows only floats, and no branches (default: 2.0)",
+    )
+    compiler.add_argument("-o", "--output", type=Path, help="a .sgb binary, or else assembly")
+    compiler.set_defaults(run=_compile)
+
+    assembler = commands.add_parser("assemble", help="turn assembly into a binary")
+    assembler.add_argument("file", type=Path, help="a .sga file")
+    assembler.add_argument("-o", "--output", type=Path, help="the default is FILE with .sgb")
+    assembler.set_defaults(run=_assemble)
+
+    disassembler = commands.add_parser("disassemble", help="print a binary as assembly")
+    disassembler.add_argument("file", type=Path, help="a .sgb file")
+    disassembler.add_argument("-o", "--output", type=Path, help="write it here instead")
+    disassembler.set_defaults(run=_disassemble)
+
+
+def _compile(args: Namespace) -> None:
+    from softgl import isa
+
+    program = _compiled(args.file, args.stage, int(float(args.capability)))
+    binary = args.output and args.output.suffix.lower() == ".sgb"
+    _deliver(isa.encode(program) if binary else isa.disassemble(program, True), args.file, args.output)
+
+
+def _assemble(args: Namespace) -> None:
+    from softgl import isa
+
+    _deliver(isa.encode(isa.load(args.file)), args.file, args.output or args.file.with_suffix(".sgb"))
+
+
+def _disassemble(args: Namespace) -> None:
+    from softgl import isa
+
+    _deliver(isa.disassemble(isa.load(args.file)), args.file, args.output)
+
+
+def _deliver(result: str | bytes, source: Path, output: Path | None) -> None:
+    if output is None:
+        print(result, end="")
+    elif output.exists() and output.samefile(source):
+        raise ValueError(f"{output} is the input; choose another file with -o")
+    else:
+        with replacing(output) as scratch:
+            scratch.write_bytes(result.encode() if isinstance(result, str) else result)
+
+
+def _compiled(path: Path, stage: str | None, capability: int) -> Program:
+    from softgl.cli.toy_programs import complete_shadertoy
+    from softgl.isa.assembler import is_assembly
+    from softgl.lang import arb, link
+    from softgl.lang.link.export import named_program
+
+    text, variant = read_text(path), link.Variant(capability=capability)
+    if is_assembly(text):
+        raise ValueError(f"{path} is assembly already; use softgl assemble")
+    stage = stage or ("vertex" if path.suffix.lower() in _VERTEX_SUFFIXES else "fragment")
+    if header := re.search(r"(?m)^\s?!!ARB([vf])p", text):
+        stage = "vertex" if header[1] == "v" else "fragment"
+        glsl = arb.translate(stage, text, str(path)).glsl
+        request, variant = link.Request(()), variant._replace(**{f"{stage}_stage": glsl})  # type: ignore[arg-type]
+    else:
+        request = link.Request((link.Source(stage, complete_shadertoy(text), str(path)),))
+    try:
+        linked = link.link(request, variant)
+    except link.LinkError as error:
+        raise ValueError(error.log.rstrip()) from None
+    print(linked.log, end="", file=sys.stderr)
+    return named_program(linked, stage)
