@@ -6,10 +6,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from softgl.cli import device, diff, shade, view
+from softgl.cli import device, diff, shade, toolchain, view
 from softgl.kit.scripts import Parser, plain_errors
 
-MODULES = (view, shade, diff, device)
+MODULES = (view, shade, diff, device, toolchain)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

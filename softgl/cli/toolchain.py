@@ -49,13 +49,17 @@ def _compile(args: Namespace) -> None:
 
     program = _compiled(args.file, args.stage, int(float(args.capability)))
     binary = args.output and args.output.suffix.lower() == ".sgb"
-    _deliver(isa.encode(program) if binary else isa.disassemble(program, True), args.file, args.output)
+    _deliver(
+        isa.encode(program) if binary else isa.disassemble(program, True), args.file, args.output
+    )
 
 
 def _assemble(args: Namespace) -> None:
     from softgl import isa
 
-    _deliver(isa.encode(isa.load(args.file)), args.file, args.output or args.file.with_suffix(".sgb"))
+    _deliver(
+        isa.encode(isa.load(args.file)), args.file, args.output or args.file.with_suffix(".sgb")
+    )
 
 
 def _disassemble(args: Namespace) -> None:
@@ -76,7 +80,7 @@ def _deliver(result: str | bytes, source: Path, output: Path | None) -> None:
 
 def _compiled(path: Path, stage: str | None, capability: int) -> Program:
     from softgl.cli.toy_programs import complete_shadertoy
-    from softgl.isa.assembler import is_assembly
+    from softgl.isa.spelling import is_assembly
     from softgl.lang import arb, link
     from softgl.lang.link.export import named_program
 

@@ -85,8 +85,9 @@ def _assembly(path: Path) -> tuple[str, str]:
     """The text of a program for the fragment stage, and a vertex shader to go with it."""
     from softgl import isa
 
-    text = isa.disassemble(isa.load(path))
-    inputs = re.findall(r"(?m)^\.input\b.*?\bvec2 (\w+)", text)
+    program = isa.load(path)
+    text = isa.disassemble(program)
+    inputs = [s.name for s in program.symbols if s.role == isa.Role.VARYING and s.type == "vec2"]
     return text, _vertex_shader(None, inputs, "gl_TexCoord" in text)
 
 

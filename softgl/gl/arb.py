@@ -125,7 +125,11 @@ def glProgramStringARB(ctx: Context, target: int, format: int, length: int, stri
     program = _binding(ctx, target).program
     check_enum("program format", format, (gl.GL_PROGRAM_FORMAT_ASCII_ARB,))
     # A caller with a str has counted its characters, which its comments may make fewer than bytes.
-    raw = string[:length].encode(errors="replace") if isinstance(string, str) else bytes(as_bytes(string, length))
+    raw = (
+        string[:length].encode(errors="replace")
+        if isinstance(string, str)
+        else bytes(as_bytes(string, length))
+    )
     text = raw.decode(errors="replace")
     try:
         program.translation = arb.translate(_STAGES[target], text)
@@ -160,7 +164,10 @@ def glGetProgramivARB(ctx: Context, target: int, pname: int, params: Array = Non
     }
     if not vertex:
         resources |= {
-            "ALU_INSTRUCTIONS": (counts.instructions - counts.texture_instructions, arb.MAX_INSTRUCTIONS),
+            "ALU_INSTRUCTIONS": (
+                counts.instructions - counts.texture_instructions,
+                arb.MAX_INSTRUCTIONS,
+            ),
             "TEX_INSTRUCTIONS": (counts.texture_instructions, arb.MAX_INSTRUCTIONS),
             "TEX_INDIRECTIONS": (counts.indirections, arb.MAX_INSTRUCTIONS),
         }
@@ -196,7 +203,9 @@ def _set(ctx: Context, kind: str, target: int, index: int, values: NDArray[Any])
 def _parameter_calls(kind: str, letter: str) -> list[Callable[..., Any]]:
     dtype = np.dtype(letter)
 
-    def scalars(ctx: Context, target: int, index: int, x: float, y: float, z: float, w: float) -> None:
+    def scalars(
+        ctx: Context, target: int, index: int, x: float, y: float, z: float, w: float
+    ) -> None:
         _set(ctx, kind, target, index, np.array([x, y, z, w], float))
 
     def vector(ctx: Context, target: int, index: int, params: Array) -> None:
@@ -213,10 +222,18 @@ def _parameter_calls(kind: str, letter: str) -> list[Callable[..., Any]]:
     ]
 
 
-glProgramEnvParameter4fARB, glProgramEnvParameter4fvARB, glGetProgramEnvParameterfvARB = _parameter_calls("Env", "f")
-glProgramEnvParameter4dARB, glProgramEnvParameter4dvARB, glGetProgramEnvParameterdvARB = _parameter_calls("Env", "d")
-glProgramLocalParameter4fARB, glProgramLocalParameter4fvARB, glGetProgramLocalParameterfvARB = _parameter_calls("Local", "f")
-glProgramLocalParameter4dARB, glProgramLocalParameter4dvARB, glGetProgramLocalParameterdvARB = _parameter_calls("Local", "d")
+glProgramEnvParameter4fARB, glProgramEnvParameter4fvARB, glGetProgramEnvParameterfvARB = (
+    _parameter_calls("Env", "f")
+)
+glProgramEnvParameter4dARB, glProgramEnvParameter4dvARB, glGetProgramEnvParameterdvARB = (
+    _parameter_calls("Env", "d")
+)
+glProgramLocalParameter4fARB, glProgramLocalParameter4fvARB, glGetProgramLocalParameterfvARB = (
+    _parameter_calls("Local", "f")
+)
+glProgramLocalParameter4dARB, glProgramLocalParameter4dvARB, glGetProgramLocalParameterdvARB = (
+    _parameter_calls("Local", "d")
+)
 
 # The extension's attribute calls became GL's own.
 globals().update(

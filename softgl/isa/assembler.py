@@ -13,7 +13,7 @@ from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import Interpolation, Program, Role, Stage, Symbol, Varying
 from softgl.isa.scanner import Line
 from softgl.isa.span import ProgramError, SourceFile, Span
-from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS, SATURATE, TARGETS
+from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS, SATURATE, TARGETS, is_assembly
 from softgl.isa.structure import positions
 from softgl.isa.symbols import fault
 from softgl.isa.verifier import verify
@@ -26,12 +26,6 @@ _FILES = {letter: file for file, letter in FILE_LETTERS.items()}
 _STAGES = [stage.name.lower() for stage in Stage]
 _ROLES = [role.name.lower() for role in Role]
 _DIRECTIVES = ["capability", "interpolate", "constants", "array", "table", *_ROLES]
-_START = re.compile(r"\ufeff?(?:\s|#[^\r\n]*+)*+\.(?:vertex|fragment)\b", re.IGNORECASE)
-
-
-def is_assembly(text: str) -> bool:
-    """Whether a text starts as assembly does, which no GLSL can."""
-    return bool(_START.match(text))
 
 
 def assemble(text: str, name: str = "<assembly>") -> Program:

@@ -116,6 +116,11 @@ class Program:
         self._instructions = unpacked
         return unpacked
 
+    def replace(self, **changes: Any) -> "Program":
+        """A program that differs in some of the constructor's arguments."""
+        names = "stage", "instructions", "varyings", "arrays", "table", "constants", "symbols"
+        return Program(**{name: getattr(self, name) for name in names} | changes)
+
     def varying(self, number: int) -> Varying:
         """The interpolation of fragment input v(4 + number)."""
         return self.varyings[number] if number < len(self.varyings) else Varying()

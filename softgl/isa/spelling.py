@@ -1,5 +1,7 @@
 """The words of assembly text, which the assembler and the disassembler share."""
 
+import re
+
 from softgl.isa.instruction import File
 
 COMPONENT_LETTERS = "xyzw"
@@ -25,3 +27,9 @@ TARGETS = (
     "2D_MS_ARRAY",
 )
 SATURATE = "_SAT"
+_START = re.compile(r"\ufeff?(?:\s|#[^\r\n]*+)*+\.(?:vertex|fragment)\b", re.IGNORECASE)
+
+
+def is_assembly(text: str) -> bool:
+    """Whether a text starts as assembly does, which no GLSL can."""
+    return bool(_START.match(text))

@@ -15,7 +15,6 @@ from softgl.jit.shader_order import by_readiness
 from softgl.jit.shader_plan import Phase, Planner
 from softgl.lanes import F32, I32, U64, Value
 
-
 # Bounds on a cost times the hardware vectors in a batch, which is what compile time follows.
 _LOOP_BUDGET = 4000
 _STRAIGHT_BUDGET = 2000

@@ -36,9 +36,9 @@ class ShaderFunction(Function):
         super().__init__(abi.SHADER, SAMPLER_LANES)
         self.program = program
         self.blocks = self._blocks
-        inputs, self.outputs, self._constants, self._textures, self._uniform_blocks = self.arguments[
-            :5
-        ]
+        inputs, self.outputs, self._constants, self._textures, self._uniform_blocks = (
+            self.arguments[:5]
+        )
         self.count, self.stop = self.arguments[5:]
         self.inputs = [Row(inputs, row) for row in range(program.usage.inputs.bit_length())]
         self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes

@@ -4,9 +4,19 @@ import random
 
 import numpy as np
 
-from softgl.isa import Dst, File, Instruction, Program, Relative, Src, Stage, Target, Texture
+from softgl.isa import (
+    Dst,
+    File,
+    Instruction,
+    Program,
+    Relative,
+    Src,
+    Stage,
+    Target,
+    Texture,
+    immediate,
+)
 from softgl.isa import floats as float_immediate
-from softgl.isa import immediate
 from softgl.isa.opcodes import OPCODES, Kind
 
 TEMPORARIES, INPUTS, OUTPUTS, CONSTANTS = 5, 3, 3, 4

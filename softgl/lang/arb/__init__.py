@@ -45,8 +45,8 @@ class Translation(NamedTuple):
     counts: Counts
 
 
-def translate(stage: str, text: str) -> Translation:
+def translate(stage: str, text: str, name: str = "") -> Translation:
     """Translate a "vertex" or "fragment" program, or raise ArbError."""
     from softgl.lang.arb.parser import Parser
 
-    return Parser(stage, text).translate()
+    return Parser(stage, text, name or f"{stage} program").translate()

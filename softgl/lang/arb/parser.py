@@ -32,10 +32,10 @@ class _Variable(NamedTuple):
 
 
 class Parser:
-    def __init__(self, stage: str, text: str) -> None:
+    def __init__(self, stage: str, text: str, name: str) -> None:
         self.vertex = stage == "vertex"
         self.stage = stage
-        self.tokens = Tokens(f"{stage} program", text[: arb.MAX_CHARACTERS + 1])
+        self.tokens = Tokens(name, text[: arb.MAX_CHARACTERS + 1])
         if len(text) > arb.MAX_CHARACTERS:
             raise self.tokens.error(f"a program has at most {arb.MAX_CHARACTERS} characters")
         self.bindings = Bindings(self.tokens, self.vertex)

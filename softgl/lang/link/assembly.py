@@ -11,10 +11,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from softgl.isa import interface
-from softgl.isa.assembler import assemble, is_assembly
+from softgl.isa.assembler import assemble
 from softgl.isa.instruction import Dst, File, Instruction, Src, immediate
 from softgl.isa.program import Program, Role, Stage, Symbol
 from softgl.isa.span import ProgramError
+from softgl.isa.spelling import is_assembly
 from softgl.isa.symbols import TARGET_NAMES, registers, sampler_kind
 from softgl.isa.verifier import verify
 from softgl.lang.link import results
@@ -59,7 +60,9 @@ def link_assembly(
                 raise ProgramError(f"assembly must be the only {stage} shader in its program")
             for field, feature in (_LEGACY[stage] | _LEGACY_COLORS).items():
                 if getattr(variant, field):
-                    raise ProgramError(f"a {stage} shader in assembly cannot be used with {feature}")
+                    raise ProgramError(
+                        f"a {stage} shader in assembly cannot be used with {feature}"
+                    )
             programs[stage] = program = _with_every_name(assembled(sources[0]))
             builtins |= {symbol.name for symbol in program.symbols if symbol.name.startswith("gl_")}
             if stage == "vertex" and program.usage.outputs >> 4 * interface.CLIP_DISTANCES & 255:
@@ -135,7 +138,9 @@ class _Space:
                     self._variables[root] = moved
                     placed += moved
                     self.size = max(_slots(part).stop for part in moved)
-                elif [(*p[:4], p.numbers[0]) for p in known] != [(*p[:4], p.numbers[0]) for p in moved]:
+                elif [(*p[:4], p.numbers[0]) for p in known] != [
+                    (*p[:4], p.numbers[0]) for p in moved
+                ]:
                     raise ProgramError(f"the two stages declare {root} differently")
                 if self.size > interface.MAX_CONSTANTS:
                     raise ProgramError(f"the uniforms take over {interface.MAX_CONSTANTS} slots")
@@ -159,7 +164,9 @@ def _join(programs: dict[str, Program], log: str, builtins: frozenset[str]) -> L
             symbols=(),
         )
     if len(moved) == 2:
-        moved["vertex"] = _rewired(moved["vertex"], _wires(programs["vertex"], programs["fragment"]))
+        moved["vertex"] = _rewired(
+            moved["vertex"], _wires(programs["vertex"], programs["fragment"])
+        )
     for program in moved.values():
         verify(program)
     symbols = [symbol for program in programs.values() for symbol in program.symbols]
@@ -178,7 +185,9 @@ def _join(programs: dict[str, Program], log: str, builtins: frozenset[str]) -> L
             for role, name, kind, length, numbers in symbols
             if role == Role.COLOR
         ),
-        uniforms=tuple(results.Uniform(*s[1:4], s.numbers[0]) for s in constants.users + samplers.users),
+        uniforms=tuple(
+            results.Uniform(*s[1:4], s.numbers[0]) for s in constants.users + samplers.users
+        ),
         initial=struct.pack(f"={len(words)}I", *words),
         sampler_slots=samplers.user_size,
         blocks=tuple(_block(block, programs, blocks) for block in blocks.users + blocks.own),
@@ -201,7 +210,9 @@ def _block(block: Symbol, programs: Mapping[str, Program], space: _Space) -> res
     members = {
         name: results.BlockMember(name, kind, length, offset, stride, matrix_stride, bool(by_rows))
         for stage, program in programs.items()
-        for _, name, kind, length, (at, offset, stride, matrix_stride, by_rows) in _with_role(program, Role.MEMBER)
+        for _, name, kind, length, (at, offset, stride, matrix_stride, by_rows) in _with_role(
+            program, Role.MEMBER
+        )
         if space.moves[stage].get(at) == slot
     }
     stages = sorted(stage for stage in programs if slot in space.moves[stage].values())
@@ -241,7 +252,9 @@ def _wires(vertex: Program, fragment: Program) -> dict[int, int]:
             declared = f"{taken.type}[{taken.length}]" if taken.length else taken.type
             raise ProgramError(f"the vertex stage has no varying {declared} {taken.name}")
         sources = dict(enumerate(match.numbers if match else ()))
-        wires |= {place: sources.get(n, -1) for n, place in enumerate(taken.numbers) if place in wires}
+        wires |= {
+            place: sources.get(n, -1) for n, place in enumerate(taken.numbers) if place in wires
+        }
     return wires
 
 

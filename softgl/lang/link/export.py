@@ -32,7 +32,9 @@ def _interface(linked: Linked, stage: Stage) -> Iterator[Symbol]:
 
 def _uniforms(linked: Linked) -> Iterator[Symbol]:
     for name, kind, length, slot in linked.uniforms:
-        symbol = Symbol(Role.SAMPLER if sampler_kind(kind) else Role.UNIFORM, name, kind, length, (slot,))
+        symbol = Symbol(
+            Role.SAMPLER if sampler_kind(kind) else Role.UNIFORM, name, kind, length, (slot,)
+        )
         if symbol.role == Role.UNIFORM:
             words = struct.unpack_from(f"={4 * registers(symbol)}I", linked.initial, 16 * slot)
             symbol = symbol._replace(numbers=(slot, *words) if any(words) else (slot,))

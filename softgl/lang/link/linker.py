@@ -9,6 +9,7 @@ from softgl.ir.emit import Layout, emit
 from softgl.ir.graph import Graph, Operand
 from softgl.isa.program import Program, Stage, Varying
 from softgl.isa.span import ProgramError, excerpt
+from softgl.isa.spelling import is_assembly
 from softgl.isa.verifier import verify
 from softgl.lang.bounds import deep_recursion
 from softgl.lang.compiler import compile_shader
@@ -36,9 +37,16 @@ def _compiled(source: Source) -> Shader:
 
 def check_source(source: Source) -> Compiled:
     try:
-        return Compiled(True, _compiled(source).log)
+        if not is_assembly(source.text):
+            return Compiled(True, _compiled(source).log)
+        from softgl.lang.link.assembly import assembled
+
+        assembled(source)
     except CompileError as error:
         return Compiled(False, error.log)
+    except ProgramError as error:
+        return Compiled(False, _logged(error, Log()))
+    return Compiled(True, "")
 
 
 def link_or_log(request: Request, variant: Variant) -> Linked | str:
@@ -46,14 +54,22 @@ def link_or_log(request: Request, variant: Variant) -> Linked | str:
     log = Log()
     try:
         with deep_recursion():
-            return _Link(request, variant, log).run()
+            if not any(is_assembly(source.text) for source in request.sources):
+                return _Link(request, variant, log).run()
+            from softgl.lang.link.assembly import link_assembly
+
+            return link_assembly(request, variant, lambda *alone: _Link(*alone, log).run())
     except CompileError as error:
         return error.log
     except ProgramError as error:
-        if span := error.span:
-            where = f"{span.source.name}:{span.line}({span.column})"
-            return f"{log}{where}: error: {error.message}\n{excerpt(span)}\n"
-        return log.fatal(None, error.message).log
+        return _logged(error, log)
+
+
+def _logged(error: ProgramError, log: Log) -> str:
+    if span := error.span:
+        where = f"{span.source.name}:{span.line}({span.column})"
+        return f"{log}{where}: error: {error.message}\n{excerpt(span)}\n"
+    return log.fatal(None, error.message).log
 
 
 class _Link:
