@@ -1,5 +1,6 @@
 """softgl's limits outside textures, framebuffers and fixed function, as glGet reports them."""
 
+from softgl import device
 from softgl.gl import debug_log
 from softgl.gl import enums as gl
 from softgl.gl.state import constants
@@ -11,9 +12,9 @@ VERTEX_ATTRIBS = glsl.MAX_VERTEX_ATTRIBS
 ATTRIBUTE_SLOTS = interface.ATTRIBUTES  # the generic attributes, then the conventional ones
 CLIP_DISTANCES = glsl.MAX_CLIP_DISTANCES
 TEXTURE_UNITS = glsl.MAX_COMBINED_TEXTURE_IMAGE_UNITS
-VIEWPORT_SIZE = 16384
-POINT_SIZE = 255.0
-LINE_WIDTH = 255.0
+VIEWPORT_SIZE = device.MAX_SIZE
+POINT_SIZE = device.MAX_POINT_SIZE
+LINE_WIDTH = device.MAX_LINE_WIDTH
 UNIFORM_BUFFER_BINDINGS = 72
 UNIFORM_BUFFER_ALIGNMENT = 16
 FEEDBACK_BUFFERS = glsl.MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS
@@ -74,7 +75,15 @@ constants(
         gl.GL_MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS: (
             glsl.MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS
         ),
-        # There are no geometry shaders.
+        gl.GL_SHADER_COMPILER: True,
+        gl.GL_RGBA_MODE: True,
+        # There is no colour-index mode, no accumulation buffer and no geometry shader.
+        gl.GL_INDEX_MODE: False,
+        gl.GL_INDEX_BITS: 0,
+        gl.GL_ACCUM_RED_BITS: 0,
+        gl.GL_ACCUM_GREEN_BITS: 0,
+        gl.GL_ACCUM_BLUE_BITS: 0,
+        gl.GL_ACCUM_ALPHA_BITS: 0,
         gl.GL_MAX_GEOMETRY_INPUT_COMPONENTS: 0,
         gl.GL_MAX_GEOMETRY_OUTPUT_COMPONENTS: 0,
         gl.GL_MAX_GEOMETRY_OUTPUT_VERTICES: 0,
