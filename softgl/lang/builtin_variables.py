@@ -177,6 +177,12 @@ def create(name: str, language: Language) -> Variable | None:
     return variable
 
 
+def struct(name: str, language: Language) -> Type | None:
+    """The type of this name, if one of the language's built-in variables has it."""
+    found = STRUCTS.get(name)
+    return found if any(r.type.without_array is found for r in visible(language).values()) else None
+
+
 def refusal(name: str, language: Language) -> str | None:
     """Why a variable that other shaders have is not here."""
     rows = [row for row in ROWS if name in row.names.split()]

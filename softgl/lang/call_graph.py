@@ -23,8 +23,9 @@ class CallGraph:
         )
         defined = [f for shader in shaders for f in shader.functions if f.body is not None]
         for function in defined:
-            if self._bodies.setdefault(function.signature, function) is not function:
+            if function.signature in self._bodies:
                 raise Refusal(function.token, f"{function.signature} is defined in two shaders")
+            self._bodies[function.signature] = function
         self.main = self._bodies.get("main()")
         for function in defined:
             self._measure(function, function.token)

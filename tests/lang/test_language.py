@@ -24,7 +24,7 @@ ACCEPTED = """
 110 v: @ while (bool b = gl_Vertex.x > 0.0) { if (b) break; }
 110 v: @ for (;;) { break; } do { int i; } while (false); ;
 110 v: void f(void); void f() {} @ f(void); true ? f() : f();
-110 v: float; struct { float x; } s; ; @ int;
+110 v: float; struct { float x; } s; ; struct T { int i; }; @ int; T;
 110 v: @ vec2 v = vec2(mat2(1.0)); float f = float(v); vec3 w = vec3(v, v);
 110 v: @ vec4 v; v.wzyx.xy = v.rr; v.zy[1] = 1.0; (v).x++;
 110 f: varying vec4 gl_TexCoord[3]; uniform int i; @ gl_FragData[i] = gl_TexCoord[i];
@@ -159,6 +159,7 @@ REFUSED = """
 150 v: out gl_PerVertex { vec4 gl_Position; }; @ gl_PointSize = 1.0; => not among the members
 150 f: vec4 p = gl_FragCoord; in vec4 gl_FragCoord; => before it is used
 330 v: @ gl_Position = gl_Vertex; => #version 330 compatibility
+330 v: uniform gl_FogParameters fog; => not a type
 330 v: layout(location = 0) out vec4 v; => needs GLSL 4.10
 330 f: layout(binding = 0) uniform sampler2D s; => glUniform1i
 330 f: layout(index = 1) out vec4 c; => needs a location

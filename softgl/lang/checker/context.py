@@ -83,7 +83,7 @@ class Context:
             return None
         variable = builtin_variables.create(name, self.language)
         if variable is None:
-            return builtin_variables.STRUCTS.get(name)
+            return builtin_variables.struct(name, self.language)
         if variable.storage == "out" and self.redeclares_per_vertex():
             return None
         self.scopes[0].symbols[name] = variable

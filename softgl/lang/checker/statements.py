@@ -75,7 +75,10 @@ def _function(context: Context, node: syntax.FunctionDeclaration) -> list[Statem
 
 
 def _evaluation(context: Context, node: syntax.Evaluation) -> list[Statement]:
-    return [expression(context, node.expression)]
+    inner = node.expression
+    if isinstance(inner, syntax.Name) and isinstance(context.find(inner.token.text), types.Type):
+        return []  # a struct's name alone is a declaration of no variables
+    return [expression(context, inner)]
 
 
 def _condition(context: Context, node: syntax.Expression) -> tree.Expression:
