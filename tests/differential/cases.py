@@ -1,0 +1,70 @@
+"""Drawing a numbered case on one implementation, and judging two outcomes."""
+
+import traceback
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks import backends
+from tests.differential import classic, modern, transfers
+from tests.differential.scene import HEIGHT, WIDTH, Scene
+
+FAMILIES = classic, modern, classic, modern, transfers
+
+# A value that changes in steps (a texel's edge, a test's threshold, a primitive's outline) may
+# step one pixel sooner or later, since GL asks for only so much precision.
+STRAY_PIXELS = 2
+STRAY_SHARE = 0.01  # of the pixels that were drawn
+
+
+class Outcome(NamedTuple):
+    pictures: dict
+    features: list
+    stray_pixels: int
+    summary: str
+    error: str = ""
+
+
+def draw(backend, seed, skipped=(), wrap=lambda gl: gl):
+    family = FAMILIES[seed % len(FAMILIES)]
+    with backends.open_context(backend, WIDTH, HEIGHT) as gl, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        scene, error = Scene(wrap(gl), seed, skipped), ""
+        try:
+            scene.run(*family.FEATURES)
+        except Exception:
+            error = traceback.format_exc()
+    summary = family.__name__.rpartition(".")[2]
+    if family is not transfers:
+        summary += f" {scene.mode} into {'+'.join(scene.colors)}"
+    return Outcome(scene.pictures, scene.features, scene.stray_pixels, summary, error)
+
+
+def differing(ours, theirs):
+    """Which pixels differ by more than the tolerance, which grows with values above 1."""
+    a, b = ours.values.astype(np.float64), theirs.values.astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        near = np.abs(a - b) <= theirs.tolerance * np.maximum(np.abs(b), 1)
+    return ~(near | (a == b)).all(-1)
+
+
+def _drawn(values):
+    """How many pixels are not of the commonest value."""
+    pixels = values.reshape(-1, values.shape[-1])
+    return len(pixels) - np.unique(pixels, axis=0, return_counts=True)[1].max()
+
+
+def disagreement(ours, theirs):
+    """What sets the outcomes apart, or "" if they agree."""
+    for name, outcome in (("softgl", ours), ("llvmpipe", theirs)):
+        if outcome.error:
+            return f"{name} raised {outcome.error.strip().splitlines()[-1][:200]}"
+    only_moves = theirs.summary == "transfers"
+    for name, picture in theirs.pictures.items():
+        count = differing(ours.pictures[name], picture).sum()
+        if count > (0 if only_moves else STRAY_PIXELS + theirs.stray_pixels):
+            drawn = max(_drawn(each.values) for each in theirs.pictures.values())
+            if only_moves or count > STRAY_PIXELS + theirs.stray_pixels + STRAY_SHARE * drawn:
+                return f"{name}: {count} of {drawn} drawn pixels differ"
+    return ""
