@@ -33,6 +33,7 @@ def draw(backend, seed, skipped=(), wrap=lambda gl: gl):
         scene, error = Scene(wrap(gl), seed, skipped), ""
         try:
             scene.run(*family.FEATURES)
+            assert not (code := gl.glGetError()), f"glGetError gives {code:#x}"
         except Exception:
             error = traceback.format_exc()
     summary = family.__name__.rpartition(".")[2]
