@@ -107,6 +107,7 @@ def _by_squaring(a: Operand, exponent: int) -> Pattern:
 EXACT = [
     Rule(("MOV", a), a),
     Rule(("SUB", a, b), ("ADD", a, ("NEG", b))),
+    Rule(("ADD", a, ("NEG", ("FLR", a))), ("FRC", a)),
     Rule(("NEG", ("NEG", a)), a),
     Rule(("ABS", ("NEG", a)), ("ABS", a)),
     Rule(("ABS", ("ABS", a)), ("ABS", a)),
