@@ -108,7 +108,7 @@ class Context:
 
         self.classic = ClassicState()
         self.current_attributes = self.classic.current
-        self.arb = AssemblyState(self.classic.table.rows)
+        self.arb: AssemblyState = AssemblyState(self.classic.table.rows)
         self.classic.assembly = self.arb.stage_text
 
         self.shared.contexts.add(self)

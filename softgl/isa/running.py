@@ -71,11 +71,12 @@ def run(
     machine.run()
 
     def outputs(places: list[int], dtype: Any) -> Array:
-        return np.stack([machine.output(*divmod(n, 4))[:count] for n in places], axis=1).view(dtype)
+        words: Array = np.stack([machine.output(*divmod(n, 4)) for n in places], axis=1)
+        return words[:count].view(np.dtype(dtype))
 
     written = (n for n in range(interface.VERTEX_OUTPUTS) if usage.outputs >> 4 * n & 15)
     results = {f"o{n}": outputs([*range(4 * n, 4 * n + 4)], F32) for n in written}
-    results |= {name: outputs(*rest) for name, (file, *rest) in names.items() if file == "o"}  # type: ignore[arg-type]
+    results |= {name: outputs(*rest) for name, (file, *rest) in names.items() if file == "o"}
     return results | {"alive": machine.active[:count]} if usage.kills else results
 
 

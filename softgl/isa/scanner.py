@@ -9,7 +9,10 @@ from softgl.isa.instruction import float_bits
 from softgl.isa.span import ProgramError, SourceFile, Span
 
 _SPACE = re.compile(r"\s*")
-_LITERAL = r"(0[xX][0-9a-fA-F]++)|([-+]?\d++)(i)?(?![.eE])|[-+]?(?:inf|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)"
+_LITERAL = (
+    r"(0[xX][0-9a-fA-F]++)|([-+]?\d++)(i)?(?![.eE])"
+    r"|[-+]?(?:inf|(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)"
+)
 
 
 class Line:

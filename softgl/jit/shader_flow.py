@@ -211,7 +211,8 @@ class Batch:
         other = self._branch_off(test)
         edges: list[Edge] = []
         still_occupied = True
-        for function.block, side in ((function.block, fork.then), (other, fork.otherwise)):
+        for block, side in ((function.block, fork.then), (other, fork.otherwise)):
+            function.block = block
             self.registers, self.reachable, self.occupied = dict(start), True, occupied
             self.run(side)
             if self.reachable:
