@@ -18,7 +18,8 @@ VERSION = 1
 
 
 def save(request: Request) -> bytes:
-    return seal(MAGIC, VERSION, json.dumps(request._asdict()).encode())
+    fields = request._asdict() | {"sources": [(each.stage, each.text) for each in request.sources]}
+    return seal(MAGIC, VERSION, json.dumps(fields).encode())
 
 
 def restore(data: bytes) -> Request:
