@@ -70,7 +70,7 @@ def transpose(m: Term) -> Term:
     return join([join([column[row] for column in m.parts()]) for row in range(m.type.rows)])
 
 
-@builtin("float determinant(square)", since=Since(150, 300))
+@builtin("float determinant(square)", since=MATRICES)  # as drivers have it; GLSL says 1.50
 def determinant(m: Term) -> Term:
     return dot(m[0], _cofactors(m)[0])
 

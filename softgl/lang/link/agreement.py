@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
 
 from softgl.lang.diagnostics import Log, suggest
 from softgl.lang.link.merging import (
@@ -15,6 +16,7 @@ from softgl.lang.link.merging import (
     report_block,
 )
 from softgl.lang.shader import Shader, Variable
+from softgl.lang.types import Type, struct
 from softgl.lang.versions import ES, ES_100, Language, Since
 
 # The vertex outputs behind each colour that a fragment shader reads: front, then back.
@@ -26,23 +28,33 @@ COLOR_SOURCES = {
 # Where each rule holds, by the newest version in the program.
 _MUST_WRITE_POSITION = Since(110, desktop_until=140)
 _MUST_WRITE_VARYINGS = Since(110, desktop_until=130)
-_INVARIANCE_MUST_MATCH = Since(110, 100, es_until=300)
+_INVARIANCE_MUST_MATCH = Since(120, 100, es_until=300)
 _UNUSED_PRECISION_MUST_MATCH = Since(es=300)
+
+
+class Unfed(NamedTuple):
+    """A fragment input that is read, but gets no value from the vertex shader."""
+
+    taken: Global
+    message: str
+    serious: bool
 
 
 def program_language(shaders: Sequence[Shader], log: Log) -> Language:
     """The newest language among shaders that may be linked together."""
-    if not shaders:
-        raise log.fatal(None, "the program has no shaders; attach them with glAttachShader")
-    newest = max((shader.language for shader in shaders), key=lambda language: language.version)
+    languages = [shader.language for shader in shaders]
+    newest = max(languages, key=lambda language: language.version, default=Language("vertex"))
     for shader in shaders:
         if (newest.es or shader.language.es) and str(shader.language) != str(newest):
             raise log.fatal(None, f"{shader.language} cannot be linked with {newest}")
     return newest
 
 
-def check_program(vertex: Unit | None, fragment: Unit | None, language: Language, log: Log) -> None:
-    """Log every rule that the user's stages break."""
+def check_program(
+    vertex: Unit | None, fragment: Unit | None, language: Language, log: Log
+) -> list[Unfed]:
+    """Log every rule that the user's stages break, but for those about inputs with no value."""
+    unfed: list[Unfed] = []
     if vertex:
         _check_vertex(vertex, language, log)
     if fragment:
@@ -55,9 +67,20 @@ def check_program(vertex: Unit | None, fragment: Unit | None, language: Language
             elif taken.name in COLOR_SOURCES:
                 _check_color(taken, vertex, log)
             elif not taken.first.builtin:
-                _check_input(taken, vertex, language, log)
+                unfed += _check_input(taken, vertex, language, log)
         if language.has(ES_100):
             _check_builtin_invariance(vertex, fragment, log)
+    return unfed
+
+
+def report_unfed(
+    unfed: Sequence[Unfed], live: Container[str], language: Language, log: Log
+) -> None:
+    """As on desktop drivers, a missing varying is only an error if the picture depends on it."""
+    for taken, message, serious in unfed:
+        matters = serious and (taken.name in live or language.es)
+        (log.error if matters else log.warning)(taken.first.token, message)
+    log.raise_errors()
 
 
 def _check_vertex(vertex: Unit, language: Language, log: Log) -> None:
@@ -83,7 +106,7 @@ def _check_fragment(fragment: Unit, log: Log) -> None:
 def _check_uniforms(vertex: Unit, fragment: Unit, language: Language, log: Log) -> None:
     shaders = [*vertex.shaders, *fragment.shaders]
     uniforms = [v for s in shaders for v in s.globals.values() if v.storage == "uniform"]
-    check_blocks(shaders, ("uniform",), log, same_stage=False)
+    check_blocks(shaders, ("uniform",), log)
     check_variables(uniforms, log, same_stage=False)
     for ours in fragment.with_storage("uniform") if language.has(ES) else ():
         theirs = vertex.globals.get(ours.key)
@@ -121,18 +144,18 @@ def _check_color(taken: Global, vertex: Unit, log: Log) -> None:
                 log.error(ours.token or theirs.token, message)
 
 
-def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> None:
+def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> Iterator[Unfed]:
     ours, name = taken.first, f"'{taken.name}'"
     given = vertex.globals.get(taken.name)
     if given is None or given.storage != "out":
         if taken.used:
             hint = suggest(taken.name, [output.name for output in vertex.with_storage("out")])
-            log.error(ours.token, f"{name} is not an output of the vertex shader{hint}")
+            yield Unfed(taken, f"{name} is not an output of the vertex shader{hint}", True)
         return
     theirs, there = given.first, "here, but in the vertex shader"
     our_type, their_type = taken.type, given.type
     interpolations = ours.interpolation or "smooth", theirs.interpolation or "smooth"
-    if not our_type.matches(their_type):
+    if not _unnamed(our_type).matches(_unnamed(their_type)):
         hint = advice(our_type, their_type)
         log.error(ours.token, f"{name} has type {our_type} {there} {their_type}{hint}")
     elif interpolations[0] != interpolations[1]:
@@ -140,8 +163,13 @@ def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> N
     elif ours.invariant != theirs.invariant and language.has(_INVARIANCE_MUST_MATCH):
         log.error(ours.token, f"{name} must be 'invariant' in both stages, or in neither")
     elif taken.used and not given.written:
-        report = log.error if language.has(_MUST_WRITE_VARYINGS) else log.warning
-        report(ours.token, f"{name} is read here, but the vertex shader never writes it")
+        message = f"{name} is read here, but the vertex shader never writes it"
+        yield Unfed(taken, message, language.has(_MUST_WRITE_VARYINGS))
+
+
+def _unnamed(type: Type) -> Type:
+    """Two stages may give one struct two names."""
+    return struct("", type.fields) if type.fields else type
 
 
 def _check_builtin_invariance(vertex: Unit, fragment: Unit, log: Log) -> None:

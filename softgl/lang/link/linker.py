@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from softgl.ir import liveness
 from softgl.ir.emit import Layout, emit
@@ -19,7 +21,7 @@ from softgl.lang.link.fragment import FragmentRecorder
 from softgl.lang.link.merging import Global, Unit
 from softgl.lang.link.results import Attribute, Compiled, Linked, Output, Request, Source, Variant
 from softgl.lang.link.uniforms import UniformTable
-from softgl.lang.link.varyings import Wire, find_captured, pack, wire_name, wires
+from softgl.lang.link.varyings import Packing, Wire, find_captured, wires
 from softgl.lang.link.vertex import VertexRecorder, vertex_outputs
 from softgl.lang.shader import Shader
 
@@ -72,92 +74,86 @@ def _logged(error: ProgramError, log: Log) -> str:
     return log.fatal(None, error.message).log
 
 
+class _Optimised(NamedTuple):
+    """A stage that is ready to be written out."""
+
+    graph: Graph
+    inputs: dict[int, int]
+    outputs: dict[int, Operand]
+    needs: liveness.Needs
+    varyings: tuple[Varying, ...] = ()
+
+
 class _Link:
     def __init__(self, request: Request, variant: Variant, log: Log) -> None:
         self.request, self.variant, self.log = request, variant, log
         shaders = [_compiled(source) for source in request.sources]
-        stages = {"vertex": variant.vertex_stage, "fragment": variant.fragment_stage}
-        by_stage = {s: [one for one in shaders if one.language.stage == s] for s in stages}
-        generated = {
-            stage: self._generated(stage, text)
-            for stage, text in stages.items()
-            if not by_stage[stage]
-        }
-        shaders = shaders or [unit.shaders[0] for unit in generated.values() if unit]
         self.language = agreement.program_language(shaders, log)
-        self.own = {stage: Unit(some, log) for stage, some in by_stage.items() if some}
+        self.own: dict[str, Unit] = {}
+        self.generated: dict[str, Unit] = {}
+        for stage, text in (("vertex", variant.vertex_stage), ("fragment", variant.fragment_stage)):
+            if some := [shader for shader in shaders if shader.language.stage == stage]:
+                self.own[stage] = Unit(some, log)
+            elif unit := self._generate(stage, text):
+                self.generated[stage] = unit
         log.raise_errors()
-        agreement.check_program(
+        self.unfed = agreement.check_program(
             self.own.get("vertex"), self.own.get("fragment"), self.language, log
         )
         log.raise_errors()
-        self.generated = {stage: unit for stage, unit in generated.items() if unit}
         self.units = self.own | self.generated
         self.uniforms = UniformTable(list(self.own.values()), log)
         self.vertex = VertexRecorder(self.uniforms, variant)
         self.fragment = FragmentRecorder(self.uniforms, variant)
+        self.packing = Packing()
 
-    def _generated(self, stage: str, text: str) -> Unit | None:
+    def _generate(self, stage: str, text: str) -> Unit | None:
         return Unit([_compiled(Source(stage, text, "fixed function"))], self.log) if text else None
 
     def _globals(self, units: dict[str, Unit], stage: str, storage: str) -> list[Global]:
         return units[stage].with_storage(storage) if stage in units else []
 
     def run(self) -> Linked:
-        request, log, uniforms = self.request, self.log, self.uniforms
+        request, log, uniforms, packing = self.request, self.log, self.uniforms, self.packing
         recorders = {"vertex": self.vertex, "fragment": self.fragment}
         for stage, unit in self.own.items():
             recorders[stage].record(unit, generated=False)
         uniforms.place_user_uniforms()
-        sampler_slots = len(uniforms.samplers)
-        active = [
-            v for v in self._globals(self.own, "vertex", "in") if v.name in self.vertex.attributes
-        ]
+        sampler_slots, active = len(uniforms.samplers), set(self.vertex.attributes)
         for stage, unit in self.generated.items():
             recorders[stage].record(unit, generated=True)
 
-        inputs = [
-            v for v in self._globals(self.units, "vertex", "in") if v.name in self.vertex.attributes
-        ]
-        attribute_at = locations.attribute_locations(inputs, request, self.language, log)
-        outputs = [v for v in self._globals(self.units, "fragment", "out") if not v.first.builtin]
+        inputs = self._globals(self.own, "vertex", "in")
+        attribute_at = locations.attribute_locations(inputs, active, request, self.language, log)
+        outputs = self._globals(self.units, "fragment", "out")
+        outputs = [output for output in outputs if output.used and not output.first.builtin]
         output_at = locations.output_locations(outputs, request, log)
         captured = find_captured(request, self._globals(self.own, "vertex", "out"), log)
         log.raise_errors()
 
         # The fragment stage comes first, since only what it reads is worth the vertex stage's time.
-        needs = []
+        stages = {}
         if "fragment" in self.units:
-            epilogue = self._generated("fragment", self.variant.fragment_epilogue)
-            fragment, colors = self.fragment.finish(self.units["fragment"], output_at, epilogue)
-            needs.append(liveness.mark(fragment, colors.values()))
-            packing = pack(self.fragment.live_vectors(needs[0].inputs), log)
+            stages[Stage.FRAGMENT] = self._optimise_fragment(output_at)
         else:
-            packing = pack({Varying(): self._written_vectors()}, log)
-        modes = tuple(packing.modes)
-        extra = [[w] for v, part in captured if v.name != "gl_Position" for w in wires(v, part)]
-        packing.add(extra, Varying())
+            packing.add(self._written_vectors(), Varying())
+        packing.add_captured(captured)
         packing.check_limits(log)
         if "vertex" in self.units:
-            epilogue = self._generated("vertex", self.variant.vertex_epilogue)
-            vertex, written = self.vertex.finish(epilogue)
-            passed = vertex_outputs(written, packing)
-            needs.append(liveness.mark(vertex, passed.values()))
+            stages[Stage.VERTEX] = self._optimise_vertex(attribute_at)
+        uniforms.place_state([optimised.needs for optimised in stages.values()])
+        programs = {stage: self._program(stage, optimised) for stage, optimised in stages.items()}
 
-        uniforms.place_state(needs)
-        programs = {}
-        if "vertex" in self.units:
-            read = self.vertex.input_components(attribute_at)
-            programs["vertex"] = self._program(vertex, Stage.VERTEX, read, passed, ())
-        if "fragment" in self.units:
-            read = self.fragment.input_components(packing)
-            programs["fragment"] = self._program(fragment, Stage.FRAGMENT, read, colors, modes)
         slots = {use.slot for program in programs.values() for use in program.usage.samplers}
         return Linked(
-            vertex=programs.get("vertex"),
-            fragment=programs.get("fragment"),
+            vertex=programs.get(Stage.VERTEX),
+            fragment=programs.get(Stage.FRAGMENT),
             log=str(log),
-            attributes=tuple(Attribute(*_shape(v), attribute_at.get(v.name, -1)) for v in active),
+            attributes=tuple(
+                Attribute(*_shape(v), attribute_at.get(v.name, -1))
+                for v in inputs
+                if v.name in active
+            ),
             outputs=tuple(Output(*_shape(v), *output_at[v.name]) for v in outputs),
             uniforms=tuple(uniforms.uniforms),
             initial=uniforms.initial,
@@ -180,6 +176,24 @@ class _Link:
             ),
         )
 
+    def _optimise_fragment(self, output_at: dict[str, tuple[int, int]]) -> _Optimised:
+        epilogue = self._generate("fragment", self.variant.fragment_epilogue)
+        graph, outputs = self.fragment.finish(self.units["fragment"], output_at, epilogue)
+        needs = liveness.mark(graph, outputs.values())
+        # A register has one way of interpolating, so each way has registers of its own.
+        for mode, vectors in self.fragment.live_vectors(needs.inputs).items():
+            self.packing.add(vectors, mode)
+        live = {wire.variable for wire in self.packing.components}
+        agreement.report_unfed(self.unfed, live, self.language, self.log)
+        inputs = self.fragment.input_components(self.packing)
+        return _Optimised(graph, inputs, outputs, needs, tuple(self.packing.modes))
+
+    def _optimise_vertex(self, attribute_at: dict[str, int]) -> _Optimised:
+        graph, written = self.vertex.finish(self._generate("vertex", self.variant.vertex_epilogue))
+        outputs = vertex_outputs(written, self.packing)
+        inputs = self.vertex.input_components(attribute_at)
+        return _Optimised(graph, inputs, outputs, liveness.mark(graph, outputs.values()))
+
     def _varyings(self) -> list[Global]:
         """The vertex stage's outputs, or the inputs of a lone fragment stage."""
         declared = self._globals(self.units, "vertex", "out")
@@ -187,27 +201,16 @@ class _Link:
             declared = self._globals(self.units, "fragment", "in")
         return [variable for variable in declared if variable.name not in _NOT_VARYINGS]
 
-    def _written_vectors(self) -> list[list[Wire]]:
+    def _written_vectors(self) -> Iterator[list[Wire]]:
         """What a vertex stage passes on when there is no fragment stage to say what is needed."""
-        vectors = []
         for variable in self._varyings():
             if variable.written and variable.name != "gl_ClipDistance":
-                offset = 0
-                for _, leaf in variable.type.leaves():
-                    vectors.append(
-                        [Wire(wire_name(variable), offset + n) for n in range(leaf.size)]
-                    )
-                    offset += leaf.size
-        return vectors
+                for part in variable.parts():
+                    scalars, rows = wires(variable, part), part.element.rows
+                    yield from (scalars[n : n + rows] for n in range(0, part.size, rows))
 
-    def _program(
-        self,
-        graph: Graph,
-        stage: Stage,
-        inputs: dict[int, int],
-        outputs: dict[int, Operand],
-        varyings: tuple[Varying, ...],
-    ) -> Program:
+    def _program(self, stage: Stage, optimised: _Optimised) -> Program:
+        graph, inputs, outputs, _, varyings = optimised
         program = emit(graph, stage, Layout(inputs, outputs, self.uniforms.component, varyings))
         verify(program, self.variant.capability)
         return program

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from softgl.lang import limits
 from softgl.lang.diagnostics import Log
@@ -10,7 +10,8 @@ from softgl.lang.link.merging import Global
 from softgl.lang.link.results import Request
 from softgl.lang.versions import Language, Since
 
-_DISTINCT_ATTRIBUTES = Since(es=300)
+# Where no two vertex inputs may share a location, even if one of them is not used.
+_STRICT_ATTRIBUTES = Since(es=300)
 
 
 def _count(variable: Global) -> int:
@@ -53,23 +54,25 @@ def _assign(
 
 
 def attribute_locations(
-    active: Sequence[Global], request: Request, language: Language, log: Log
+    inputs: Sequence[Global], active: Container[str], request: Request, language: Language, log: Log
 ) -> dict[str, int]:
     """The first location of each active vertex input that is not built in."""
+    strict = language.has(_STRICT_ATTRIBUTES)
+    placed = [v for v in inputs if v.name in active or (strict and v.location is not None)]
     return _assign(
-        [variable for variable in active if not variable.first.builtin],
+        [variable for variable in placed if not variable.first.builtin],
         dict(request.attribute_bindings),
         limits.MAX_VERTEX_ATTRIBS,
         log,
-        may_overlap=not language.has(_DISTINCT_ATTRIBUTES),
-        reserved=[0] if any(variable.name == "gl_Vertex" for variable in active) else [],
+        may_overlap=not strict,
+        reserved=[0] if "gl_Vertex" in active else [],
     )
 
 
 def output_locations(
     outputs: Sequence[Global], request: Request, log: Log
 ) -> dict[str, tuple[int, int]]:
-    """The colour number and source index of each fragment output that the shaders declare."""
+    """The colour number and source index of each fragment output that the shaders use."""
     bound = {name: location for name, location, _ in request.output_bindings}
     indices = {name.removesuffix("[0]"): index for name, _, index in request.output_bindings}
     sources = {

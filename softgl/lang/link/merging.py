@@ -75,7 +75,7 @@ class Unit:
         self.shaders = shaders
         self.globals: dict[str, Global] = {}
         self._owners: dict[Variable, Global] = {}
-        check_blocks(shaders, ("in", "out", "uniform"), log, same_stage=True)
+        check_blocks(shaders, ("in", "out", "uniform"), log)
         check_variables([v for shader in shaders for v in shader.globals.values()], log, True)
         for shader in shaders:
             for variable in shader.globals.values():
@@ -174,9 +174,7 @@ def _sizes_fit(ours: Variable, theirs: Variable) -> bool:
     return in_range and a.element.matches(b.element)
 
 
-def check_blocks(
-    shaders: Sequence[Shader], storages: Sequence[str], log: Log, same_stage: bool
-) -> None:
+def check_blocks(shaders: Sequence[Shader], storages: Sequence[str], log: Log) -> None:
     """Blocks of one name and storage must be the same."""
     earlier: dict[tuple[str, str], Block] = {}
     for block in (block for shader in shaders for block in shader.blocks):
@@ -184,7 +182,7 @@ def check_blocks(
         if other is block or block.storage not in storages:
             continue
         problem = block_difference(block, block.type, other, other.type)
-        if same_stage and (block.instance is None) != (other.instance is None):
+        if (block.instance is None) != (other.instance is None):
             problem = "only one of them has an instance name"
         elif block.storage != "uniform" and block.instance != other.instance:
             problem = "their instance names differ"
@@ -211,11 +209,6 @@ def block_difference(ours: Block, our_type: Type, theirs: Block, their_type: Typ
             b.interpolation or "smooth"
         ) or a.centroid != b.centroid:
             return f"'{a.name}' is interpolated differently"
-        if a.row_major != b.row_major and _has_matrix(a.type):
+        if a.row_major != b.row_major:
             return f"'{a.name}' is 'row_major' in only one"
     return None
-
-
-def _has_matrix(type: Type) -> bool:
-    inner = type.without_array
-    return inner.is_matrix or any(_has_matrix(field.type) for field in inner.fields)

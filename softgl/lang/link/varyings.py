@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from softgl.isa.interface import FIRST_VARYING, POSITION, VARYINGS
@@ -55,7 +55,15 @@ class Packing:
                 self.components.update((wire, free.pop(0)) for wire in vector)
         self.components.update(zip(split, (n for free in room for n in free), strict=False))
 
+    def add_captured(self, captured: Iterable[tuple[Global, Part]]) -> None:
+        """Find room for what only transform feedback needs."""
+        scalars = [wire for variable, part in captured for wire in wires(variable, part)]
+        self.add([[wire] for wire in scalars if self.component(wire) < 0], Varying())
+
     def check_limits(self, log: Log) -> None:
+        own = sum(not wire.variable.startswith(("gl_", "sgl_")) for wire in self.components)
+        if own > (limit := limits.MAX_VARYING_COMPONENTS):
+            raise log.fatal(None, f"the varyings have {own} components; the limit is {limit}")
         if len(self.modes) > VARYINGS:
             raise log.fatal(
                 None, f"the varyings need {len(self.modes)} registers; the limit is {VARYINGS}"
@@ -70,22 +78,6 @@ class Packing:
     def describe(self, variable: Global, part: Part, length: int) -> Captured:
         components = tuple(map(self.component, wires(variable, part)))
         return Captured(part.name, part.element.name, length, components)
-
-
-def pack(vectors: Mapping[Varying, Sequence[Sequence[Wire]]], log: Log) -> Packing:
-    """A register has one way of interpolating, so each way has registers of its own."""
-    own = sum(
-        not wire.variable.startswith(("gl_", "sgl_"))
-        for group in vectors.values()
-        for vector in group
-        for wire in vector
-    )
-    if own > (limit := limits.MAX_VARYING_COMPONENTS):
-        raise log.fatal(None, f"the varyings have {own} components; the limit is {limit}")
-    packing = Packing()
-    for mode, group in vectors.items():
-        packing.add(group, mode)
-    return packing
 
 
 def find_captured(

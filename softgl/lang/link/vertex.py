@@ -33,11 +33,11 @@ class VertexRecorder(Recorder):
 
     def __init__(self, uniforms: UniformTable, variant: Variant) -> None:
         super().__init__(uniforms, variant)
-        self.attributes: dict[str, Global] = {}  # the active ones
+        self.attributes: set[str] = set()  # the active ones
         self._inputs: list[tuple[str, int]] = []  # an attribute, and a component from its start
 
     def read_input(self, variable: Global) -> Value:
-        self.attributes.setdefault(variable.name, variable)
+        self.attributes.add(variable.name)
         type = variable.type
         rows = type.without_array.rows
         return self._read(variable.name, [4 * (n // rows) + n % rows for n in range(type.size)])
