@@ -5,7 +5,7 @@ from pathlib import Path
 from tools import registry
 
 TARGET = Path(__file__).parents[1] / "softgl" / "gl" / "enums.py"
-HEADER = '''"""OpenGL's constants, from Khronos's gl.xml. Written by tools/make_enums.py: do not edit."""
+HEADER = '''"""OpenGL's constants, from Khronos's gl.xml. tools/make_enums.py writes this."""
 
 '''
 

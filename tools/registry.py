@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 NEWEST_VERSION = "3.3"
 
-# Extensions whose enums softgl.gl names. Those that glGetString reports are in softgl/gl/getters.py.
+# Extensions whose enums softgl.gl names. Those it reports are in softgl/gl/getters.py.
 EXTENSIONS = (
     "GL_ARB_ES2_compatibility",
     "GL_ARB_ES3_compatibility",

@@ -1,5 +1,6 @@
 """OpenGL's own names, called the way PyOpenGL calls them: `from softgl.gl import *`."""
 
+import re
 from typing import TYPE_CHECKING
 
 from softgl.gl.arb import *
@@ -43,9 +44,4 @@ from softgl.gl.uniforms import *
 from softgl.gl.vertex_arrays import *
 
 if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list
-    __all__ = [
-        name
-        for name in globals()
-        if name.startswith(("gl", "GL", "compile", "ShaderCompilationError", "ShaderLinkError"))
-        and name != "gl"
-    ]
+    __all__ = list(filter(re.compile(r"gl[A-Z]|GL|compile[A-Z]|Shader\w+Error").match, globals()))

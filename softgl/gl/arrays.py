@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ def _at(pointer: Array, size: int | None) -> Bytes:
     start = address(pointer)
     if start < _LOWEST_ADDRESS and size:
         raise InvalidValue(f"{start} is not an address; as an offset it needs a buffer to be bound")
-    return np.frombuffer((ctypes.c_char * size).from_address(start), np.uint8)
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(start)), np.uint8)
 
 
 def _is_glm(data: Array) -> bool:
@@ -96,7 +97,7 @@ def as_numpy(data: Array, dtype: DTypeLike | None = None) -> NDArray[Any]:
         return np.ascontiguousarray(array).reshape(-1).view(np.uint8).view(dtype)
     if dtype is None:
         dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
-    return np.ascontiguousarray(array, dtype)
+    return _cast(array, dtype)
 
 
 def _from_list(data: Array, dtype: DTypeLike | None) -> NDArray[Any]:
@@ -106,10 +107,18 @@ def _from_list(data: Array, dtype: DTypeLike | None) -> NDArray[Any]:
         raise TypeError(
             "a list has no element type here; pass an array, such as np.array(data, np.float32)"
         )
-    try:
-        return np.array(data, dtype)
-    except OverflowError:  # C wraps an integer that does not fit
-        return np.array(data).astype(dtype)
+    numbers = np.array(data)
+    if numbers.dtype.kind not in "biuf":
+        raise TypeError(f"expected numbers, and got {reprlib.repr(data)}")
+    return _cast(numbers, dtype)
+
+
+def _cast(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """As C does it: integers wrap, and floats overflow to infinity without a word."""
+    if array.dtype == dtype:
+        return np.ascontiguousarray(array)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.ascontiguousarray(array, dtype)
 
 
 def as_values(data: Array, dtype: DTypeLike, count: int | None = None) -> NDArray[Any]:

@@ -50,9 +50,9 @@ def _checked_size(width: int, height: int) -> tuple[int, int]:
 
 
 class Context:
-    """OpenGL 3.3 with an RGBA8, depth 24, stencil 8 framebuffer; current in this thread from now on.
+    """OpenGL 3.3 with an RGBA8, depth 24, stencil 8 framebuffer, made current in this thread.
 
-    `samples` is 0, or up to 4 for 4x multisampling. With `share`, it has the same buffers, textures,
+    `samples` is 0, or 4 for multisampling. With `share`, it has the same buffers, textures,
     programs and display lists as that context. As a `with` block it closes at the end, and the
     context that was current before it is current again.
     """
@@ -70,43 +70,43 @@ class Context:
         self.closed = False
         self.intercept: Intercept | None = None
         self.dirty = dirty.EVERYTHING
-        self.commands = device.CommandBuffer()
-        self.drawing = Drawing()
-        self.debug = DebugLog()
+        self.commands: device.CommandBuffer = device.CommandBuffer()
+        self.drawing: Drawing = Drawing()
+        self.debug: DebugLog = DebugLog()
         self.shared: ShareGroup = share.shared if share else ShareGroup()
 
         self.program: Program | None = None
         self.linkage: Linkage | None = None  # the program's last link that succeeded
         self.uniform_shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)
-        self.buffers = BufferBindings()
-        self.vertices = Vertices(self.buffers.bound)
-        self.queries = Queries()
-        self.feedback = Feedback()
+        self.buffers: BufferBindings = BufferBindings()
+        self.vertices: Vertices = Vertices(self.buffers.bound)
+        self.queries: Queries = Queries()
+        self.feedback: Feedback = Feedback()
 
-        self.viewport = render_state.Viewport()
-        self.scissor = render_state.Scissor()
-        self.clipping = render_state.Clipping()
-        self.rasterizer = render_state.Rasterizer()
-        self.point = render_state.Point()
-        self.line = render_state.Line()
-        self.polygon = render_state.Polygon()
-        self.multisample = render_state.Multisample()
-        self.depth_test = render_state.DepthTest()
-        self.stencil = render_state.Stencil()
-        self.color = render_state.ColorOutput()
-        self.clamping = render_state.Clamping()
-        self.hints = render_state.Hints()
+        self.viewport: render_state.Viewport = render_state.Viewport()
+        self.scissor: render_state.Scissor = render_state.Scissor()
+        self.clipping: render_state.Clipping = render_state.Clipping()
+        self.rasterizer: render_state.Rasterizer = render_state.Rasterizer()
+        self.point: render_state.Point = render_state.Point()
+        self.line: render_state.Line = render_state.Line()
+        self.polygon: render_state.Polygon = render_state.Polygon()
+        self.multisample: render_state.Multisample = render_state.Multisample()
+        self.depth_test: render_state.DepthTest = render_state.DepthTest()
+        self.stencil: render_state.Stencil = render_state.Stencil()
+        self.color: render_state.ColorOutput = render_state.ColorOutput()
+        self.clamping: render_state.Clamping = render_state.Clamping()
+        self.hints: render_state.Hints = render_state.Hints()
         self.viewport.box = self.scissor.box = (0, 0, self.width, self.height)
 
-        self.textures = TextureState(share.textures if share else None)
-        self.framebuffers = FramebufferState(
+        self.textures: TextureState = TextureState(share.textures if share else None)
+        self.framebuffers: FramebufferState = FramebufferState(
             self.width, self.height, self.samples, share.framebuffers if share else None
         )
-        self.pixel_store = PixelStore()
-        self.pixel_transfer = PixelTransfer()
-        self.clear_values = ClearValues()
+        self.pixel_store: PixelStore = PixelStore()
+        self.pixel_transfer: PixelTransfer = PixelTransfer()
+        self.clear_values: ClearValues = ClearValues()
 
-        self.classic = ClassicState()
+        self.classic: ClassicState = ClassicState()
         self.current_attributes = self.classic.current
         self.arb: AssemblyState = AssemblyState(self.classic.table.rows)
         self.classic.assembly = self.arb.stage_text

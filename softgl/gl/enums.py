@@ -1,4 +1,4 @@
-"""OpenGL's constants, from Khronos's gl.xml. Written by tools/make_enums.py: do not edit."""
+"""OpenGL's constants, from Khronos's gl.xml. tools/make_enums.py writes this."""
 
 GL_DEPTH_BUFFER_BIT = 0x00000100
 GL_STENCIL_BUFFER_BIT = 0x00000400

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from softgl.gl.arrays import Array, as_text, as_texts, as_values, deliver, deliv
 from softgl.gl.binaries import program_binary
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index, check_not_negative
-from softgl.gl.linkage import split_element
+from softgl.gl.linkage import NOTHING, split_element
 from softgl.gl.programs import program_named
 from softgl.gl.shaders import c_length
 from softgl.lang import types
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item")
 _Variable = TypeVar("_Variable", Attribute, Output)
-_NOTHING = Linked._make([()] * len(Linked._fields))
 _BASE_NAMES = {"float": "FLOAT", "int": "INT", "uint": "UNSIGNED_INT", "bool": "BOOL"}
 _SHAPE_NAMES = {"2DRect": "2D_RECT", "2DMS": "2D_MULTISAMPLE"}
 
@@ -35,11 +34,11 @@ class ActiveUniform(NamedTuple):
     name: str
     type: str
     length: int
-    block: int = -1
     offset: int = -1
     array_stride: int = -1
     matrix_stride: int = -1
     row_major: bool = False
+    block: int = -1
 
 
 def type_enum(name: str) -> int:
@@ -63,7 +62,7 @@ def active_uniforms(linked: Linked) -> list[ActiveUniform]:
     found = {each.name: ActiveUniform(*each[:3]) for each in linked.uniforms}
     for number, block in enumerate(linked.blocks):
         for member in block.members:
-            found.setdefault(member.name, ActiveUniform(*member[:3], number, *member[3:]))
+            found.setdefault(member.name, ActiveUniform(*member, block=number))
     for state in linked.state:
         if state.name.startswith("gl_"):
             found[state.name] = ActiveUniform(state.name, state.type, 0)
@@ -73,7 +72,7 @@ def active_uniforms(linked: Linked) -> list[ActiveUniform]:
 def _linked(ctx: Context, program: int) -> Linked:
     """A program that is not linked has nothing active."""
     linkage = program_named(ctx, program).linkage
-    return linkage.linked if linkage else _NOTHING
+    return linkage.linked if linkage else NOTHING
 
 
 def _at(items: Sequence[_Item], index: int, what: str) -> _Item:
@@ -90,7 +89,7 @@ def _longest(items: Iterable[Any]) -> int:
 def glGetProgramiv(ctx: Context, program: int, pname: int, params: Array = None) -> Any:
     found, linked = program_named(ctx, program), _linked(ctx, program)
     separate = found.linkage.request.separate if found.linkage else False
-    answers = {
+    answers: dict[int, Callable[[], int]] = {
         gl.GL_DELETE_STATUS: lambda: found.doomed,
         gl.GL_LINK_STATUS: lambda: found.linkage is not None,
         gl.GL_VALIDATE_STATUS: lambda: found.validated,
@@ -207,7 +206,7 @@ def glGetActiveUniformName(
     return deliver_text(uniform.name, bufSize, length, out)
 
 
-_UNIFORM_PARAMETERS = {
+_UNIFORM_PARAMETERS: dict[int, Callable[[ActiveUniform], int]] = {
     gl.GL_UNIFORM_TYPE: lambda uniform: type_enum(uniform.type),
     gl.GL_UNIFORM_SIZE: lambda uniform: uniform.length or 1,
     gl.GL_UNIFORM_NAME_LENGTH: lambda uniform: c_length(uniform.name),

@@ -11,6 +11,9 @@ from softgl.lang import link, types
 from softgl.lang.link.results import Linked, LinkError, Request, Sampler, Uniform, Variant
 
 SLOT_BYTES = 16
+NOTHING = Linked._make([()] * len(Linked._fields))._replace(
+    vertex=None, fragment=None, initial=b"", sampler_slots=0
+)
 _ELEMENT = re.compile(r"(.*)\[(0|[1-9][0-9]{0,8})\]")
 
 

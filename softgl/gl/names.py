@@ -58,6 +58,12 @@ class Names(Generic[T]):
             self.reserved.discard(name)
         return found
 
+    def create(self, make: Callable[[int], T]) -> int:
+        """A new name, which has its object from the start."""
+        name = self.reserve()
+        self.realize(name, make)
+        return name
+
     def existing(self, name: int, error: type[Exception] = InvalidOperation) -> T:
         found = self.objects.get(name)
         if found is None:

@@ -112,9 +112,7 @@ def _user_name(name: Any) -> str:
 
 @entry_point
 def glCreateProgram(ctx: Context) -> int:
-    name = ctx.shared.programs.reserve()
-    ctx.shared.programs.realize(name, Program)
-    return name
+    return ctx.shared.programs.create(Program)
 
 
 @entry_point

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from softgl import device
 from softgl.gl import dirty
@@ -148,12 +147,12 @@ def glGetQueryiv(ctx: Context, target: int, pname: int, params: Array = None) ->
     return deliver(values[check_enum("query parameter", pname, values)], np.int32, params)
 
 
-def _result_getter(name: str, dtype: DTypeLike) -> Callable[..., Any]:
+def _result_getter(name: str, dtype: type[np.integer[Any]]) -> Callable[..., Any]:
     def get(ctx: Context, id: Any, pname: int, params: Array = None) -> Any:
         found = ctx.queries.idle(_name(id))
         check_enum("query parameter", pname, (gl.GL_QUERY_RESULT, gl.GL_QUERY_RESULT_AVAILABLE))
         value = found.result(ctx) if pname == gl.GL_QUERY_RESULT else True
-        return deliver(min(value, np.iinfo(np.dtype(dtype)).max), dtype, params)
+        return deliver(min(value, np.iinfo(dtype).max), dtype, params)
 
     return entry_point(get, name)
 
@@ -212,7 +211,7 @@ def glFenceSync(ctx: Context, condition: int, flags: int) -> int:
     check_enum("fence condition", condition, (gl.GL_SYNC_GPU_COMMANDS_COMPLETE,))
     _check_flags(flags)
     ctx.commands.flush()
-    return ctx.shared.fences.realize(ctx.shared.fences.reserve(), Fence).name
+    return ctx.shared.fences.create(Fence)
 
 
 @entry_point

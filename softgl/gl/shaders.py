@@ -51,10 +51,8 @@ def c_length(text: str | None) -> int:
 def glCreateShader(ctx: Context, type: int) -> int:
     if type == gl.GL_GEOMETRY_SHADER:
         raise InvalidEnum("softgl has no geometry shaders (GL_GEOMETRY_SHADER)")
-    kind, names = check_enum("shader type", type, STAGES), ctx.shared.programs
-    name = names.reserve()
-    names.realize(name, lambda name: Shader(name, kind))
-    return name
+    kind = check_enum("shader type", type, STAGES)
+    return ctx.shared.programs.create(lambda name: Shader(name, kind))
 
 
 @entry_point

@@ -8,6 +8,7 @@ call only when something is unusual.
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import index
 from struct import Struct
 from struct import error as PackingError
 from typing import TYPE_CHECKING, Any
@@ -119,6 +120,15 @@ def _set(
         linkage.shortcuts[shortcut][location] = storage[0] if columns > 1 else as_bytes
 
 
+def _real(value: Any) -> float:
+    """Takes a ctypes number too, and unlike float() no string."""
+    return float(getattr(value, "value", value) * 1.0)
+
+
+def _integer(value: Any) -> int:
+    return index(getattr(value, "value", value))
+
+
 def _named(function: Callable[..., None], name: str) -> Callable[..., None]:
     function.__name__ = function.__qualname__ = name
     return function
@@ -127,10 +137,11 @@ def _named(function: Callable[..., None], name: str) -> Callable[..., None]:
 def _scalar_setter(base: str, rows: int) -> Callable[..., None]:
     name, pack = f"glUniform{rows}{_SUFFIXES[base]}", Struct(_CODES[base] * rows).pack
 
+    number = _real if base == "float" else _integer
+
     def check_and_set(ctx: Context, location: int, *values: float) -> None:
-        if len(values) != rows:
-            raise TypeError(f"{name} takes a location and {rows} values, not {len(values)}")
-        _set(ctx, name, (base, 1, rows), location, 1, values)
+        numbers = [number(value) for value in values]
+        _set(ctx, name, (base, 1, rows), location, 1, numbers)
 
     checked = entry_point(check_and_set, name)
 

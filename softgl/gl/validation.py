@@ -12,7 +12,7 @@ from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
 from softgl.gl.fixed_stages import FixedStages, state_key
 from softgl.gl.images.bindings import texture_table
-from softgl.gl.linkage import SLOT_BYTES, Executable, Linkage
+from softgl.gl.linkage import NOTHING, SLOT_BYTES, Executable, Linkage
 from softgl.lang.link.results import LinkError, Request
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def primitive_kind(mode: int) -> int:
     kind = KINDS.get(mode)
     if kind is None:
         raise InvalidEnum(
-            f"{enum_name(mode)} is not a primitive mode, such as GL_POINTS, GL_LINES or GL_TRIANGLES"
+            f"{enum_name(mode)} is not a primitive mode, such as GL_LINES or GL_TRIANGLES"
         )
     return kind
 
@@ -121,7 +121,7 @@ def _executable(ctx: Context, kind: int) -> Executable:
     drawing, linkage = ctx.drawing, ctx.linkage
     variant = ctx.classic.variant(ctx, linkage.linked if linkage else None, kind)
     if linkage is None:
-        linkage = drawing.fixed_function = drawing.fixed_function or Linkage(Request(()))
+        linkage = drawing.fixed_function = drawing.fixed_function or Linkage(Request(()), NOTHING)
     buffers, linked = len(drawing.targets.colors), linkage.linked
     if buffers > 1 and (linked.fragment is None or "gl_FragColor" in linked.builtins):
         variant = variant._replace(draw_buffers=buffers)

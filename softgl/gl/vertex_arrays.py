@@ -109,7 +109,7 @@ class Vertices(
     def restore(self, ctx: Context, saved: dict[str, Any]) -> None:
         if "arrays" in saved:
             array, contents, self._bound[gl.GL_ARRAY_BUFFER] = saved.pop("arrays")
-            if self.names.objects.get(array.name) is array:
+            if self.names.objects.get(array.name) == array:
                 array.attributes, array.divisors, array.enabled, array.elements = contents
                 self.array = array
                 array.changed(ctx)

@@ -38,6 +38,7 @@ _UNLIMITED = 2**31 - 1
 @cache
 def vertex_format(size: int, type: int, normalized: bool, integer: bool) -> Format:
     order = "bgra" if size == gl.GL_BGRA else "rgba"[:size]
+    widths: tuple[int, ...]
     if type in PACKED_TYPES:
         widths, number = (10, 10, 10, 2), "i" if type == gl.GL_INT_2_10_10_10_REV else "u"
     else:

@@ -41,7 +41,7 @@ def test_the_short_way_raises_with_the_log(ctx):
     with pytest.raises(RuntimeError, match=r"(?s)vertex shader did not compile.*oops"):
         gl.compileShader("void main() { oops; }", VERTEX)
     with pytest.raises(gl.GLError, match=r"(?s)did not link.*main"):
-        gl.compileProgram(gl.compileShader("void helper() {}", VERTEX))
+        gl.compileProgram(gl.compileShader("void helper() { gl_Position = vec4(0); }", VERTEX))
 
 
 def test_failures_set_a_status_and_a_log_and_using_the_program_explains(ctx):
