@@ -47,7 +47,8 @@ class Screen:
         self._buttons: set[str] = set()
         self._clicked: set[str] = set()
         self._scroll = 0.0
-        self._mouse = self._pointer()
+        self._mouse = self._moved_from = glfw.get_cursor_pos(self._handle)
+        glfw.set_cursor_pos_callback(self._handle, self._on_move)
         glfw.set_key_callback(self._handle, self._on_key)
         glfw.set_mouse_button_callback(self._handle, self._on_button)
         glfw.set_scroll_callback(self._handle, self._on_scroll)
@@ -77,13 +78,14 @@ class Screen:
     def poll(self) -> Input:
         """What the user has done since the last call. A tap between two calls counts as down."""
         self._glfw.poll_events()
-        before, self._mouse = self._mouse, self._pointer()
+        (x, y), (from_x, from_y), density = self._mouse, self._moved_from, self._density()
+        self._moved_from = self._mouse
         given = Input(
             frozenset(self._down | self._pressed),
             frozenset(self._pressed),
             frozenset(self._buttons | self._clicked),
-            self._mouse,
-            (self._mouse[0] - before[0], self._mouse[1] - before[1]),
+            (x * density, y * density),
+            ((x - from_x) * density, (y - from_y) * density),
             self._scroll,
         )
         self._pressed, self._clicked, self._scroll = set(), set(), 0.0
@@ -110,9 +112,8 @@ class Screen:
         """Pixels to one of glfw's screen coordinates: 2 with Retina, 1 on X11 and Windows."""
         return float(max(self.size[0], 1) / max(self._glfw.get_window_size(self._handle)[0], 1))
 
-    def _pointer(self) -> tuple[float, float]:
-        x, y = self._glfw.get_cursor_pos(self._handle)
-        return x * self._density(), y * self._density()
+    def _on_move(self, _: object, x: float, y: float) -> None:
+        self._mouse = x, y
 
     def _on_key(self, _: object, key: int, scancode: int, action: int, modifiers: int) -> None:
         glfw, name = self._glfw, _key_names(self._glfw).get(key)
@@ -133,7 +134,7 @@ class Screen:
         else:
             self._buttons.add(name)
             self._clicked.add(name)
-            self._mouse = self._pointer()  # the way to the click is no part of a drag
+            self._moved_from = self._mouse  # the way to the click is no part of a drag
 
     def _on_scroll(self, _: object, across: float, along: float) -> None:
         self._scroll += along

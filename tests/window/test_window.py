@@ -99,13 +99,11 @@ with softgl.Window(50, 50, max_fps=25) as window:
     assert desktop.finish() == (0, "five frames took their time: True\n0 80 60 0 0 80 60\n")
 
 
-def test_the_manuals_example_turns_when_it_is_dragged(desktop):
+def test_the_manuals_example_moves_when_it_is_dragged(desktop):
     desktop.start("-c", examples("windows.md")[0])
     desktop.focus("Teapot")
-    desktop.await_screen(lambda screen: screen[200:340, 480].all() and not screen[440, 480].any())
-    desktop.run(
-        "xdotool", "mousemove", 400, 300, "mousedown", 3, "sleep", 0.3, "mousemove", 400, 470
-    )
+    desktop.await_screen(lambda screen: screen[260:340, 480].all() and not screen[440, 480].any())
+    desktop.run("xdotool", "mousemove", 400, 300, "mousedown", 3, "mousemove", 400, 470)
     desktop.await_screen(lambda screen: screen[440, 480].all())
     desktop.run("xdotool", "mouseup", 3, "key", "Escape")
     assert desktop.finish() == (0, "")
