@@ -25,7 +25,13 @@ glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTUR
 floor, pillar = upload(shapes.cylinder(5, 0.3, 96)), upload(shapes.cylinder(0.22, 1.5, 20))
 teapot, ring = upload(shapes.teapot(1.15, 8)), upload(shapes.torus(0.11, 0.42, 12, 32))
 gem = upload(shapes.icosahedron(0.45))
+PLACES = [multiply(rotate(45 * n, Y), translate(0, 2.2, 3.7)) for n in range(8)]
+STILL = [(teapot, translate(0, 0.86, 0), (0.75, 0.13, 0.07))] + [
+    (pillar, multiply(place, translate(0, -2.2, 0), rotate(-90, X)), (0.7, 0.67, 0.6))
+    for place in PLACES
+]
 glEnable(GL_DEPTH_TEST)
+glEnable(GL_CULL_FACE)
 glClearColor(0.10, 0.12, 0.17, 1)
 
 sun_angle = 115
@@ -33,14 +39,10 @@ for frame in show:
     sun_angle += frame.dt * (8 + 90 * (("right" in frame.keys) - ("left" in frame.keys)))
     sun = apply(rotate(sun_angle, Y), (0, 0.6, 0.8))
     sun_camera = multiply(ortho(-5.2, 5.2, -4, 4, -6, 6), look_at((0, 0, 0), -sun))
-    things = [(teapot, translate(0, 0.86, 0), (0.75, 0.13, 0.07))]
-    for n in range(8):
-        place = multiply(rotate(45 * n, Y), translate(0, 0, 3.7))
-        tumble = multiply(place, translate(0, 2.2, 0), rotate(50 * frame.time + 70 * n, (1, 2, 0)))
-        things.append((pillar, multiply(place, rotate(-90, X)), (0.7, 0.67, 0.6)))
-        things.append(
-            (ring, tumble, (0.9, 0.55, 0.1)) if n % 2 else (gem, tumble, (0.05, 0.42, 0.5))
-        )
+    things = STILL.copy()
+    for n, place in enumerate(PLACES):
+        mesh, tint = (ring, (0.9, 0.55, 0.1)) if n % 2 else (gem, (0.05, 0.42, 0.5))
+        things.append((mesh, multiply(place, rotate(50 * frame.time + 70 * n, (1, 2, 0))), tint))
 
     with shadow_map.drawing(1024, 1024):
         glClear(GL_DEPTH_BUFFER_BIT)
