@@ -82,6 +82,10 @@ def explain(peer, seed, folder):
     cases.draw("softgl", seed, skipped, Tracer)
     ours, theirs = compare(peer, seed, skipped)
     print(ours.error or theirs.error, describe(seed, ours, theirs), sep="")
+    for name in sorted(ours.pictures.keys() & theirs.pictures.keys()):
+        pair = ours.pictures[name], theirs.pictures[name]
+        for y, x in np.argwhere(cases.differing(*pair))[:3]:
+            print(f"  {name} at ({x}, {y}):", *(each.values[y, x].round(4) for each in pair))
     if folder and ours.pictures and theirs.pictures:
         folder.mkdir(parents=True, exist_ok=True)
         side_by_side(ours, theirs).save(folder / f"{seed}.png")

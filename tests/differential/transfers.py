@@ -81,7 +81,14 @@ def unpack_modes(s, gl, dice):
 
 @optional(0.4)
 def pack_modes(s, gl, dice):
-    _store_modes(s, gl, dice, "PACK")
+    """Set by `_packed`, since PyOpenGL's uploads reset some of them."""
+
+
+def _packed(s, gl, client):
+    gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 4)
+    if "pack_modes" in s.features:
+        _store_modes(s, gl, s.dice("pack"), "PACK")
+    return np.zeros(_BYTES // client.dtype.itemsize, client.dtype)
 
 
 def _upload(s, gl, dice, name, kind, size, offset=None):
@@ -123,7 +130,7 @@ def _framebuffer(s, gl, dice, target, name):
 
 
 def _get_image(s, gl, client, step, kind="2D", level=0):
-    elements = np.zeros(_BYTES // client.dtype.itemsize, client.dtype)
+    elements = _packed(s, gl, client)
     gl.glGetTexImage(s.enum("TEXTURE_" + kind), level, *client.enums, elements)
     s.pictures[f"level {level}"] = client.picture(elements, step)
 
@@ -143,7 +150,7 @@ def _round_trip(s, gl, dice):
 def _read_pixels(s, gl, dice):
     name = dice.pick(*_RENDERABLE, *formats.DEPTHS)
     size, client = _framebuffer(s, gl, dice, gl.GL_FRAMEBUFFER, name), Client(s, dice, name)
-    elements = np.zeros(_BYTES // client.dtype.itemsize, client.dtype)
+    elements = _packed(s, gl, client)
     x, y = dice.integer(0, 3), dice.integer(0, 3)
     gl.glReadPixels(x, y, size[0] - x, size[1] - y, *client.enums, elements)
     s.pictures["pixels"] = client.picture(elements, formats.step(name))
