@@ -63,6 +63,11 @@ def first_pixel(context: softgl.Context, fragment: str) -> None:
 def measure(fragment: str) -> tuple[float, float]:
     """Seconds on the clock, and of processor time."""
     with softgl.Context(8, 8) as context:
+        gl.glBindTexture(gl.GL_TEXTURE_2D, gl.glGenTextures(1))
+        white = b"\xff" * 4
+        gl.glTexImage2D(
+            gl.GL_TEXTURE_2D, 0, gl.GL_RGBA, 1, 1, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, white
+        )
         first_pixel(context, HEADING + "void main() { color = texture(image, eye.xy); }")
         clock, processor = time.perf_counter(), time.process_time()
         first_pixel(context, fragment)

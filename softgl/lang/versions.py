@@ -84,7 +84,7 @@ FEATURES = {
     "'#pragma STDGL invariant(all)' in a fragment shader": Since(110, 100, (), 120, 300),
     "overloading a built-in function": Since(110, 100, es_until=300),
     "redefining a built-in function": DESKTOP,
-    "a function that hides the built-in ones of its name": Since(110, desktop_until=130),
+    "a function that hides the built-in ones of its name": DESKTOP,
     "repeating a prototype": Since(110, 300),
     "redeclaring a built-in variable": DESKTOP,
     "a float without a precision": DESKTOP,

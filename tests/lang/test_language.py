@@ -53,6 +53,7 @@ ACCEPTED = """
 330 f: layout(location = 0, index = 1) out vec4 c; @ c = vec4(gl_PrimitiveID);
 330 v: layout(location = 0x2) in mat4 m; const int i = floatBitsToInt(1.0);
 100 v: attribute vec4 p; invariant varying lowp vec2 v; @ gl_Position = p;
+100 v: float sin(int x) { return sin(1.0); }
 100 f: uniform sampler2D s; @ precision lowp float; vec4 c = texture2D(s, gl_PointCoord);
 300 f: precision lowp float; flat in int i; layout(location = 1) out vec4 c;
 """
@@ -123,7 +124,7 @@ REFUSED = """
 110 f: @ gl_FragColor = vec4(1); gl_FragData[0] = vec4(1); => cannot write both
 120 v: void f(float a, int b); void f(int a, float b); @ f(1, 1); => fits both
 120 v: float f() { return 1; } => write 1.0
-120 v: float sin(int x) { return 0.; } @ sin(1.0); => there is no sin(float)
+330 v: float sin(int x) { return 0.; } @ sin(1.0); => hides the built-in ones
 120 v: float f; void f(); => already declared
 120 v: @ int i; i += 1.0; => cannot hold
 120 v: @ vec3 v; v *= mat2x3(1); => cannot hold
@@ -166,6 +167,7 @@ REFUSED = """
 100 f: float x; => add 'precision mediump float;'
 100 v: uniform float u; float x = u; => not constant
 100 v: float a[]; => without a size
+300 v: float[]; => without a size
 100 v: float sin(float x) { return x; } => redefining a built-in
 100 v: void f(); void f(); => repeating a prototype
 300 v: attribute vec4 p; => not allowed in GLSL ES 3.00

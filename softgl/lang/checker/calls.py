@@ -146,6 +146,8 @@ def _no_match(
         known.sort(key=lambda k: (len(k) != len(given), -sum(map(Type.matches, k, given))))
         lines = [_spell(token, parameters) for parameters in known[:_OVERLOADS_SHOWN]]
         more = ", ..." if len(known) > _OVERLOADS_SHOWN else ""
+        if not builtins and library.overloads(name, language):
+            more += ", which hides the built-in ones; give yours another name"
         return Refusal(
             token, f"there is no {_spell(token, given)}; there is {', '.join(lines)}{more}"
         )

@@ -22,14 +22,23 @@ def declare_variables(context: Context, node: syntax.Declaration) -> list[tree.S
     with context.recovery:
         element = resolve(context, node.type)
         qualifiers = Qualifiers(context, node.qualifiers)
-        if not node.declarators and "precision" in qualifiers:
-            qualifiers.precision(context, element, node.type.token)
+        if not node.declarators:
+            _check_empty(context, node.type.token, element, qualifiers)
         for declarator in node.declarators:
             with context.recovery:
                 statements += _declare(context, declarator, element, qualifiers)
     for token, _, _ in node.declarators:
         context.mark_refused(token)
     return statements
+
+
+def _check_empty(context: Context, token: Token, type: Type, qualifiers: Qualifiers) -> None:
+    """A declaration of no variables, such as that of a struct, still has to make sense."""
+    interface.global_storage(context, qualifiers)
+    if "precision" in qualifiers:
+        qualifiers.precision(context, type, token)
+    if type.is_unsized:
+        context.require("an array without a size", token)
 
 
 def _declare(
