@@ -50,9 +50,9 @@ lane); each kind has its own routine. `colors` is the four rows of one output re
 sources, the second is SECOND_SOURCE_ROW rows on) and `blend_color` four floats. Per item,
 `places` has a U32 `x | y << 16` (even, for a quad) and `masks` a U32 whose bit `4 * sample + pixel`
 covers that sample. An item past `count` or with an empty mask touches no pixel, and its place may
-be stale. The whole of a covered quad belongs to this thread. Quads 2k and 2k + 1 are never the same
-covered quad, so a routine may read two destinations before it writes them. Loose pixels go only to
-routines that overwrite.
+be stale. The whole of a covered quad belongs to this thread. A routine that overwrites may get
+any quad twice running. For the others, quads 2k and 2k + 1 always differ, so they may read two
+destinations before they write them. Loose pixels go only to routines that overwrite.
 """
 
 SECOND_SOURCE_ROW = 4 * 8
