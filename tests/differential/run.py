@@ -44,6 +44,12 @@ def disagreements(peer, seeds):
             yield describe(seed, ours, theirs)
 
 
+def _shown(argument):
+    if isinstance(argument, np.ndarray):
+        return f"<{argument.shape} array>" if argument.size > 16 else str(argument.ravel())
+    return enum_name(argument) if type(argument) is int else " ".join(str(argument).split())
+
+
 class Tracer:
     """Prints each call on its way to GL."""
 
@@ -52,9 +58,7 @@ class Tracer:
 
     def __getattr__(self, name):
         def call(*arguments):
-            with np.printoptions(precision=4, threshold=48, suppress=True):
-                shown = (enum_name(a) if type(a) is int else str(a) for a in arguments)
-                print(f"{name}({', '.join(shown)})")
+            print(f"{name}({', '.join(map(_shown, arguments))})")
             return found(*arguments)
 
         found = getattr(self._gl, name)

@@ -85,7 +85,8 @@ def depth_test(s, gl, dice):
 def stencil_test(s, gl, dice):
     s.enable("STENCIL_TEST")
     operations = "KEEP ZERO REPLACE INCR DECR INVERT INCR_WRAP DECR_WRAP"
-    for face in dice.pick([gl.GL_FRONT_AND_BACK], [gl.GL_FRONT, gl.GL_BACK]):
+    two_sided = dice.chance() and not s.outlined  # llvmpipe forgets which way an outline faces
+    for face in [gl.GL_FRONT, gl.GL_BACK] if two_sided else [gl.GL_FRONT_AND_BACK]:
         reference, mask = dice.pick(0, 1, 2, 3, 255, 300), dice.pick(255, 255, 1, 6)
         gl.glStencilFuncSeparate(face, s.enum(dice.word("ALWAYS " + COMPARISONS)), reference, mask)
         gl.glStencilOpSeparate(face, *(s.enum(dice.word(operations)) for _ in range(3)))

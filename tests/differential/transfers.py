@@ -28,11 +28,16 @@ _BYTES = 1 << 16  # more than any image here takes, whatever the store modes
 class Client:
     """A random format and type that go with an internal format."""
 
-    def __init__(self, s, dice, name):
+    def __init__(self, s, dice, name, reading=True):
         integer = bool(formats.prefix(name))
         orders = _ORDERS if integer else _ORDERS | _LEGACY_ORDERS
         order = "DEPTH_COMPONENT" if name in formats.DEPTHS else dice.pick("RGBA", "RGB", *orders)
-        kind, self.fields = dice.pick(*list(_TYPES)[: 6 if integer else 8]), None
+        kinds = list(_TYPES)[: 6 if integer else 8]
+        if reading and not integer:  # llvmpipe overflows when it turns 1.0 into 32 bits
+            kinds = [kind for kind in kinds if not kind.endswith("INT")]
+        if name in formats.DEPTHS:  # GL 4.2 changed how signed integers stand for fractions
+            kinds = [kind for kind in kinds if _TYPES[kind][0] != "i"]
+        kind, self.fields = dice.pick(*kinds), None
         self.dtype, self.count = np.dtype(_TYPES[kind]), orders.get(order, 1)
         packed = [each for each, fields in _PACKED.items() if len(fields) == self.count]
         if packed and order != "BGR" and dice.chance(0.4):
@@ -65,35 +70,26 @@ class Client:
         return Picture((elements / largest).reshape(-1, 64, elements.shape[-1]), tolerance)
 
 
-def _store_modes(s, gl, dice, direction):
-    gl.glPixelStorei(s.enum(direction + "_ALIGNMENT"), dice.pick(1, 2, 4, 8))
-    for mode, lowest, highest in (
-        ("ROW_LENGTH", 14, 17), ("SKIP_PIXELS", 0, 1), ("SKIP_ROWS", 0, 3),
-        ("IMAGE_HEIGHT", 13, 15), ("SKIP_IMAGES", 0, 2),
-    ):  # fmt: skip
+def _store_modes(s, gl, dice, direction, *modes):
+    rows = ("ROW_LENGTH", 14, 17), ("SKIP_PIXELS", 0, 1), ("SKIP_ROWS", 0, 3)
+    for mode, lowest, highest in (*rows, *modes):
         gl.glPixelStorei(s.enum(f"{direction}_{mode}"), dice.integer(lowest, highest))
 
 
 @optional(0.4)
 def unpack_modes(s, gl, dice):
-    _store_modes(s, gl, dice, "UNPACK")
+    gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, dice.pick(1, 2, 4, 8))
+    _store_modes(s, gl, dice, "UNPACK", ("IMAGE_HEIGHT", 13, 15), ("SKIP_IMAGES", 0, 2))
 
 
-@optional(0.4)
-def pack_modes(s, gl, dice):
-    """Set by `_packed`, since PyOpenGL's uploads reset some of them."""
-
-
-def _packed(s, gl, client):
-    gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 4)
-    if "pack_modes" in s.features:
-        _store_modes(s, gl, s.dice("pack"), "PACK")
+def _destination(gl, client):
+    gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 1)  # as PyOpenGL does by itself at every read
     return np.zeros(_BYTES // client.dtype.itemsize, client.dtype)
 
 
 def _upload(s, gl, dice, name, kind, size, offset=None):
     """Through a pixel buffer or a pointer, so that PyOpenGL leaves the data alone."""
-    client, target = Client(s, dice, name), s.enum("TEXTURE_" + kind)
+    client, target = Client(s, dice, name, reading=False), s.enum("TEXTURE_" + kind)
     data = client.random(dice).view(np.uint8)
     pixels = data.ctypes.data_as(ctypes.c_void_p)
     if dice.chance(0.3):
@@ -130,7 +126,7 @@ def _framebuffer(s, gl, dice, target, name):
 
 
 def _get_image(s, gl, client, step, kind="2D", level=0):
-    elements = _packed(s, gl, client)
+    elements = _destination(gl, client)
     gl.glGetTexImage(s.enum("TEXTURE_" + kind), level, *client.enums, elements)
     s.pictures[f"level {level}"] = client.picture(elements, step)
 
@@ -150,8 +146,10 @@ def _round_trip(s, gl, dice):
 def _read_pixels(s, gl, dice):
     name = dice.pick(*_RENDERABLE, *formats.DEPTHS)
     size, client = _framebuffer(s, gl, dice, gl.GL_FRAMEBUFFER, name), Client(s, dice, name)
-    elements = _packed(s, gl, client)
+    elements = _destination(gl, client)
     x, y = dice.integer(0, 3), dice.integer(0, 3)
+    if dice.chance():
+        _store_modes(s, gl, dice, "PACK")
     gl.glReadPixels(x, y, size[0] - x, size[1] - y, *client.enums, elements)
     s.pictures["pixels"] = client.picture(elements, formats.step(name))
 
@@ -226,4 +224,4 @@ def transfer(s, gl, dice):
     dice.pick(_round_trip, _round_trip, _read_pixels, _copy, _blit, _blit, _mipmaps)(s, gl, dice)
 
 
-FEATURES = unpack_modes, pack_modes, transfer
+FEATURES = unpack_modes, transfer

@@ -82,7 +82,10 @@ def _check_kinds(client: ClientFormat, source: Surface) -> None:
         )
 
 
-def _clamps(ctx: Context, stored: Format) -> bool:
+def _clamps(ctx: Context, stored: Format, client: ClientFormat) -> bool:
+    """Whether colours are limited to 0..1 as they are read."""
+    if stored.kind is Kind.FLOAT and client.parts[Aspect.COLOR].is_normalized:
+        return True
     mode = ctx.clamping.read
     return stored.is_normalized if mode == gl.GL_FIXED_ONLY else bool(mode)
 
@@ -105,7 +108,7 @@ def _adjusted(
     if aspect is Aspect.STENCIL and client.element.kind != "f":
         return values & min(np.iinfo(client.element).max, 0xFF if len(client.parts) > 1 else 2**32)
     if values.dtype.kind == "f" and (
-        aspect is Aspect.DEPTH or _clamps(ctx, source.storage.format.parts[aspect])
+        aspect is Aspect.DEPTH or _clamps(ctx, source.storage.format.parts[aspect], client)
     ):
         return values.clip(0, 1)
     return values
@@ -160,7 +163,7 @@ def _read_pixels(
     else:
         view = _seen_as_stored(source, aspect)
         stored, is_color = view.image.format, aspect is Aspect.COLOR
-        clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored)
+        clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored, client)
         target = device.Attachment(destination.image(client.parts[aspect]))
         run_now(ctx, transfers.copy(view, area, target, clamp=clamp, average=is_color))
     return destination.finish()
