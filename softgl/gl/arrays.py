@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import reprlib
+import sys
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
 
 _BYREF = type(ctypes.byref(ctypes.c_int()))
 _POINTERS = (ctypes._Pointer, ctypes.c_void_p, _BYREF)
+_INTEGERS = (int, np.integer)
 _RAW = (bytes, bytearray, ctypes.Structure)
 _LOWEST_ADDRESS = 1 << 22  # no system puts data below this, so a smaller pointer is an offset
 
@@ -41,16 +43,20 @@ def is_pointer(data: Array) -> bool:
 
 
 def address(pointer: Array) -> int:
-    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+    if isinstance(pointer, _BYREF):
+        pointer = ctypes.cast(pointer, ctypes.c_void_p)
+    return int.from_bytes(pointer, sys.byteorder)
 
 
 def as_offset(pointer: Array) -> int | None:
     """The byte offset that a `pointer` argument spells, or None if it is an array."""
     if pointer is None:
         return 0
-    if isinstance(pointer, int | np.integer):
+    if type(pointer) is ctypes.c_void_p:
+        return pointer.value or 0
+    if isinstance(pointer, _INTEGERS):
         return int(pointer)
-    return address(pointer) if is_pointer(pointer) else None
+    return address(pointer) if isinstance(pointer, _POINTERS) else None
 
 
 def _at(pointer: Array, size: int | None) -> Bytes:
@@ -78,10 +84,10 @@ def as_numpy(data: Array, dtype: DTypeLike | None = None) -> NDArray[Any]:
 
     With a dtype, numbers are converted to it and plain memory is read as it.
     """
-    if isinstance(data, list | tuple):
-        return _from_list(data, dtype)
     if isinstance(data, np.ndarray):
         array = data
+    elif isinstance(data, list | tuple):
+        return _from_list(data, dtype)
     elif _is_untyped(data):
         view, size = memoryview(data), np.dtype(dtype or np.uint8).itemsize
         memory = view if view.c_contiguous else view.tobytes()
@@ -138,7 +144,7 @@ def as_bytes(data: Array, size: int | None = None, dtype: DTypeLike | None = Non
     """
     if is_pointer(data):
         return _at(data, size)
-    raw = as_numpy(data, dtype).reshape(-1).view(np.uint8)
+    raw = np.frombuffer(as_numpy(data, dtype), np.uint8)
     if size is not None and len(raw) < size:
         raise InvalidValue(f"the call reads {size} bytes, but the array holds {len(raw)}")
     return raw[:size]

@@ -38,7 +38,6 @@ TARGETS = {
     gl.GL_COPY_READ_BUFFER: gl.GL_COPY_READ_BUFFER,
     gl.GL_COPY_WRITE_BUFFER: gl.GL_COPY_WRITE_BUFFER,
 }
-_READERS = dirty.VERTICES | dirty.BLOCKS | dirty.TEXTURES
 _EMPTY = device.Storage(0)
 _MOST_INLINED_BYTES = 2048
 _MOST_COPIED_BYTES = 1 << 19  # beyond this it is quicker to finish the draws than to rename
@@ -64,6 +63,7 @@ class Buffer:
         self.mapped: Mapping | None = None
         self.filled_from: np.dtype[Any] | None = None  # for warning of a misread array
         self.readers: set[Inputs] = set()  # that have cached the storage
+        self.dirties = dirty.VERTICES  # and the bits for the other uses that it has been put to
         self.restart_runs: dict[tuple[int, ...], device.Runs] = {}
 
     def read(self, ctx: Context) -> Bytes:
@@ -118,19 +118,21 @@ class Buffer:
         """Make the next draws look at this buffer again."""
         while self.readers:
             self.readers.pop().drop()
-        ctx.shared.touch(_READERS)
+        ctx.shared.touch(self.dirties)
 
     def check_unmapped(self) -> None:
         if self.mapped:
             raise InvalidOperation(f"buffer {self.name} is mapped; call glUnmapBuffer first")
 
     def check_range(self, verb: str, offset: int, size: int) -> slice:
-        if offset < 0 or size < 0 or index(offset) + index(size) > self.size:
+        start = index(offset)
+        end = start + index(size)
+        if not 0 <= start <= end <= self.size:
             raise InvalidValue(
                 f"cannot {verb} {size} bytes at offset {offset}: buffer {self.name} holds "
                 f"{self.size} bytes (glBufferData sets the size)"
             )
-        return slice(index(offset), index(offset) + index(size))
+        return slice(start, end)
 
 
 class Range(NamedTuple):
@@ -167,7 +169,7 @@ def _bound(ctx: Context, target: int) -> Buffer | None:
 
 
 def bound_buffer(ctx: Context, target: int) -> Buffer:
-    buffer = _bound(ctx, target)
+    buffer = ctx.buffers.bound.get(target) or _bound(ctx, target)
     if buffer is None:
         raise InvalidOperation(f"no buffer is bound to {enum_name(target)}; call glBindBuffer")
     return buffer

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import weakref
-from collections import defaultdict
 from collections.abc import Hashable
 from operator import index
 from typing import TYPE_CHECKING, Any, Self
@@ -77,7 +76,7 @@ class Context:
 
         self.program: Program | None = None
         self.linkage: Linkage | None = None  # the program's last link that succeeded
-        self.uniform_shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        self.uniform_shortcuts: dict[str, dict[int, Any]] = {}
         self.buffers: BufferBindings = BufferBindings()
         self.vertices: Vertices = Vertices(self.buffers.bound)
         self.queries: Queries = Queries()
@@ -111,7 +110,7 @@ class Context:
         self.arb: AssemblyState = AssemblyState(self.classic.table.rows)
         self.classic.assembly = self.arb.stage_text
 
-        self.shared.contexts.add(self)
+        self.shared.join(self)
         self._take_over()
 
     def __repr__(self) -> str:
@@ -149,7 +148,7 @@ class Context:
         if self.closed:
             return
         self._settle()
-        self.shared.contexts.discard(self)
+        self.shared.leave(self)
         if self.shared.contexts:
             self.commands.flush()
             use_program(self, None)

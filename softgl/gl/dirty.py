@@ -6,9 +6,10 @@ contexts may have bound goes through `ctx.shared.touch(...)`.
 
 TARGETS = 1  # the draw framebuffer, or the storage behind it
 TEXTURES = 2  # what any texture unit would give a shader
-PROGRAM = 4  # the program, or anything that selects its variant
+PROGRAM = 4  # anything that selects a program's variant
 PIPELINE = 8  # rasterization, depth, stencil and blending
 VERTICES = 16  # the vertex array, or the storage of a buffer in it
 BLOCKS = 32  # the buffers behind uniform blocks
 OUTPUTS = 64  # queries, transform feedback and conditional rendering
-EVERYTHING = 127
+LINKAGE = 128  # which program is in use
+EVERYTHING = 255

@@ -20,13 +20,13 @@ from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_p
 from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
-    InvalidOperation,
     InvalidValue,
     check_enum,
     check_not_negative,
 )
-from softgl.gl.submission import Draw, index_values, submit
-from softgl.gl.validation import NO_MODE, Drawing, prepare, primitive_kind
+from softgl.gl.indices import index_source, index_values
+from softgl.gl.submission import Draw, submit
+from softgl.gl.validation import NO_MODE, Drawing, prepare
 from softgl.gl.vertex_input import find_inputs
 
 if TYPE_CHECKING:
@@ -55,62 +55,51 @@ def _ready(ctx: Context, mode: int) -> Drawing:
     return drawing
 
 
-def _check_sizes(**sizes: int) -> None:
-    check_not_negative(**sizes)
-    for name, size in sizes.items():
-        if index(size) > _LARGEST:
-            raise InvalidValue(f"{name} is {size}, which does not fit in 32 bits")
+def _size(name: str, value: int) -> int:
+    if not 0 <= value <= _LARGEST:
+        raise InvalidValue(f"{name} is {value}, and must be from 0 to {_LARGEST}")
+    return index(value)
 
 
-def _check_vertices(ctx: Context, end: int) -> None:
-    if end > _LARGEST:
-        raise InvalidValue(f"the draw reaches vertex {end}, which does not fit in 32 bits")
-    if end > ctx.drawing.inputs.available:
-        ctx.warn_once(
-            f"the draw reads {end} vertices, but its buffers hold {ctx.drawing.inputs.available}; "
-            "count is a number of vertices, and glBufferData's size a number of bytes",
-            key="vertices past the buffer",
-        )
-
-
-def _draw_arrays(
+def _submit_arrays(
     ctx: Context, mode: int, first: int, count: int, instances: int, runs: device.Runs | None = None
 ) -> None:
-    """With `runs`, `first` and `count` span them all."""
-    _check_sizes(first=first, count=count, instances=instances)
-    first, count = int(first), int(count)
-    inputs = _ready(ctx, mode).inputs
+    """The general way, after `_ready`. With `runs`, `first` is 0 and `count` spans them all."""
+    first, count, inputs = _size("first", first), _size("count", count), ctx.drawing.inputs
+    end, instances = _size("first + count", first + count), _size("instancecount", instances)
     if not (count and instances):
         return
-    _check_vertices(ctx, first + count)
+    if end > inputs.available:
+        ctx.warn_once(
+            f"the draw reads {end} vertices, but its buffers hold {inputs.available}; count is a "
+            "number of vertices, and glBufferData's size a number of bytes",
+            key="vertices past the buffer",
+        )
     if inputs.vertices is not None:
         vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
     else:
-        lowest = 0 if runs else first
-        vertices, constants, shift = inputs.with_client_arrays(
-            ctx, lowest, first + count, instances
-        )
-    start = 0 if runs else first - shift
-    submit(ctx, Draw(vertices, mode, constants, start, count, instances, runs=runs))
+        vertices, constants, shift = inputs.with_client_arrays(ctx, first, end, instances)
+    submit(ctx, Draw(vertices, mode, constants, first - shift, count, instances, None, 0, 0, runs))
 
 
-@entry_point
-def glDrawArrays(ctx: Context, mode: int, first: int, count: int) -> None:
+def _draw_arrays(ctx: Context, mode: int, first: int, count: int, instancecount: int = 1) -> None:
     drawing = ctx.drawing
     if ctx.dirty or mode != drawing.mode:
         _ready(ctx, mode)
     inputs = drawing.inputs
-    if mode == drawing.mode and first >= 0 and 0 < count <= inputs.available - first:
-        ctx.commands.draw(mode, inputs.snapshot(), first, count)
+    if (
+        mode == drawing.mode
+        and first >= 0
+        and 0 < count <= inputs.available - first
+        and 0 < instancecount <= _LARGEST
+    ):
+        ctx.commands.draw(mode, inputs.snapshot(), first, count, instancecount)
     else:
-        _draw_arrays(ctx, mode, first, count, 1)
+        _submit_arrays(ctx, mode, first, count, instancecount)
 
 
-@entry_point
-def glDrawArraysInstanced(
-    ctx: Context, mode: int, first: int, count: int, instancecount: int
-) -> None:
-    _draw_arrays(ctx, mode, first, count, instancecount)
+glDrawArrays = entry_point(_draw_arrays, "glDrawArrays", arguments=3)
+glDrawArraysInstanced = entry_point(_draw_arrays, "glDrawArraysInstanced", arguments=4)
 
 
 def _counts(count: Array, drawcount: int) -> NDArray[np.int64]:
@@ -122,40 +111,11 @@ def _counts(count: Array, drawcount: int) -> NDArray[np.int64]:
 
 @entry_point
 def glMultiDrawArrays(ctx: Context, mode: int, first: Array, count: Array, drawcount: int) -> None:
-    primitive_kind(mode)
+    _ready(ctx, mode)
     counts, firsts = _counts(count, drawcount), as_values(first, np.int32, drawcount)
     check_not_negative(first=firsts.min(initial=0))
     runs = device.Runs(device.Topology(mode), firsts, counts)
-    _draw_arrays(ctx, mode, 0, runs.end, 1, runs)
-
-
-def _index_source(
-    ctx: Context, count: int, type: int, indices: Array
-) -> tuple[device.Storage, int]:
-    """The storage that holds the indices, and where in it they start."""
-    buffer, offset, size = ctx.vertices.array.elements, as_offset(indices), _INDEX_SIZES[type]
-    if buffer is None:
-        if offset is not None and not (offset and is_pointer(indices)):
-            raise InvalidOperation(
-                "no buffer is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an array, and "
-                f"not {indices}; note that each vertex array has a binding of its own"
-            )
-        ctx.commands.retain(count * size)
-        return device.Storage.holding(as_bytes(indices, count * size, f"u{size}")), 0
-    if offset is None:
-        raise InvalidOperation(
-            f"buffer {buffer.name} is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an "
-            "offset into it, such as None"
-        )
-    _check_sizes(offset=offset)
-    buffer.check_unmapped()
-    if offset + count * size > buffer.size:
-        ctx.warn_once(
-            f"the draw reads {count} indices at offset {offset}, past the {buffer.size} bytes of "
-            f"buffer {buffer.name}; count is a number of indices",
-            key="indices past the buffer",
-        )
-    return buffer.storage, offset
+    _submit_arrays(ctx, mode, 0, runs.end, 1, runs)
 
 
 def _restart_runs(ctx: Context, draw: Draw, values: NDArray[Any]) -> device.Runs:
@@ -168,22 +128,17 @@ def _restart_runs(ctx: Context, draw: Draw, values: NDArray[Any]) -> device.Runs
     return known[key]
 
 
-def _draw_elements(
-    ctx: Context,
-    mode: int,
-    count: int,
-    type: int,
-    indices: Array,
-    instances: int = 1,
-    basevertex: int = 0,
+def _submit_elements(
+    ctx: Context, mode: int, count: int, type: int, indices: Array, instances: int, base: int
 ) -> None:
+    """The general way, after `_ready`."""
     size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
-    _check_sizes(count=count, instances=instances, basevertex=abs(basevertex))
-    count, base, inputs = int(count), int(basevertex), _ready(ctx, mode).inputs
+    count, instances = _size("count", count), _size("instancecount", instances)
+    _size("the size of basevertex", abs(base))
     if not (count and instances):
         return
-    storage, offset = _index_source(ctx, count, type, indices)
-    restarts = ctx.vertices.restart
+    storage, offset = index_source(ctx, count, size, indices)
+    inputs, restarts, base = ctx.drawing.inputs, ctx.vertices.restart, int(base)
     if inputs.vertices is not None:
         vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
     else:
@@ -192,7 +147,8 @@ def _draw_elements(
             used = used[used != np.int64(ctx.vertices.restart_index)]
         if not len(used):
             return
-        span = int(used.min()) + base, int(used.max()) + base + 1
+        lowest, highest = used.item(used.argmin()), used.item(used.argmax())  # quicker than min()
+        span = lowest + base, highest + base + 1
         vertices, constants, shift = inputs.with_client_arrays(ctx, *span, instances)
     draw = Draw(vertices, mode, constants, offset, count, instances, storage, size, base - shift)
     if restarts:
@@ -201,8 +157,15 @@ def _draw_elements(
     submit(ctx, draw)
 
 
-@entry_point
-def glDrawElements(ctx: Context, mode: int, count: int, type: int, indices: Array) -> None:
+def _draw_elements(
+    ctx: Context,
+    mode: int,
+    count: int,
+    type: int,
+    indices: Array,
+    instancecount: int = 1,
+    basevertex: int = 0,
+) -> None:
     drawing = ctx.drawing
     if ctx.dirty or mode != drawing.mode:
         _ready(ctx, mode)
@@ -214,21 +177,21 @@ def glDrawElements(ctx: Context, mode: int, count: int, type: int, indices: Arra
         and offset is not None
         and offset >= 0
         and 0 < count <= (buffer.size - offset) // size
+        and 0 < instancecount <= _LARGEST
+        and (not basevertex or abs(basevertex) <= _LARGEST)
         and buffer.mapped is None
     ):
-        ctx.commands.draw(mode, drawing.inputs.snapshot(), offset, count, 1, buffer.storage, size)
+        constants, storage = drawing.inputs.snapshot(), buffer.storage
+        ctx.commands.draw(mode, constants, offset, count, instancecount, storage, size, basevertex)
     else:
-        _draw_elements(ctx, mode, count, type, indices)
+        _submit_elements(ctx, mode, count, type, indices, instancecount, basevertex)
 
 
-glDrawElementsInstancedBaseVertex = entry_point(_draw_elements, "glDrawElementsInstancedBaseVertex")
-
-
-@entry_point
-def glDrawElementsInstanced(
-    ctx: Context, mode: int, count: int, type: int, indices: Array, instancecount: int
-) -> None:
-    _draw_elements(ctx, mode, count, type, indices, instancecount)
+glDrawElements = entry_point(_draw_elements, "glDrawElements", arguments=4)
+glDrawElementsInstanced = entry_point(_draw_elements, "glDrawElementsInstanced", arguments=5)
+glDrawElementsInstancedBaseVertex = entry_point(
+    _draw_elements, "glDrawElementsInstancedBaseVertex", arguments=6
+)
 
 
 @entry_point
@@ -267,7 +230,7 @@ def _draw_range(
     _draw_elements(ctx, mode, count, type, indices, 1, basevertex)
 
 
-glDrawRangeElements = entry_point(_draw_range, "glDrawRangeElements")
+glDrawRangeElements = entry_point(_draw_range, "glDrawRangeElements", arguments=6)
 glDrawRangeElementsBaseVertex = entry_point(_draw_range, "glDrawRangeElementsBaseVertex")
 
 
@@ -304,5 +267,5 @@ def _multi_draw_elements(
         _draw_elements(ctx, mode, number, type, source, 1, base)
 
 
-glMultiDrawElements = entry_point(_multi_draw_elements, "glMultiDrawElements")
+glMultiDrawElements = entry_point(_multi_draw_elements, "glMultiDrawElements", arguments=5)
 glMultiDrawElementsBaseVertex = entry_point(_multi_draw_elements, "glMultiDrawElementsBaseVertex")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -45,6 +46,8 @@ def bind(_function):
             raise
         except MemoryError as _error:
             raise _out_of_memory(_context, _function, _error) from None
+        except struct.error as _error:
+            raise TypeError(_function.__name__ + ": " + str(_error)) from None
     return call
 """
 _HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS; inspect is slow to import
@@ -68,7 +71,7 @@ def _out_of_memory(ctx: Context, function: Implementation, cause: MemoryError) -
 @cache
 def _binder(count: int, star_args: bool) -> Callable[[Implementation], FunctionType]:
     arguments = "".join(f"a{i}, " for i in range(count)) + "*rest, " * star_args
-    scope = {**globals(), "GLError": GLError}
+    scope = {**globals(), "GLError": GLError, "struct": struct}
     exec(compile(_CALLER.format(arguments=arguments), "<entry point>", "exec"), scope)
     return cast(Callable[[Implementation], FunctionType], scope["bind"])
 
@@ -84,22 +87,25 @@ def _copy(function: Implementation, name: str) -> Implementation:
 
 
 def entry_point(
-    function: Callable[Concatenate[Context, P], R], name: str | None = None
+    function: Callable[Concatenate[Context, P], R],
+    name: str | None = None,
+    arguments: int | None = None,
 ) -> Callable[P, R]:
     """Supply the current context, and report a GLError under the call's name.
 
     The function checks everything and then acts, so that a refused call changes nothing. It may
-    have defaults and *args. One that is made from a table is given its `name` here.
+    have defaults and *args. One that serves several calls is given each one's `name` here, and
+    perhaps how many of its `arguments` that call takes.
     """
     if name is not None:
         function = _copy(function, name)  # one function may serve several names
     name = function.__name__
     code = function.__code__
-    count, star_args = code.co_argcount - 1, bool(code.co_flags & _HAS_STAR_ARGS)
+    count, star_args = arguments or code.co_argcount - 1, bool(code.co_flags & _HAS_STAR_ARGS)
     call = _binder(count, star_args)(function)
     call.__code__ = _renamed(call.__code__, name, code.co_varnames[1 : 1 + count + star_args])
     call.__name__ = call.__qualname__ = name
-    call.__defaults__, call.__doc__ = function.__defaults__, function.__doc__
+    call.__defaults__, call.__doc__ = None if arguments else function.__defaults__, function.__doc__
     call.__module__ = "softgl.gl"
     IMPLEMENTATIONS[name] = function
     return cast(Callable[P, R], call)

@@ -52,6 +52,7 @@ class Linkage:
         for uniform in self.linked.uniforms:
             self._first_locations[uniform.name] = len(self.locations)
             self.locations += [Location(uniform, i) for i in range(uniform.length or 1)]
+        self._mixes_samplers = len({each.type for each in self.linked.samplers}) > 1
         self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
         self._variants: dict[Variant, Executable] = {}
 
@@ -66,6 +67,8 @@ class Linkage:
 
     def sampler_clash(self) -> str | None:
         """Why the program cannot run, if samplers of different types are set to one unit."""
+        if not self._mixes_samplers:
+            return None
         first_on_unit: dict[int, Sampler] = {}
         for sampler in self.linked.samplers:
             unit = self.units[sampler.slot]

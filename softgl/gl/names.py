@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import index
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -100,7 +100,7 @@ class ShareGroup:
     """The objects that contexts made with `share=` have in common."""
 
     def __init__(self) -> None:
-        self.contexts: WeakSet[Context] = WeakSet()
+        self._members: list[ref[Context]] = []  # a WeakSet is slow to go through
         self.buffers: Names[Buffer] = Names("buffer", "glGenBuffers")
         self.programs: Names[Any] = Names("shader or program", "glCreateShader or glCreateProgram")
         self.assembly_programs: Names[Any] = Names("ARB program", "glGenProgramsARB")
@@ -109,7 +109,18 @@ class ShareGroup:
         self.labelled_lists: dict[int, object] = {}
         self.labels: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
+    @property
+    def contexts(self) -> list[Context]:
+        return [ctx for member in self._members if (ctx := member())]
+
+    def join(self, ctx: Context) -> None:
+        self._members = [ref(each) for each in (*self.contexts, ctx)]
+
+    def leave(self, ctx: Context) -> None:
+        self._members = [ref(each) for each in self.contexts if each is not ctx]
+
     def touch(self, dirty: int) -> None:
         """A shared object changed: any of the contexts may have it bound."""
-        for ctx in self.contexts:
-            ctx.dirty |= dirty
+        for member in self._members:
+            if ctx := member():
+                ctx.dirty |= dirty

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,8 +25,6 @@ from softgl.lang.link.results import LinkError, Request
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
-
-_NEW_PROGRAM = dirty.PROGRAM | dirty.TEXTURES | dirty.BLOCKS
 
 
 class Program:
@@ -85,8 +82,9 @@ class Program:
 
 
 def program_named(ctx: Context, name: int) -> Program:
-    found = ctx.shared.programs.existing(name, InvalidValue)
+    found = ctx.shared.programs.objects.get(name)
     if not isinstance(found, Program):
+        ctx.shared.programs.existing(name, InvalidValue)
         raise InvalidOperation(f"{name} names a shader, and a program is needed here")
     return found
 
@@ -94,8 +92,8 @@ def program_named(ctx: Context, name: int) -> Program:
 def use_program(ctx: Context, program: Program | None) -> None:
     linkage = program.linked() if program else None
     previous, ctx.program, ctx.linkage = ctx.program, program, linkage
-    ctx.uniform_shortcuts = linkage.shortcuts if linkage else defaultdict(dict)
-    ctx.dirty |= _NEW_PROGRAM
+    ctx.uniform_shortcuts = linkage.shortcuts if linkage else {}
+    ctx.dirty |= dirty.LINKAGE
     if program:
         program.users += 1
     if previous:
@@ -216,7 +214,8 @@ def glLinkProgram(ctx: Context, program: int) -> None:
 @entry_point
 def glUseProgram(ctx: Context, program: int) -> None:
     found = program_named(ctx, program) if program else None
-    check_not_capturing(ctx, ctx.program)
+    if ctx.feedback.active:
+        check_not_capturing(ctx, ctx.program)
     if found is not ctx.program or (found and found.linkage is None):
         use_program(ctx, found)
 

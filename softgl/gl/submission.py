@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,17 +11,12 @@ from numpy.typing import NDArray
 from softgl import device
 from softgl.gl import dirty, feedback
 from softgl.gl import enums as gl
+from softgl.gl.indices import index_values
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _PRIMITIVES_AT_ONCE = 1 << 14
-
-
-def index_values(indices: device.Storage, size: int, offset: int, count: int) -> NDArray[Any]:
-    """As many of `count` indices as there are."""
-    count = max(min(count, (indices.size - offset) // size), 0)
-    return indices.bytes[offset : offset + count * size].view(f"u{size}")
 
 
 class Draw(NamedTuple):

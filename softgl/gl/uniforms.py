@@ -7,6 +7,7 @@ call only when something is unusual.
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 from operator import index
 from struct import Struct
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 _DTYPES = {"float": np.float32, "int": np.int32, "uint": np.uint32, "bool": np.uint32}
 _SUFFIXES = {"float": "f", "int": "i", "uint": "ui", "bool": "i", "sampler": "i"}
 _CODES = {"float": "f", "int": "i", "uint": "I"}
+_pack_unit = Struct("i").pack
+_FLOAT_POINTER = ctypes.POINTER(ctypes.c_float)  # what glm.value_ptr gives
 _UNUSUAL = (
     AttributeError,
     LookupError,
@@ -55,6 +58,25 @@ def _storage(linkage: Linkage, where: Location, count: int) -> NDArray[Any]:
     kind = where.type
     shape, start = (count, kind.columns, 4), where.slot * SLOT_BYTES
     return np.ndarray(shape, _DTYPES[kind.base], linkage.constants, start)[..., : kind.rows]
+
+
+def _target(constants: bytearray, slot: int, columns: int, rows: int) -> Any:
+    """The bytes of one element; or for a matrix with gaps between its columns, its floats."""
+    start = slot * SLOT_BYTES
+    if columns == 1 or rows == 4:
+        return memoryview(constants)[start : start + 4 * columns * rows]
+    return np.ndarray((columns, 4), np.float32, constants, start)[:, :rows]
+
+
+class _SameUnit:
+    """A sampler's shortcut, which takes only the unit that it has already."""
+
+    def __init__(self, units: list[int], slot: int) -> None:
+        self._units, self._slot = units, slot
+
+    def __setitem__(self, _everything: slice, packed: bytes) -> None:
+        if packed != _pack_unit(self._units[self._slot]):
+            raise ValueError
 
 
 def _mismatch(where: Location) -> InvalidOperation:
@@ -96,6 +118,7 @@ def _set(
         raise InvalidOperation("no program is in use; call glUseProgram first")
     check_not_negative(count=count)
     if location == -1:  # what glGetUniformLocation gives for a uniform that is not used
+        linkage.shortcuts[shortcut][-1] = _target(bytearray(SLOT_BYTES * columns), 0, columns, rows)
         return
     where = _locate(linkage, location)
     kind = where.type
@@ -109,15 +132,15 @@ def _set(
     array = as_values(values, _DTYPES[base], count * columns * rows)
     if kind.sampling:
         _set_samplers(ctx, linkage, where, array.tolist())
+        linkage.shortcuts[shortcut][location] = _SameUnit(linkage.units, where.slot)
         return
     if transpose:
         array = array.reshape(count, rows, columns).transpose(0, 2, 1)
     storage = _storage(linkage, where, count)
-    storage[...] = (array != 0 if kind.base == "bool" else array).reshape(count, columns, rows)
-    if count == 1 and kind.base == base:
-        start = where.slot * SLOT_BYTES
-        as_bytes = memoryview(linkage.constants)[start : start + 4 * rows]
-        linkage.shortcuts[shortcut][location] = storage[0] if columns > 1 else as_bytes
+    storage[...] = (array if kind.base == base else array != 0).reshape(count, columns, rows)
+    if kind.base == base or base != "float":  # to a shader, any word but 0 is true
+        target = _target(linkage.constants, where.slot, columns, rows)
+        linkage.shortcuts[shortcut][location] = target
 
 
 def _real(value: Any) -> float:
@@ -208,6 +231,8 @@ def _vector_setter(base: str, rows: int) -> Callable[[int, int, Array], None]:
                     target[:] = value.tobytes()
                 elif type(value) in (tuple, list):
                     target[:] = pack(*value)
+                elif type(value) is _FLOAT_POINTER and value and base == "float":
+                    target[:] = pack(*value[:rows])
                 else:
                     target[:] = as_values(value, dtype, rows).tobytes()
                 return
@@ -220,6 +245,7 @@ def _vector_setter(base: str, rows: int) -> Callable[[int, int, Array], None]:
 
 def _matrix_setter(columns: int, rows: int) -> Callable[[int, int, int, Array], None]:
     name = f"glUniformMatrix{columns}{f'x{rows}' * (rows != columns)}fv"
+    pack, single = Struct("f" * rows * columns).pack, np.dtype(np.float32)
 
     def check_and_set(
         ctx: Context, location: int, count: int, transpose: int, value: Array
@@ -233,12 +259,17 @@ def _matrix_setter(columns: int, rows: int) -> Callable[[int, int, int, Array], 
             ctx = current.context
             if ctx.intercept is None and count == 1:
                 target = ctx.uniform_shortcuts[name][location]
-                if transpose:
-                    target = target.T
-                if type(value) is np.ndarray and value.shape == target.shape:
-                    target[...] = value
+                if rows == 4 and type(value) is _FLOAT_POINTER and value and not transpose:
+                    target[:] = pack(*value[: rows * columns])
+                    return
+                shape = (rows, columns) if transpose else (columns, rows)
+                if type(value) is not np.ndarray or value.shape != shape:
+                    value = as_values(value, np.float32, rows * columns).reshape(shape)
+                by_column = value.T if transpose else value
+                if rows == 4:
+                    target[:] = np.asarray(by_column, single).tobytes()
                 else:
-                    target[...] = as_values(value, np.float32, rows * columns).reshape(target.shape)
+                    target[...] = by_column
                 return
         except _UNUSUAL:
             pass
@@ -281,6 +312,8 @@ def _uniform_getter(base: str) -> Callable[..., Any]:
         linkage = program_named(ctx, program).linked()
         where = _locate(linkage, location)
         value = linkage.units[where.slot] if where.type.sampling else _storage(linkage, where, 1)
+        if where.type.base == "bool":
+            value = value != 0
         return deliver(converted(np.ravel(value), _DTYPES[base]), _DTYPES[base], params)
 
     return entry_point(get, f"glGetUniform{_SUFFIXES[base]}v")

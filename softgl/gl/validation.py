@@ -12,6 +12,7 @@ from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
 from softgl.gl.fixed_stages import FixedStages, state_key
 from softgl.gl.images.bindings import texture_table
+from softgl.gl.indices import IndexArena
 from softgl.gl.linkage import NOTHING, SLOT_BYTES, Executable, Linkage
 from softgl.lang.link.results import LinkError, Request
 
@@ -26,7 +27,7 @@ KINDS = {
 }
 NO_MODE = object()
 _NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
-_SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS
+_SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS | dirty.LINKAGE
 
 
 class Drawing:
@@ -46,13 +47,16 @@ class Drawing:
         self.bound: device.VertexInput | None = None  # if the device has all of this bound
         self.unusual = False  # the draw must go through `submit`
         self.textures, self.blocks = _NO_TEXTURES, _NO_BLOCKS
+        self.client_indices = IndexArena()
         self.counter: device.Storage | None = None
         self.fixed_function: Linkage | None = None
+        self.choices: dict[tuple[Linkage | None, int], tuple[Executable, Hashable]] = {}
         self.known_stages: dict[tuple[Any, ...], FixedStages] = {}
         self.known_inputs: dict[tuple[Any, ...], Inputs] = {}
 
     def forget(self) -> None:
         """Empty the caches, which would keep a deleted program's code alive."""
+        self.choices.clear()
         self.known_stages.clear()
         for inputs in list(self.known_inputs.values()):
             inputs.drop()
@@ -60,8 +64,9 @@ class Drawing:
     __del__ = forget  # inputs and their buffers refer to each other
 
     def bind(self, commands: device.CommandBuffer, vertices: device.VertexInput) -> None:
-        commands.bind(self.pipeline, vertices, self.textures, self.blocks, self.counter)
-        self.bound = vertices
+        if vertices is not self.bound:
+            commands.bind(self.pipeline, vertices, self.textures, self.blocks, self.counter)
+            self.bound = vertices
 
 
 def primitive_kind(mode: int) -> int:
@@ -80,7 +85,7 @@ def prepare(ctx: Context, mode: int) -> Drawing:
     """
     drawing, kind, changed = ctx.drawing, primitive_kind(mode), ctx.dirty
     if kind != drawing.kind:
-        changed = ctx.dirty = changed | dirty.PROGRAM
+        changed = ctx.dirty = changed | dirty.LINKAGE
     if not changed & ~dirty.VERTICES:
         return drawing
     drawing.bound = None
@@ -88,18 +93,19 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         drawing.targets = ctx.framebuffers.draw_targets(ctx.color.srgb)
         ctx.commands.set_targets(drawing.targets)
     classic = ctx.classic
+    if changed & (dirty.PROGRAM | dirty.TARGETS):
+        drawing.choices.clear()
     if changed & _SELECTS_PROGRAM or (
         changed & dirty.TEXTURES and classic.texturing.enabled and classic.textures_changed(ctx)
     ):
-        changed = ctx.dirty = changed | dirty.PROGRAM | dirty.TEXTURES | dirty.BLOCKS
-        drawing.executable, drawing.kind = _executable(ctx, kind), kind
-        drawing.reader = drawing.executable, classic.lighting.following()
+        changed = ctx.dirty = changed | dirty.LINKAGE | dirty.TEXTURES | dirty.BLOCKS
+        _choose_executable(ctx, kind)
     executable = drawing.executable
     if changed & (dirty.PIPELINE | dirty.TARGETS):  # multisampled targets turn smoothing off
         key = state_key(ctx)
         known = drawing.known_stages
         drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 1024)
-    if changed & (dirty.PIPELINE | dirty.PROGRAM):
+    if changed & (dirty.PIPELINE | dirty.LINKAGE):
         sizes_points = classic.sizes_points or ctx.point.size_from_program
         drawing.pipeline = drawing.stages.pipeline(executable, drawing.targets.layout, sizes_points)
     if changed & dirty.TEXTURES:
@@ -115,6 +121,20 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         drawing.unusual = True
     ctx.dirty = dirty.VERTICES
     return drawing
+
+
+def _choose_executable(ctx: Context, kind: int) -> None:
+    """A switch between programs that have both stages leaves fixed function nothing to decide."""
+    drawing, linkage = ctx.drawing, ctx.linkage
+    choice = drawing.choices.get((linkage, kind))
+    if choice is None:
+        choice = _executable(ctx, kind), ctx.classic.lighting.following()
+        if linkage and linkage.linked.vertex and linkage.linked.fragment:
+            drawing.choices[linkage, kind] = choice
+        else:
+            drawing.choices.clear()
+    ctx.classic.plan = None
+    drawing.executable, drawing.reader, drawing.kind = choice[0], choice, kind
 
 
 def _executable(ctx: Context, kind: int) -> Executable:
@@ -147,6 +167,7 @@ def _blocks(ctx: Context, executable: Executable) -> device.UniformBlocks:
         size = source.available
         if source.buffer:
             source.buffer.check_unmapped()
+            source.buffer.dirties |= dirty.BLOCKS
         if size <= block.size - SLOT_BYTES:  # the last slot may be partly padding
             ctx.warn_once(
                 f"uniform block {block.name} takes {block.size} bytes, and binding {binding} has "

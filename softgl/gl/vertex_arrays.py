@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, Array, address, as_numpy, as_offset, deliver
+from softgl.gl.arrays import DTYPES, Array, address, as_bytes, as_offset, deliver
 from softgl.gl.buffers import Buffer, name_of
 from softgl.gl.entry import current, entry_point
 from softgl.gl.errors import (
@@ -157,8 +157,8 @@ def set_pointer(
         client,
     )
     old = array.attributes[slot]
-    if client is not None or old.client is not None or attribute != old:
-        array.attributes[slot] = attribute
+    array.attributes[slot] = attribute
+    if attribute[:-1] != old[:-1]:  # a draw looks at the client array afresh in any case
         array.changed(ctx)
 
 
@@ -167,13 +167,14 @@ def _client_bytes(data: Array, type: int, stride: int) -> Array:
     if isinstance(data, np.ndarray) and _is_interleaved_field(data, type, stride):
         span = (len(data) - 1) * stride + data[0].nbytes
         return np.lib.stride_tricks.as_strided(data[0].view(np.uint8), (span,), (1,))
-    return as_numpy(data, DTYPES.get(type, np.uint32)).reshape(-1).view(np.uint8)
+    return as_bytes(data, None, DTYPES.get(type, np.uint32))
 
 
 def _is_interleaved_field(data: Array, type: int, stride: int) -> bool:
     """Whether this is some columns of a wider array, with the stride of that array's rows."""
-    strides = (stride, data.itemsize)
-    return bool(data.dtype == DTYPES.get(type) and data.strides == strides and data.size)
+    if data.flags.c_contiguous or data.strides != (stride, data.itemsize):
+        return False
+    return bool(data.dtype == DTYPES.get(type))
 
 
 def set_enabled(ctx: Context, slot: int, on: bool) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, check_enum, enum_name
@@ -120,4 +121,6 @@ def glTexBuffer(ctx: Context, target: int, internalformat: int, buffer: int) -> 
         raise bad_enum("format for a buffer texture, such as GL_R32F or GL_RGBA8", internalformat)
     texture.buffer = ctx.shared.buffers.existing(buffer) if buffer else None
     texture.buffer_format = internal
+    if texture.buffer:
+        texture.buffer.dirties |= dirty.TEXTURES
     texture.changed(ctx)

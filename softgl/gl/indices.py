@@ -1,0 +1,68 @@
+"""Where an indexed draw's indices are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgl import device
+from softgl.gl.arrays import Array, Bytes, as_bytes, as_offset, is_pointer
+from softgl.gl.errors import InvalidOperation, check_not_negative
+
+if TYPE_CHECKING:
+    from softgl.gl.context import Context
+
+_DTYPES = {size: np.dtype(f"u{size}") for size in (1, 2, 4)}
+_ARENA_BYTES = 1 << 16
+
+
+class IndexArena:
+    """Copies of the user's index arrays, side by side, since most are too small for a Storage."""
+
+    def __init__(self) -> None:
+        self._storage, self._used = device.Storage(0), 0
+
+    def add(self, ctx: Context, indices: Bytes) -> tuple[device.Storage, int]:
+        start = self._used + -self._used % 4
+        if start + len(indices) > self._storage.size:
+            self._storage, start = device.Storage(max(len(indices), _ARENA_BYTES)), 0
+            ctx.commands.retain(self._storage.size)
+        self._used = start + len(indices)
+        self._storage.bytes[start : self._used] = indices
+        return self._storage, start
+
+
+def index_values(indices: device.Storage, size: int, offset: int, count: int) -> NDArray[Any]:
+    """As many of `count` indices as there are."""
+    count = max(min(count, (indices.size - offset) // size), 0)
+    return indices.bytes[offset : offset + count * size].view(_DTYPES[size])
+
+
+def index_source(
+    ctx: Context, count: int, size: int, indices: Array
+) -> tuple[device.Storage, int]:
+    """The storage that holds the indices, and where in it they start."""
+    buffer, offset = ctx.vertices.array.elements, as_offset(indices)
+    if buffer is None:
+        if offset is not None and not (offset and is_pointer(indices)):
+            raise InvalidOperation(
+                "no buffer is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an array, and "
+                f"not {indices}; note that each vertex array has a binding of its own"
+            )
+        return ctx.drawing.client_indices.add(ctx, as_bytes(indices, count * size, _DTYPES[size]))
+    if offset is None:
+        raise InvalidOperation(
+            f"buffer {buffer.name} is bound to GL_ELEMENT_ARRAY_BUFFER, so indices must be an "
+            "offset into it, such as None"
+        )
+    check_not_negative(offset=offset)
+    buffer.check_unmapped()
+    if offset + count * size > buffer.size:
+        ctx.warn_once(
+            f"the draw reads {count} indices at offset {offset}, past the {buffer.size} bytes of "
+            f"buffer {buffer.name}; count is a number of indices",
+            key="indices past the buffer",
+        )
+    return buffer.storage, min(offset, buffer.size)
