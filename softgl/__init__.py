@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from softgl import shapes as shapes
     from softgl import testing as testing
     from softgl import transforms as transforms
+    from softgl.device.threads import set_threads as set_threads
     from softgl.gl.context import Context as Context
     from softgl.gl.entry import current_context as current_context
     from softgl.gl.errors import GLError as GLError
@@ -33,6 +34,7 @@ _SHORT_NAMES = {
     "GLWarning": "softgl.gl.errors:GLWarning",
     "current_context": "softgl.gl.entry:current_context",
     "gl": "softgl.gl",
+    "set_threads": "softgl.device.threads:set_threads",
     "glu": "softgl.glu",
     "shapes": "softgl.shapes",
     "NoDisplayError": "softgl.window:NoDisplayError",
