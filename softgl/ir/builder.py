@@ -97,7 +97,7 @@ class Builder:
         self._count(len(value))
         variable = address.storage
         if isinstance(variable, Variable) and variable.region is None:
-            variable.assigned.update(address.reach(len(value)))
+            variable.assigned |= address.reach(len(value))
         self._add(code.Store(address, value, self.span))
 
     def discard(self) -> None:

@@ -40,7 +40,7 @@ class Variable:
         self.size = size
         self.region = region  # where it is declared; None for the whole program
         self.escapes = False  # whether it is used after its region has ended
-        self.assigned: set[int] = set()  # for a global, the scalars that any store may reach
+        self.assigned = 0  # for a global, a bit for each scalar that any store may reach
         self.stride = 0  # a number that divides the stride of every `Step` into it
 
 
@@ -80,10 +80,10 @@ class Address(NamedTuple):
         """The place `offset` scalars further on."""
         return Address(self.storage, self.offset + offset, self.steps)
 
-    def reach(self, size: int) -> range:
-        """The scalars of the storage that `size` scalars from here may be."""
+    def reach(self, size: int) -> int:
+        """A bit for each scalar of the storage that `size` scalars from here may be."""
         spread = sum(step.stride * (step.length - 1) for step in self.steps)
-        return range(self.offset, self.offset + size + spread)
+        return (1 << size + spread) - 1 << self.offset
 
     def element(self, subscript: Value, stride: int, length: int) -> Address:
         """One of the `length` elements, of `stride` scalars each, that start here."""
@@ -91,6 +91,11 @@ class Address(NamedTuple):
         if isinstance(index, int) and index < length:
             return self.member(index * stride)
         return Address(self.storage, self.offset, (*self.steps, Step(index, stride, length)))
+
+
+def positions(mask: int) -> list[int]:
+    """The bits that are set, lowest first."""
+    return [n for n, digit in enumerate(reversed(f"{mask:b}")) if digit == "1"]
 
 
 class Input(NamedTuple):

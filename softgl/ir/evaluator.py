@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress, count
 from math import inf
+from operator import ne
 
 from softgl.ir import code, structure
 from softgl.ir.code import Address, Temporary, Value, Variable
@@ -26,19 +28,20 @@ from softgl.ir.graph import (
     new_phi,
 )
 from softgl.ir.memory import Index, Memory, constant_element
-from softgl.ir.simplify import Simplifier, all_boolean
+from softgl.ir.simplify import Simplifier, all_boolean, all_uniform
 from softgl.ir.structure import Assigned, Statement
 from softgl.isa.interface import TRUE
 from softgl.isa.span import ProgramError, Span
 
 # A loop is unrolled if it ends within this many turns, scalar operations and statements run.
 _UNROLL_TURNS, _UNROLL_SIZE, _UNROLL_WORK = 32, 800, 10_000
-# Capability 1.0 has no loops, so there one that goes past these is refused.
-MAX_FLAT_TURNS, MAX_FLAT_WORK = 1024, 500_000
+# Capability 1.0 has no loops, so there one that goes past this is refused.
+MAX_FLAT_TURNS = 1024
 # Both arms of a branch are run, and the results selected, if they cost no more than this.
 _FLATTEN_COST = 12
 # Unrolling stops once a stage has run this many statements, which keeps compile time linear.
-_TOTAL_WORK = 400_000
+_TOTAL_WORK = 200_000
+MAX_WORK = 1_000_000  # statements run and scalar operations made, together
 
 Contents = dict[Variable, Vector]
 
@@ -55,6 +58,13 @@ def evaluate(statements: list[code.Statement], results: Value, capability: int =
             effects = evaluator.discards + memory.writes
             return Graph(evaluator.make.block, evaluator.operands(results), effects)
         arrays |= memory.wanted
+
+
+def _differing(values: Sequence[Vector]) -> list[int]:
+    """The positions at which some values are not all the same."""
+    first = values[0]
+    others = [value for value in values if value is not first]
+    return sorted({n for value in others for n in compress(count(), map(ne, first, value))})
 
 
 def _possible_slots(sampler: Operand, span: Span | None) -> list[int]:
@@ -90,7 +100,7 @@ class _Evaluator:
     def run(self, statements: list[Statement]) -> bool:
         """Returns whether the end of the statements can be reached."""
         make, values = self.make, self._values
-        self._work += len(statements) + 1
+        self._spend(len(statements) + 1)
         for statement in statements:
             if type(statement) is code.Declare:
                 self.memory.contents.pop(statement.variable, None)
@@ -123,6 +133,12 @@ class _Evaluator:
             else:
                 self.discard()
         return True
+
+    def _spend(self, work: int) -> None:
+        self._work += work
+        if self._work + self.make.size > MAX_WORK:
+            message = f"the shader is too large: optimising it takes more than {MAX_WORK:,} steps"
+            raise ProgramError(message, self.make.span)
 
     def _place(self, address: Address) -> tuple[int, list[Index], bool]:
         """An address's offset and run-time indices, and whether its constant ones are in range."""
@@ -164,8 +180,9 @@ class _Evaluator:
         self.discards += self.make.whole("KILL", (), 1, shared=False, arithmetic=False)
 
     def _snapshot(self, assigned: Assigned) -> Contents:
-        arrays = self.memory.arrays
-        return {v: self.memory.get(v) for v in assigned if v not in arrays}
+        contents = {v: self.memory.get(v) for v in assigned if v not in self.memory.arrays}
+        self._spend(len(contents) + sum(map(len, contents.values())) // 64)
+        return contents
 
     @contextmanager
     def _new_block(self) -> Iterator[Block]:
@@ -226,28 +243,31 @@ class _Evaluator:
 
     def _select(self, condition: Operand, then: Contents, otherwise: Contents) -> None:
         for variable, value in otherwise.items():
-            if then[variable] != value:
-                value = self.make.each("SEL", [condition] * len(value), then[variable], value)
-            self.memory.contents[variable] = value
+            chosen = list(value)
+            differing = _differing([then[variable], value])
+            columns = [[source[n] for n in differing] for source in (then[variable], value)]
+            selects = self.make.each("SEL", [condition] * len(differing), *columns)
+            for n, select in zip(differing, selects, strict=True):
+                chosen[n] = select
+            self.memory.contents[variable] = tuple(chosen)
 
     def _merge(self, paths: Sequence[tuple[Block, Copies, Contents]], uniform: bool) -> None:
         """Where paths meet, each scalar on which they differ becomes a phi."""
         for variable, first in paths[0][2].items() if paths else ():
             values = [contents[variable] for _, _, contents in paths]
-            if values.count(first) < len(values):
-                columns = list(zip(*values, strict=True))
-                differing = [n for n, x in enumerate(columns) if x.count(x[0]) < len(x)]
-                first = self._with_phis(first, differing)
-                for n in differing:
-                    phi, column = first[n], columns[n]
-                    assert isinstance(phi, Node)
-                    for (block, copies, _), value in zip(paths, column, strict=True):
-                        feed(phi, block, copies, value)
-                    phi.boolean = all_boolean(column)
-                    phi.uniform = uniform and all(isinstance(x, int) or x.uniform for x in column)
+            differing = _differing(values)
+            first = self._with_phis(first, differing)
+            for n in differing:
+                phi, column = first[n], [value[n] for value in values]
+                assert isinstance(phi, Node)
+                for (block, copies, _), value in zip(paths, column, strict=True):
+                    feed(phi, block, copies, value)
+                phi.boolean = all_boolean(column)
+                phi.uniform = uniform and all_uniform(column)
             self.memory.contents[variable] = first
 
     def _with_phis(self, value: Vector, positions: Sequence[int]) -> Vector:
+        self._spend(len(positions))
         result = list(value)
         width = 3 if len(value) % 3 == 0 and len(value) % 4 else 4
         bundles = {n // width: self.make.bundle("PHI") for n in positions}
@@ -302,7 +322,7 @@ class _Evaluator:
         make, contents = self.make, self.memory.contents
         entry, phis = Copies([], loop.span), []
         for variable, value in self._snapshot(loop.assigned).items() if loop.repeats else ():
-            positions = sorted(loop.assigned[variable])
+            positions = code.positions(loop.assigned[variable])
             contents[variable] = self._with_phis(value, positions)
             for n in positions:
                 phi = contents[variable][n]
@@ -364,11 +384,10 @@ class _FlatEvaluator(_Evaluator):
         turns = 0
         while self.run(loop.body):
             turns += 1
-            if turns > MAX_FLAT_TURNS or self._work > MAX_FLAT_WORK:
+            if turns > MAX_FLAT_TURNS:
                 raise ProgramError(
                     f"capability 1.0 has no loops, and this one cannot be unrolled: it needs a "
-                    f"constant bound of at most {MAX_FLAT_TURNS} turns, and "
-                    f"{MAX_FLAT_WORK:,} statements in all",
+                    f"constant bound of at most {MAX_FLAT_TURNS} turns",
                     loop.span,
                 )
         self.memory.contents.update(self._breaks.pop()[1])

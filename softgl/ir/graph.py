@@ -128,7 +128,7 @@ class Graph(NamedTuple):
 
 
 def new_phi(bundle: Bundle) -> Node:
-    phi = Node("PHI", (), ())
+    phi = Node("PHI", [], [])
     phi.bundle, phi.lane, phi.serial = bundle, len(bundle.nodes), bundle.serial
     bundle.nodes.append(phi)
     return phi
@@ -136,5 +136,7 @@ def new_phi(bundle: Bundle) -> Node:
 
 def feed(phi: Node, block: Block, copies: Copies, value: Operand) -> None:
     """Have `copies`, which is in `block`, give a phi one more value."""
-    phi.args, phi.detail = (*phi.args, value), (*phi.detail, block)
+    assert isinstance(phi.args, list)
+    phi.args.append(value)
+    phi.detail.append(block)
     copies.pairs.append((phi, value))

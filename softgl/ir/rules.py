@@ -81,7 +81,7 @@ def _is_positive(x: Operand) -> bool:
     return isinstance(x, int) and _is_moderate(x) and as_float(x) > 0
 
 
-a, b, c, d = map(Name, "abcd")
+a, b, c = map(Name, "abc")
 constant, other = Name("constant", _is_moderate), Name("other", _is_moderate)
 known = Name("known", _is_constant)
 divisor = Name("divisor", _inverts_well)
@@ -183,9 +183,9 @@ INEXACT = [
     ),
     Rule(("MUL", ("MUL", a, constant), other), ("MUL", a, ("MUL", constant, other))),
     Rule(("MAD", constant, other, a), ("ADD", a, ("MUL", constant, other))),
-    # Fused, the difference of two equal products would not be zero: a cross product of parallel
-    # vectors would have a sign, and sqrt(x * x - y * y) could be NaN.
-    Rule(("ADD", ("MUL", a, b), ("NEG", ("MUL", c, d))), None),
+    # Fused, a product minus its equal would not be zero: a cross product of parallel vectors would
+    # have a sign, and sqrt(x * x - y * y) could be NaN.
+    Rule(("ADD", _PRODUCT, ("NEG", Name("subtrahend", _is_varying))), None),
     # A product of uniforms is left for the JIT to compute once a draw.
     Rule(("ADD", c, _PRODUCT), ("MAD", varying, b, c)),
     Rule(("ADD", c, _NEGATED), ("MAD", ("NEG", varying), b, c)),

@@ -101,7 +101,7 @@ class Simplifier:
             bundle.sources, bundle.detail = sources, detail
             self.block.items.append(bundle)
             args = [x for source in sources for x in source]
-            uniform = shared and arithmetic and _all_uniform(args)
+            uniform = shared and arithmetic and all_uniform(args)
             for lane in range(count):
                 self.join(bundle, Node(op, args), lane).uniform = uniform
             self.block.cost += len(args) if arithmetic else inf
@@ -150,7 +150,7 @@ class Simplifier:
         if isinstance(node, Node) and _at_hand(node):
             return node
         node = self._known[key] = Node(op, args)
-        node.uniform = _all_uniform(args)
+        node.uniform = all_uniform(args)
         if op in ("NEG", "ABS"):
             (source,) = args
             assert isinstance(source, Node)
@@ -180,7 +180,7 @@ def all_boolean(operands: Sequence[Operand]) -> bool:
     return all(x.boolean if isinstance(x, Node) else x in (0, TRUE) for x in operands)
 
 
-def _all_uniform(operands: Sequence[Operand]) -> bool:
+def all_uniform(operands: Sequence[Operand]) -> bool:
     return not [x for x in operands if isinstance(x, Node) and not x.uniform]
 
 

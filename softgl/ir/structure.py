@@ -17,8 +17,8 @@ from softgl.isa.span import Span
 # A long run of `if (...) return` would otherwise nest as deep as it is long.
 _MAX_ELSE_DEPTH = 12
 
-# The scalars of variables from outside that some statements may assign.
-Assigned = dict[Variable, set[int]]
+# A bit for each scalar, of variables from outside, that some statements may assign.
+Assigned = dict[Variable, int]
 
 
 class If(NamedTuple):
@@ -183,10 +183,10 @@ class _Flow:
 
 def _include(assigned: Assigned, more: Assigned) -> None:
     for variable, scalars in more.items():
-        assigned.setdefault(variable, set()).update(scalars)
+        assigned[variable] = assigned.get(variable, 0) | scalars
 
 
 def _note_store(assigned: Assigned, store: code.Store) -> None:
     variable = store.address.storage
     assert isinstance(variable, Variable), "uniforms cannot be assigned to"
-    assigned.setdefault(variable, set()).update(store.address.reach(len(store.value)))
+    _include(assigned, {variable: store.address.reach(len(store.value))})

@@ -9,8 +9,10 @@ from softgl.lang.library.table import INTEGERS, builtin
 from softgl.lang.library.terms import Term, polynomial, select
 
 _LN_2 = 0.6931471805599453
+_HALF_PI_HIGH = 1.5707963705062866  # pi / 2 as a float32
 # Minimax fits of P in f(x) = x + x^3 P(x^2), each with a relative error of 1.1e-7 or less:
-# arctangent up to 1, and arcsine up to 1/2.
+# tangent up to pi / 4, arctangent up to 1, and arcsine up to 1/2.
+_TANGENT = (0.333331503, 0.133389721, 0.0533967052, 0.0244830738, 0.00303361381, 0.00943727084)
 _ARCTANGENT = (
     -0.333323916, 0.19974214, -0.140413275, 0.0996847222, -0.0602031174, 0.0247340542,
     -0.00482253168,
@@ -51,7 +53,11 @@ def cos(x: Term) -> Term:
 
 @builtin("floats tan(floats)")
 def tan(x: Term) -> Term:
-    return sin(x) / cos(x)
+    # COS is only good to an absolute error, so sin / cos would be poor near the poles.
+    quarters = (x * (2 / pi)).op("ROUND")
+    rest = quarters.op("MAD", _HALF_PI_HIGH - pi / 2, quarters.op("MAD", -_HALF_PI_HIGH, x))
+    slope = _odd_series(_TANGENT, rest)
+    return select((quarters * 0.5).op("FRC") > 0, -slope.op("RCP"), slope)
 
 
 def _reduced_arcsine(x: Term) -> tuple[Term, Term]:

@@ -34,6 +34,7 @@ _WITH_LEVELS = ("1D", "2D", "3D", "Cube")
 _OPCODES = {"": "TEX", "Bias": "TXB", "Lod": "TXL", "Grad": "TXD"}
 
 _MODERN = Since(130, 300)
+_EXPLICIT_LOD = ("GL_ARB_shader_texture_lod",)
 # Where the functions that name their sampler's shape exist; DESKTOP if it is not here.
 _OLD_NAMES = {
     "texture2D": Since(110, 100, es_until=300),
@@ -132,13 +133,14 @@ def _modern(lookup: Lookup) -> Iterator[Builtin]:
 
 
 def _old(lookup: Lookup, sampler: Type, since: Since) -> Iterator[Builtin]:
+    overloads = partial(_lookups, lookup, sampler, vector("float", 4))
     if lookup.level == "Grad":
-        since = Since(0, 0, ("GL_ARB_shader_texture_lod",))
-    yield from _lookups(lookup, sampler, vector("float", 4), since, "vertex")
-    # Desktop drivers take an explicit level in a fragment shader before GLSL 1.30 allows it.
-    if lookup.level == "Lod":
-        since = since._replace(es=0, extensions=() if since.desktop == 110 else since.extensions)
-    yield from _lookups(lookup, sampler, vector("float", 4), since, "fragment")
+        yield from overloads(Since(0, 0, _EXPLICIT_LOD))
+    elif lookup.level == "Lod":
+        yield from overloads(since, "vertex")
+        yield from overloads(Since(130, 0, _EXPLICIT_LOD) if since.desktop else since)
+    else:
+        yield from overloads(since)
 
 
 def _fetch(

@@ -41,7 +41,7 @@ def _uniforms(linked: Linked) -> Iterator[Symbol]:
         yield symbol
     for name, kind, slot in linked.state:
         yield Symbol(Role.UNIFORM, name, kind, 0, (slot,))
-    for name, kind, slot in linked.samplers:
+    for name, kind, slot, _ in linked.samplers:
         if slot >= linked.sampler_slots:
             yield Symbol(Role.SAMPLER, name, kind, 0, (slot,))
     for slot, block in enumerate(linked.blocks):

@@ -24,7 +24,9 @@ from softgl.lang.link.uniforms import UniformTable
 from softgl.lang.link.varyings import Packing, Wire, find_captured, wires
 from softgl.lang.link.vertex import VertexRecorder, vertex_outputs
 from softgl.lang.shader import Shader
+from softgl.lang.versions import Since
 
+_SCALAR_SHADOWS = Since(130, 300)
 # The rasterizer takes these from registers of their own, if at all.
 _NOT_VARYINGS = (
     "gl_Position", "gl_PointSize", "gl_ClipVertex", "gl_FragCoord", "gl_FrontFacing",
@@ -96,7 +98,6 @@ class _Link:
                 self.own[stage] = Unit(some, log)
             elif unit := self._generate(stage, text):
                 self.generated[stage] = unit
-        log.raise_errors()
         self.unfed = agreement.check_program(
             self.own.get("vertex"), self.own.get("fragment"), self.language, log
         )
@@ -128,7 +129,7 @@ class _Link:
         outputs = self._globals(self.units, "fragment", "out")
         outputs = [output for output in outputs if output.used and not output.first.builtin]
         output_at = locations.output_locations(outputs, request, log)
-        captured = find_captured(request, self._globals(self.own, "vertex", "out"), log)
+        captured = find_captured(request, self._globals(self.units, "vertex", "out"), log)
         log.raise_errors()
 
         # The fragment stage comes first, since only what it reads is worth the vertex stage's time.
@@ -145,6 +146,7 @@ class _Link:
         programs = {stage: self._program(stage, optimised) for stage, optimised in stages.items()}
 
         slots = {use.slot for program in programs.values() for use in program.usage.samplers}
+        scalar = self.language.has(_SCALAR_SHADOWS)
         return Linked(
             vertex=programs.get(Stage.VERTEX),
             fragment=programs.get(Stage.FRAGMENT),
@@ -167,7 +169,11 @@ class _Link:
             ),
             state=tuple(uniforms.state),
             constants=uniforms.constants,
-            samplers=tuple(sampler for sampler in uniforms.samplers if sampler.slot in slots),
+            samplers=tuple(
+                sampler._replace(scalar=scalar)
+                for sampler in uniforms.samplers
+                if sampler.slot in slots
+            ),
             builtins=frozenset(
                 v.name
                 for unit in self.own.values()

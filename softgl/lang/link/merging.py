@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from softgl.lang.diagnostics import Log
@@ -13,6 +15,7 @@ from softgl.lang.types import Type, struct
 if TYPE_CHECKING:
     from softgl.lang.lexer import Token
 
+MAX_INTERFACE_SIZE = 1 << 19  # used or not; it leaves room for every uniform block to be full
 _ALIASES = {"gl_FragDepthEXT": "gl_FragDepth", "gl_InstanceIDARB": "gl_InstanceID"}
 _STORAGE_WORDS = {
     "in": "an input",
@@ -54,15 +57,21 @@ class Global:
     def location(self) -> int | None:
         return next((v.location for v in self.declarations if v.location is not None), None)
 
-    @property
+    @cached_property
     def type(self) -> Type:
         if self.block is None or self.block.instance:
             return linked_type(self.declarations)
-        fields = [
-            field._replace(type=linked_type([v for v in self.declarations if v.name == field.name]))
-            for field in self.block.type.fields
-        ]
-        return struct(self.name, fields)
+        named: dict[str, list[Variable]] = {}
+        for variable in self.declarations:
+            named.setdefault(variable.name, []).append(variable)
+        fields = self.block.type.fields
+        return struct(self.name, [f._replace(type=linked_type(named[f.name])) for f in fields])
+
+    @cached_property
+    def members(self) -> dict[str, tuple[int, Type]]:
+        """The scalar at which each member of a block starts, and its type."""
+        offsets = accumulate((field.type.size for field in self.type.fields), initial=0)
+        return {f.name: (n, f.type) for f, n in zip(self.type.fields, offsets, strict=False)}
 
     def parts(self) -> Iterator[Part]:
         return parts("" if self.block and not self.block.instance else self.name, self.type)
@@ -84,6 +93,14 @@ class Unit:
                 merged = Global(name, variable.storage, block)
                 merged = self._owners[variable] = self.globals.setdefault(merged.key, merged)
                 merged.declarations.append(variable)
+        log.raise_errors()
+        size = sum(v.type.size for v in self.globals.values() if v.storage != "global")
+        if size > MAX_INTERFACE_SIZE:
+            raise log.fatal(
+                None,
+                f"a stage's inputs, outputs and uniforms hold {size:,} scalars; "
+                f"the limit is {MAX_INTERFACE_SIZE:,}",
+            )
 
     def with_storage(self, storage: str) -> list[Global]:
         return [merged for merged in self.globals.values() if merged.storage == storage]
@@ -94,14 +111,9 @@ class Unit:
     def find(self, variable: Variable) -> tuple[Global, int, Type]:
         """What a declaration is part of, at which scalar it starts, and its linked type."""
         merged = self._owners[variable]
-        type, offset = merged.type, 0
         if merged.block is None or merged.block.instance:
-            return merged, 0, type
-        for field in type.fields:
-            if field.name == variable.name:
-                break
-            offset += field.type.size
-        return merged, offset, field.type
+            return merged, 0, merged.type
+        return merged, *merged.members[variable.name]
 
 
 def check_variables(variables: Sequence[Variable], log: Log, same_stage: bool) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from softgl.ir.builder import Address, Builder, Value
-from softgl.ir.code import Scalar, Variable
+from softgl.ir.code import Scalar, Variable, positions
 from softgl.ir.evaluator import evaluate
 from softgl.ir.graph import Graph, Operand
 from softgl.lang import shader
@@ -79,7 +79,7 @@ class Recorder(ABC):
         variable = self.outputs[name].storage
         assert isinstance(variable, Variable)
         value = self.builder.load(self.outputs[name], variable.size)
-        return {offset: value[offset] for offset in sorted(variable.assigned)}
+        return {offset: value[offset] for offset in positions(variable.assigned)}
 
     def optimise(self, results: Mapping[Key, Scalar]) -> tuple[Graph, dict[Key, Operand]]:
         statements = self.prologue.statements + self.builder.statements

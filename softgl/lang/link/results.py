@@ -117,6 +117,7 @@ class Sampler(NamedTuple):
     name: str  # such as "shadows[1]"
     type: str
     slot: int
+    scalar: bool = False  # a comparison's result is taken from red, whatever the depth texture mode
 
 
 class BlockMember(NamedTuple):

@@ -78,11 +78,14 @@ class UniformTable:
             storage, stages = self._block(uniform)
             stages.add(stage)
             return storage, uniform.type
-        type = linked_type([v for other in self._declared[uniform.key] for v in other.declarations])
+        type = self._type(uniform.key)
         if uniform.name not in self._user:
             self._user[uniform.name] = _Entry(uniform.name, type, self.samplers)
         self._user[uniform.name].stages.add(stage)
         return self._user[uniform.name].storage, type
+
+    def _type(self, key: str) -> Type:
+        return linked_type([v for uniform in self._declared[key] for v in uniform.declarations])
 
     def state_storage(self, name: str, type: Type) -> Uniforms:
         """Where one of GL's own uniforms, or of a variant's, is."""
@@ -120,7 +123,10 @@ class UniformTable:
         """Call this when the user's shaders have been recorded, before any that a variant adds."""
         words: list[int] = []
         for key, declared in self._declared.items():
+            values = [v.value for uniform in declared for v in uniform.declarations if v.value]
             entry = self._user.get(key)
+            if entry is None and values:  # programs written on Mesa expect to find these
+                entry = _Entry(key, self._type(key), self.samplers)
             if entry is None:
                 continue
             storage, first = entry.storage, len(words) // 4
@@ -129,7 +135,6 @@ class UniformTable:
                 slot = storage.samplers.get(part.offset, first + entry.slot(part))
                 self.uniforms.append(Uniform(part.name, part.element.name, part.length, slot))
             words += [0] * (4 * entry.slots)
-            values = [v.value for uniform in declared for v in uniform.declarations if v.value]
             for word, bits in zip(storage.words, values[0], strict=True) if values else ():
                 words[4 * first + word] = bits
         self.initial = struct.pack(f"={len(words)}I", *words)
