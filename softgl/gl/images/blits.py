@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from softgl import device
 from softgl.device import transfers
+from softgl.device.readback import run_copy
 from softgl.device.transfers import Area
 from softgl.gl import enums as gl
 from softgl.gl.entry import entry_point
@@ -14,7 +15,7 @@ from softgl.gl.errors import InvalidOperation, InvalidValue, check_enum, enum_na
 from softgl.gl.images.clears import drawable_area
 from softgl.gl.images.formats import Aspect, InternalFormat
 from softgl.gl.images.parameters import MAG_FILTERS
-from softgl.gl.images.storage import Surface, run_now
+from softgl.gl.images.storage import Surface
 from softgl.units.sampling import Filter
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _private_copy(
     ctx: Context, source: device.Attachment, size: tuple[int, int], samples: int, average: bool
 ) -> device.Attachment:
     copy = device.Attachment(device.Image(source.format or source.image.format, *size, 1, samples))
-    run_now(ctx, transfers.copy(source, (0, 0, *size), copy, average=average))
+    run_copy(ctx.commands, transfers.copy(source, (0, 0, *size), copy, average=average))
     return copy
 
 
@@ -91,7 +92,7 @@ def _blit(
     x0, y0, x1, y1 = max(x0, clip[0]), max(y0, clip[1]), min(x1, clip[2]), min(y1, clip[3])
     right, up = old[0] - new[0], old[1] - new[1]
     area = x0 + right, y0 + up, x1 + right, y1 + up
-    run_now(ctx, transfers.copy(source, area, destination, (x0, y0), average=average))
+    run_copy(ctx.commands, transfers.copy(source, area, destination, (x0, y0), average=average))
 
 
 # fmt: off

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from softgl.device import transfers
+from softgl.device.readback import run_copy
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, bad_enum, enum_name
 from softgl.gl.images import levels
@@ -15,7 +16,7 @@ from softgl.gl.images.levels import IMAGE_TARGETS
 from softgl.gl.images.mipmaps import after_change
 from softgl.gl.images.pixel_store import Size, in_3d
 from softgl.gl.images.read_pixels import read_area, read_source, transferred
-from softgl.gl.images.storage import Storage, Surface, run_now
+from softgl.gl.images.storage import Storage, Surface
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -46,8 +47,9 @@ def _copy(
             storage.write(ctx, place, {aspect: Plane.of(values[None])})
         elif all(storage.size):
             target, average = Surface(storage, place[2]).view(aspect), aspect is Aspect.COLOR
-            run_now(
-                ctx, transfers.copy(source.view(aspect), area, target, place[:2], average=average)
+            run_copy(
+                ctx.commands,
+                transfers.copy(source.view(aspect), area, target, place[:2], average=average),
             )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,16 +11,24 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.device import transfers
+from softgl.device.memory import address_of
+from softgl.device.readback import Readback, run_copy
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, Bytes, as_numpy, as_offset, is_pointer, writable_bytes
 from softgl.gl.errors import InvalidOperation
-from softgl.gl.images import client_pixels
+from softgl.gl.images.client_pixels import (
+    BITMAP,
+    Plane,
+    alignment_hint,
+    bit_order,
+    describe,
+    strided,
+    swapped,
+)
 from softgl.gl.images.formats import ClientFormat
 from softgl.gl.images.pixel_buffers import pack_buffer_bytes
-from softgl.gl.images.pixel_store import TIGHT, Size
-from softgl.gl.images.storage import run_now
+from softgl.gl.images.pixel_store import TIGHT, Layout, Size, StoreModes
 from softgl.units import codec
-from softgl.units.formats import Format
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -37,55 +46,59 @@ _view = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, c
 _WRITABLE = 0x200  # PyBUF_WRITE
 
 
-class Destination:
-    """Where a read goes. Fill `texels`, shaped (slices, rows, columns, bytes), then `finish`.
+def new_pixels(client: ClientFormat, size: Size, output_type: Any) -> tuple[Any, int]:
+    """Unset pixels and their address, in the form that PyOpenGL returns.
 
-    With no array and no pack buffer it makes one as PyOpenGL does: tightly packed, shaped width
-    first though it lies row by row, and as `bytes` if the type is GL_UNSIGNED_BYTE.
+    They are packed, shaped width first though they lie row by row, and `bytes` if they can be.
     """
+    if client.type == gl.GL_UNSIGNED_BYTE and output_type is bytes:
+        result = _new_bytes(None, math.prod(size) * client.count)
+        return result, _contents(result)
+    result = np.empty((*size, client.count) if client.count > 1 else size, client.element)
+    return result, address_of(result)
+
+
+def makes_pixels(ctx: Context, out: Array) -> bool:
+    """Whether a read has no array or buffer to fill, and returns new pixels."""
+    return out is None and ctx.buffers.bound[gl.GL_PIXEL_PACK_BUFFER] is None
+
+
+class Destination:
+    """Where a read goes. Fill `texels`, shaped (slices, rows, columns, bytes), then `finish`."""
 
     def __init__(
         self, ctx: Context, client: ClientFormat, size: Size, out: Array, output_type: Any = bytes
     ) -> None:
-        self.client, self._size, self.result = client, size, out
-        self.is_new = out is None and ctx.buffers.bound[gl.GL_PIXEL_PACK_BUFFER] is None
-        self._modes = TIGHT if self.is_new else ctx.pixel_store.pack
+        self._client, self._size, self.result = client, size, out
         self._is_bitmap = client.type == gl.GL_BITMAP
-        self.layout = self._modes.layout(size, client.size, 8 if self._is_bitmap else 1)
-        if self.is_new:
-            memory = self._new_memory(output_type)
+        if makes_pixels(ctx, out):
+            self._modes = TIGHT
+            self._memory = self._new_memory(output_type)
         else:
-            memory = self._given_memory(
-                ctx, -(-self.layout.end // 8) if self._is_bitmap else self.layout.end
-            )
-        self._packed = memory
+            self._modes = ctx.pixel_store.pack
+            self._memory = self._given_memory(ctx)
+        self._unpacked = self._memory
         if self._is_bitmap:
-            memory = np.unpackbits(memory, bitorder=client_pixels.bit_order(self._modes))
-        self.memory = memory
+            self._unpacked = np.unpackbits(self._memory, bitorder=bit_order(self._modes))
+        self.texels = strided(self._unpacked, self._layout(self._modes), size, client.size)
 
-    @property
-    def texels(self) -> Bytes:
-        return client_pixels.strided(self.memory, self.layout, self._size, self.client.size)
+    def _layout(self, modes: StoreModes) -> Layout:
+        return modes.layout(self._size, self._client.size, 8 if self._is_bitmap else 1)
 
-    def image(self, format: Format) -> device.Image:
-        start, row, plane, _ = self.layout
-        return device.Image.over(self.memory[start:], format, *(*self._size, 1, 1)[:3], row, plane)
+    def _bytes_needed(self, modes: StoreModes) -> int:
+        end = self._layout(modes).end
+        return -(-end // 8) if self._is_bitmap else end
 
     def _new_memory(self, output_type: Any) -> Bytes:
-        client, end = self.client, self.layout.end
-        if self._is_bitmap:
-            self.result = np.zeros(-(-end // 8), np.uint8)
-        elif client.type == gl.GL_UNSIGNED_BYTE and output_type is bytes:
-            self.result = _new_bytes(None, end)
-            return np.frombuffer(_view(_contents(self.result), end, _WRITABLE), np.uint8)
-        else:
-            shape = (*self._size, client.count) if client.count > 1 else self._size
-            self.result = np.empty(shape, client.element)
-        memory: Bytes = self.result.reshape(-1).view(np.uint8)
+        needed = self._bytes_needed(TIGHT)
+        size = (needed,) if self._is_bitmap else self._size
+        self.result, address = new_pixels(self._client, size, output_type)
+        memory = np.frombuffer(_view(address, needed, _WRITABLE), np.uint8)
+        memory[:] = 0
         return memory
 
-    def _given_memory(self, ctx: Context, needed: int) -> Bytes:
-        out, client = self.result, self.client
+    def _given_memory(self, ctx: Context) -> Bytes:
+        out, client, needed = self.result, self._client, self._bytes_needed(self._modes)
         stored = pack_buffer_bytes(ctx, out, needed, client.element)
         if stored is not None:
             return stored
@@ -93,41 +106,56 @@ class Destination:
             return writable_bytes(out, needed)
         if as_offset(out) is not None:
             raise InvalidOperation(f"the array is the offset {out}, but no pack buffer is bound")
-        if (
-            isinstance(out, np.ndarray | list)
-            and client.type != gl.GL_FLOAT_32_UNSIGNED_INT_24_8_REV
-        ):
-            out = as_numpy(
-                out, client.element
-            )  # as in PyOpenGL, the result may be a converted copy
-            if not (isinstance(self.result, np.ndarray) and np.may_share_memory(out, self.result)):
-                self.result = out
-                ctx.warn_once(
-                    f"the array to fill is not a C-contiguous {client.element} one, so it is left "
-                    "as it was: the pixels are in the array that the call returns"
-                )
-        held = memoryview(out).nbytes
+        if isinstance(out, np.ndarray | list):
+            out = self.result = _converted(ctx, out, client)
+        held, tight = memoryview(out).nbytes, self._bytes_needed(TIGHT)
+        if held == tight and self._modes == StoreModes():  # PyOpenGL never pads the rows of a read
+            self._modes, needed = TIGHT, tight
         if held < needed:
-            tight = TIGHT.layout(self._size, client.size).end
             raise InvalidOperation(
-                f"{client_pixels.describe(self._size, client)} take {needed} bytes, but the array "
-                f"holds {held}" + client_pixels.alignment_hint(self._modes, "PACK", tight, held)
+                f"{describe(self._size, client)} take {needed} bytes, but the array holds {held}"
+                + alignment_hint(self._modes, "PACK", tight, held)
             )
         return writable_bytes(out, needed)
 
     def finish(self) -> Any:
         """What the call returns."""
         if self._is_bitmap:
-            order = client_pixels.bit_order(self._modes)
-            self._packed[:] = np.packbits(self.memory & 1, bitorder=order)
+            self._memory[:] = np.packbits(self._unpacked & 1, bitorder=bit_order(self._modes))
         elif self._modes.swap_bytes:
-            self.texels[:] = client_pixels.swapped(self.texels, self.client)
+            self.texels[:] = swapped(self.texels, self._client)
         return self.result
+
+
+def _converted(ctx: Context, out: Array, client: ClientFormat) -> NDArray[Any]:
+    """The array itself if it suits; or else, as in PyOpenGL, a copy that does."""
+    mixed = client.type == gl.GL_FLOAT_32_UNSIGNED_INT_24_8_REV
+    if (
+        isinstance(out, np.ndarray)
+        and out.flags.c_contiguous
+        and (mixed or out.dtype == client.element)
+    ):
+        return out
+    ctx.warn_once(
+        f"the array to fill is not a C-contiguous {client.element} one, so it is left as it was: "
+        "the pixels are in the array that the call returns"
+    )
+    return as_numpy(out, client.element)
+
+
+def download(ctx: Context, readback: Readback, texels: Bytes) -> None:
+    """Fill (rows, columns, bytes), which may have gaps between the rows."""
+    if texels.flags.c_contiguous:
+        readback.run(ctx.commands, address_of(texels))
+    else:
+        packed = np.empty(texels.shape, np.uint8)
+        readback.run(ctx.commands, address_of(packed))
+        texels[:] = packed
 
 
 def pack_bitmap(ctx: Context, bits: NDArray[np.bool_], out: Array) -> Any:
     """Deliver (rows, columns) bits under the pack modes."""
-    destination = Destination(ctx, client_pixels.BITMAP, bits.shape[::-1], out)
+    destination = Destination(ctx, BITMAP, bits.shape[::-1], out)
     destination.texels[0, :, :, 0] = bits
     return destination.finish()
 
@@ -138,7 +166,7 @@ def read_values(
     """An area as (rows, columns, 4) numbers of 32 bits, with zeros outside the source."""
     x0, y0, x1, y1 = area
     values = np.zeros((y1 - y0, x1 - x0, 4), codec.channel_type(source.image.format))
-    texels, format = client_pixels.Plane.of(values)
+    texels, format = Plane.of(values)
     image = device.Image.over(texels, format, x1 - x0, y1 - y0)
-    run_now(ctx, transfers.copy(source, area, device.Attachment(image), average=average))
+    run_copy(ctx.commands, transfers.copy(source, area, device.Attachment(image), average=average))
     return values

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.device import transfers
+from softgl.device.readback import Readback
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, Bytes
+from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, enum_name
 from softgl.gl.images import downloads, levels
@@ -19,7 +21,7 @@ from softgl.gl.images.client_pixels import Plane
 from softgl.gl.images.downloads import Destination
 from softgl.gl.images.formats import Aspect, ClientFormat, client_format
 from softgl.gl.images.levels import whole_number
-from softgl.gl.images.storage import Surface, run_now
+from softgl.gl.images.storage import Surface
 from softgl.units import pixels
 from softgl.units.formats import Format, Kind
 
@@ -142,30 +144,53 @@ def glReadPixels(
     )
 
 
+def _readback(ctx: Context, area: transfers.Area, client: ClientFormat) -> Readback | None:
+    """The copy that does a whole read, if one can: no arithmetic, and no pixel from outside."""
+    framebuffer = ctx.framebuffers.read
+    known = framebuffer.images().readbacks
+    key = area, client.format, client.type, framebuffer.read_buffer, ctx.clamping.read
+    if ctx.pixel_transfer.active:
+        return None
+    if key in known:
+        return known[key]
+    (aspect, format), *_ = client.parts.items()
+    source = read_source(ctx, aspect)
+    _check_kinds(client, source)
+    if Aspect.STENCIL in client.parts or client.is_luminance or _inside(area, source) != area:
+        return None
+    view, is_color = _seen_as_stored(source, aspect), aspect is Aspect.COLOR
+    stored = view.image.format
+    clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored, client)
+    return remember(known, key, Readback(view, area, format, clamp=clamp, average=is_color), 16)
+
+
+def _inside(area: transfers.Area, source: Surface) -> transfers.Area | None:
+    width, height = source.size
+    x0, y0, x1, y1 = max(area[0], 0), max(area[1], 0), min(area[2], width), min(area[3], height)
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
+
+
 def _read_pixels(
     ctx: Context, area: transfers.Area, client: ClientFormat, array: Array, output_type: Any
 ) -> Any:
+    x, y, right, top = area
+    size = right - x, top - y
+    if downloads.makes_pixels(ctx, array) and (readback := _readback(ctx, area, client)):
+        result, address = downloads.new_pixels(client, size, output_type)
+        readback.run(ctx.commands, address)
+        return result
     sources = {aspect: read_source(ctx, aspect) for aspect in client.parts}
-    aspect, source = next(iter(sources.items()))
-    _check_kinds(client, source)
-    x0, y0, x1, y1 = area
-    destination = Destination(ctx, client, (x1 - x0, y1 - y0), array, output_type)
-    width, height = source.size
-    inside = max(x0, 0), max(y0, 0), min(x1, width), min(y1, height)
-    if destination.is_new and inside != area:
-        destination.memory[:] = 0
-    if inside[0] >= inside[2] or inside[1] >= inside[3]:
-        return destination.finish()
-    if Aspect.STENCIL in sources or client.is_luminance or ctx.pixel_transfer.active:
-        values = [_adjusted(ctx, client, each, part, inside) for part, each in sources.items()]
-        rows, columns = slice(inside[1] - y0, inside[3] - y0), slice(inside[0] - x0, inside[2] - x0)
-        destination.texels[0, rows, columns] = _combined(client, values)
-    else:
-        view = _seen_as_stored(source, aspect)
-        stored, is_color = view.image.format, aspect is Aspect.COLOR
-        clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored, client)
-        target = device.Attachment(destination.image(client.parts[aspect]))
-        run_now(ctx, transfers.copy(view, area, target, clamp=clamp, average=is_color))
+    first = next(iter(sources.values()))
+    _check_kinds(client, first)
+    destination = Destination(ctx, client, size, array, output_type)
+    if inside := _inside(area, first):
+        x0, y0, x1, y1 = inside
+        texels = destination.texels[0, y0 - y : y1 - y, x0 - x : x1 - x]
+        if readback := _readback(ctx, inside, client):
+            downloads.download(ctx, readback, texels)
+        else:
+            values = [_adjusted(ctx, client, each, part, inside) for part, each in sources.items()]
+            texels[:] = _combined(client, values)
     return destination.finish()
 
 
@@ -215,18 +240,20 @@ def glGetTexImage(
             values = [downloads.read_values(ctx, view, area) for view in views]
             destination.texels[layer] = _combined(client, values)
         else:
-            image = destination.image(*client.parts.values())
-            run_now(ctx, transfers.copy(views[0], area, device.Attachment(image, layer)))
+            readback = Readback(views[0], area, *client.parts.values())
+            downloads.download(ctx, readback, destination.texels[layer])
     return destination.finish()
 
 
 def picture(ctx: Context, aspect: Aspect) -> Bytes:
     """The default framebuffer's colour or depth as (height, width, 4) bytes, top row first."""
-    point = gl.GL_COLOR_ATTACHMENT0 if aspect is Aspect.COLOR else gl.GL_DEPTH_ATTACHMENT
-    source = ctx.framebuffers.default.images().layers[point][0].view(aspect)
-    width, height, stored = source.image.width, source.image.height, source.image.format
-    texels = np.empty((height, width, stored.size), np.uint8)
-    target = device.Attachment(device.Image.over(texels, stored, width, height))
-    area, average = (0, 0, width, height), aspect is Aspect.COLOR
-    run_now(ctx, transfers.copy(source, area, target, flip=True, average=average))
+    images = ctx.framebuffers.default.images()
+    if aspect not in images.readbacks:
+        point = gl.GL_COLOR_ATTACHMENT0 if aspect is Aspect.COLOR else gl.GL_DEPTH_ATTACHMENT
+        source, area = images.layers[point][0].view(aspect), (0, 0, images.width, images.height)
+        images.readbacks[aspect] = Readback(
+            source, area, source.image.format, flip=True, average=aspect is Aspect.COLOR
+        )
+    texels = np.empty((images.height, images.width, 4), np.uint8)
+    downloads.download(ctx, images.readbacks[aspect], texels)
     return texels

@@ -10,6 +10,7 @@ import numpy as np
 
 from softgl import device
 from softgl.device import transfers
+from softgl.device.readback import run_copy
 from softgl.gl import dirty
 from softgl.gl.arrays import Bytes
 from softgl.gl.errors import OutOfMemory, enum_name
@@ -26,25 +27,6 @@ if TYPE_CHECKING:
 
 # Below this, numpy converts an upload in less time than a native routine takes to load.
 _TEXELS_WORTH_A_ROUTINE = 1 << 12
-
-
-def run_now(ctx: Context, operation: device.Operation | None) -> None:
-    """Do a transfer. One that only reads the tiles being drawn finds them still in cache."""
-    if operation is None:
-        return
-    commands, (source, destination) = ctx.commands, operation.images
-    targets, (_, _, right, top) = commands.targets, operation.area
-    if (
-        targets
-        and source in targets.images
-        and right <= targets.layout.width
-        and top <= targets.layout.height
-        and not commands.uses(destination)
-    ):
-        commands.append(operation)
-        commands.flush()
-    else:
-        commands.run(operation)
 
 
 class Storage:
@@ -149,7 +131,9 @@ def write_texels(
             source = device.Attachment(client, layer)
             destination = device.Attachment(image, place[2] + layer, stored)
             area = 0, 0, columns, rows
-            run_now(ctx, transfers.copy(source, area, destination, place[:2], clamp=clamp))
+            run_copy(
+                ctx.commands, transfers.copy(source, area, destination, place[:2], clamp=clamp)
+            )
 
 
 class Surface(NamedTuple):

@@ -32,6 +32,13 @@ def test_reads_come_back_as_pyopengl_gives_them(ctx):
     assert not out.any()
 
 
+def test_rows_are_padded_only_where_the_array_has_room(ctx):
+    glClearBufferfv(GL_COLOR, 0, [1, 0, 0, 0])
+    for length, expected in ((6, [255] * 6), (7, [255] * 3 + [0] + [255] * 3)):
+        out = np.zeros(length, np.uint8)
+        assert glReadPixels(0, 0, 3, 2, GL_RED, GL_UNSIGNED_BYTE, out).tolist() == expected
+
+
 def test_pixels_outside_the_framebuffer_are_left_alone_or_zero(make_context):
     make_context(2, 2)
     glClearColor(1, 1, 1, 1)
