@@ -85,6 +85,8 @@ def _look_up(dice, kind, size, shadow):
 
 @optional(0.6)
 def texture(s, gl, dice):
+    if formats.prefix(s.colors[0]):
+        return  # cutting filtered texels to integers would magnify their last bit
     kind = dice.pick("2D", "2D", "2D", *_SAMPLERS)
     name = dice.pick(*textures.COLOR_FORMATS)
     if dice.chance(0.12):
