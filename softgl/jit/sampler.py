@@ -20,7 +20,7 @@ SAMPLER = U64, U64, U64, I32
 @routine
 def sampler_routine(state: TextureState, lookup: Lookup) -> Function:
     """For a state and look-up that `TextureState.specialize` returned."""
-    function = Function(SAMPLER, 2 * target().vector_lanes)
+    function = Function(SAMPLER, int(__import__("os").environ.get("W", 16)))
     descriptor, operands, results, count = function.arguments
 
     def batch(start: Value) -> None:
