@@ -6,19 +6,17 @@ from collections.abc import Sequence
 
 from softgl.jit import abi
 from softgl.jit.native import routine
+from softgl.jit.unit_function import WIDTH, UnitFunction
 from softgl.lanes import F32, I32, U32, U64, Value, any_lane, concatenate, select, shuffle
-from softgl.lanes.llvm import Function
 from softgl.units import codec, memory
 from softgl.units.blending import Blend
 from softgl.units.formats import Format
 from softgl.units.merging import merge
 
-_WIDTH = 8  # two quads: any more, and the same one might come twice
 
-
-class _Merger(Function):
+class _Merger(UnitFunction):
     def __init__(self, format: Format, blend: Blend, samples: int) -> None:
-        super().__init__(abi.MERGE, _WIDTH)
+        super().__init__(abi.MERGE)
         self._format, self._blend, self._samples = format, blend, samples
         surface, self._colors, constant, self._places, self._masks, count = self.arguments
         self.count = count.astype(U64)
@@ -36,17 +34,18 @@ class _Merger(Function):
 
     def _color(self, first_lane: Value, first_row: int) -> list[Value]:
         start = self._colors + first_lane * 4
-        return [self.load(start, F32, _WIDTH, (first_row + c) * abi.ROW_BYTES) for c in range(4)]
+        return [self.load(start, F32, WIDTH, (first_row + c) * abi.ROW_BYTES) for c in range(4)]
 
     def _masked(self, covered: Value, new: Sequence[Value], old: Sequence[Value]) -> Value:
         words = [select(covered, n, o) for n, o in zip(new, old, strict=True)]
-        return memory.from_words(words, self._format.size, _WIDTH)
+        return memory.from_words(words, self._format.size, WIDTH)
 
     def two_quads(self, item: Value) -> None:
+        """Any more at once, and the same quad might come twice."""
         size = self._format.size
         colors = [self._color(item * 4, row) for row in (0, abi.SECOND_SOURCE_ROW)]
         masks = self.load(self._masks + item * 4, I32, 2)
-        lane_masks = shuffle(masks, [lane // 4 for lane in range(_WIDTH)])
+        lane_masks = shuffle(masks, [lane // 4 for lane in range(WIDTH)])
         rows = []
         for quad in range(2):
             touched = self.load(self._masks + item * 4, I32, 1, 4 * quad) != 0
@@ -60,7 +59,7 @@ class _Merger(Function):
             old = memory.to_words(concatenate([memory.load(at, size, 2) for at in starts]), size)
             new = merge(self._format, self._blend, colors[0], colors[1], self._constant, old)
             # The pixel's bit is shifted into the sign, which is all that a vector blend looks at.
-            shifts = self.constant([31 - 4 * sample - lane % 4 for lane in range(_WIDTH)], I32)
+            shifts = self.constant([31 - 4 * sample - lane % 4 for lane in range(WIDTH)], I32)
             run = self._masked(lane_masks << shifts < 0, new, old)
             share = run.count // len(starts)
             for number, start in enumerate(starts):
@@ -70,9 +69,9 @@ class _Merger(Function):
         size, color = self._format.size, self._color(item, 0)
         unread = [self.constant(0, I32)] * codec.word_count(self._format)
         new = merge(self._format, self._blend, color, color, color, unread)
-        run = memory.from_words(new, size, _WIDTH)
-        places = self.load(self._places + item * 4, U32, _WIDTH)
-        masks = self.load(self._masks + item * 4, I32, _WIDTH)
+        run = memory.from_words(new, size, WIDTH)
+        places = self.load(self._places + item * 4, U32, WIDTH)
+        masks = self.load(self._masks + item * 4, I32, WIDTH)
         masks = select(self.index() < (self.count - item).astype(I32), masks, 0)
         first = self.load(self._places + item * 4, U32)
 
@@ -85,7 +84,7 @@ class _Merger(Function):
                 if self._samples == 1:
                     self.store(start, run)
                 else:
-                    old = memory.to_words(memory.load(start, size, _WIDTH), size)
+                    old = memory.to_words(memory.load(start, size, WIDTH), size)
                     self.store(start, self._masked(covers(sample), new, old))
             return ()
 
@@ -103,11 +102,11 @@ class _Merger(Function):
 
 
 @routine
-def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> Function:
+def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> UnitFunction:
     """Loose pixels need a blend that overwrites."""
     merger = _Merger(format, blend, samples)
     if quads:
-        merger.each(0, merger.count, _WIDTH // 4, merger.two_quads)
+        merger.each(0, merger.count, WIDTH // 4, merger.two_quads)
     else:
-        merger.each(0, merger.count, _WIDTH, merger.loose_pixels)
+        merger.each(0, merger.count, WIDTH, merger.loose_pixels)
     return merger

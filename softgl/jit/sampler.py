@@ -7,28 +7,40 @@ from __future__ import annotations
 
 from softgl.jit import abi
 from softgl.jit.native import routine
-from softgl.jit.target import target
+from softgl.jit.passes import ListFunction
+from softgl.jit.unit_function import WIDTH
 from softgl.lanes import F32, I32, U64, Value
-from softgl.lanes.llvm import Function
-from softgl.units.sampler import look_up
-from softgl.units.sampling import Lookup
+from softgl.units.sampling import Lookup, Operation
 from softgl.units.texture import TextureState
 
 SAMPLER = U64, U64, U64, I32
 
 
 @routine
-def sampler_routine(state: TextureState, lookup: Lookup) -> Function:
+def sampler_routine(state: TextureState, lookup: Lookup) -> ListFunction:
     """For a state and look-up that `TextureState.specialize` returned."""
-    function = Function(SAMPLER, int(__import__("os").environ.get("W", 16)))
+    from softgl.units.sampler import look_up  # a warm process never needs it
+
+    function = ListFunction(SAMPLER)
     descriptor, operands, results, count = function.arguments
 
-    def batch(start: Value) -> None:
+    def batch() -> list[Value]:
         def row(number: int) -> Value:
-            return function.load(operands + start, F32, function.width, number * abi.ROW_BYTES)
+            return function.load(
+                function.place(operands), F32, function.width, number * abi.ROW_BYTES
+            )
 
-        for number, value in enumerate(look_up(state, lookup, descriptor, row)):
-            function.store(results + start, function.spread(value), number * abi.ROW_BYTES)
+        return look_up(state, lookup, descriptor, row)
 
-    function.each(0, count.astype(U64) * 4, 4 * function.width, batch)
+    def finish(color: list[Value]) -> None:
+        for number, value in enumerate(color):
+            function.store(function.place(results), function.spread(value), number * abi.ROW_BYTES)
+
+    if state.anisotropic or lookup.operation >= Operation.FETCH:
+        widths = [WIDTH]
+    elif state.needs_lod:
+        widths = [4 * WIDTH, WIDTH, WIDTH]  # the level of detail has one lane a quad
+    else:
+        widths = [WIDTH if state.format.size > 4 else 2 * WIDTH] * 2
+    function.run(count, widths, batch, finish)
     return function

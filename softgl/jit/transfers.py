@@ -8,8 +8,8 @@ import numpy as np
 
 from softgl.jit import abi
 from softgl.jit.native import routine
+from softgl.jit.unit_function import WIDTH, UnitFunction
 from softgl.lanes import F32, I32, I64, U8, U64, Value, fma
-from softgl.lanes.llvm import Function
 from softgl.units import codec, memory
 from softgl.units.formats import Format
 from softgl.units.sampling import Lookup, Operand, Operation
@@ -32,13 +32,12 @@ TRANSFER = np.dtype(
     ]
 )
 
-_WIDTH = 8
 _RUN_BYTES = 64
 
 
-class _Transfer(Function):
+class _Transfer(UnitFunction):
     def __init__(self) -> None:
-        super().__init__(abi.OPERATION, _WIDTH)
+        super().__init__(abi.OPERATION)
         self.record = self.arguments[0]
         self.left, self._bottom, right, self._top_row = (n.astype(I64) for n in self.arguments[1:])
         self.columns = right - self.left
@@ -55,7 +54,7 @@ class _Transfer(Function):
         first = self.side(name, "origin") + self.left * self.side(name, "texel")
         return (first + y * self.side(name, "row") + plane * self.side(name, "plane")).view(U64)
 
-    def each_row(self, body: Callable[[Value, Value], None]) -> Function:
+    def each_row(self, body: Callable[[Value, Value], None]) -> UnitFunction:
         def rows(plane: Value) -> None:
             self.each(self._bottom, self._top_row, 1, lambda y: body(y, plane))
 
@@ -74,7 +73,7 @@ class _Transfer(Function):
 
 
 @routine
-def fill_routine(masked: bool) -> Function:
+def fill_routine(masked: bool) -> UnitFunction:
     """For any format whose size divides PATTERN_BYTES."""
     transfer = _Transfer()
 
@@ -101,7 +100,7 @@ def fill_routine(masked: bool) -> Function:
 
 
 @routine
-def copy_routine() -> Function:
+def copy_routine() -> UnitFunction:
     """Between images of any one format."""
     transfer = _Transfer()
 
@@ -117,7 +116,9 @@ def copy_routine() -> Function:
 
 
 @routine
-def convert_routine(source: Format, destination: Format, samples: int, clamped: bool) -> Function:
+def convert_routine(
+    source: Format, destination: Format, samples: int, clamped: bool
+) -> UnitFunction:
     """Each pixel is the mean of `samples` planes of the source."""
     transfer = _Transfer()
 
@@ -133,13 +134,13 @@ def convert_routine(source: Format, destination: Format, samples: int, clamped: 
                 new + x * destination.size, memory.from_words(words, destination.size, count)
             )
 
-        transfer.each_run(transfer.columns, _WIDTH, run)
+        transfer.each_run(transfer.columns, WIDTH, run)
 
     return transfer.each_row(row)
 
 
 @routine
-def resample_routine(state: TextureState, destination: Format) -> Function:
+def resample_routine(state: TextureState, destination: Format) -> UnitFunction:
     """Each pixel is a sample of a texture that has one level and one filter."""
     from softgl.units.sampler import look_up  # a warm process never needs it
 
@@ -169,6 +170,6 @@ def resample_routine(state: TextureState, destination: Format) -> Function:
                 new + x * destination.size, memory.from_words(words, destination.size, count)
             )
 
-        transfer.each_run(transfer.columns, _WIDTH, run)
+        transfer.each_run(transfer.columns, WIDTH, run)
 
     return transfer.each_row(row)

@@ -37,7 +37,7 @@ _KIND_COLUMN = {"f": 0, "i": 1, "u": 2, "b": 2}
 
 def type_name(dtype: DType, count: int = 1) -> str:
     if dtype.kind == "f":
-        element = "double" if dtype == F64 else "float"
+        element = {2: "half", 4: "float", 8: "double"}[dtype.itemsize]
     else:
         element = "i1" if dtype == BOOL else f"i{8 * dtype.itemsize}"
     return element if count == 1 else f"<{count} x {element}>"
@@ -285,6 +285,8 @@ class Function(Lanes):
         # Groups of up to eight bytes load as one integer, which goes straight into its lane.
         size = parts * dtype.itemsize
         kind, count = (np.dtype(f"u{size}"), 1) if size <= 8 else (unit, parts)
+        if size == 8 and parts > 1:
+            kind = F64  # x86 loads a double, but no integer, into the upper half of a register
         groups = [
             Value(self, kind, count, self._effect(f"load {type_name(kind, count)}, {pointer(n)}"))
             for n in range(offsets.count)

@@ -135,6 +135,7 @@ class Lanes(ABC):
     """Where values live. An *address* is a uniform U64 value; offsets are in bytes."""
 
     width: int  # the lanes of a batch
+    converts_halves = False  # whether `astype` goes between F32 and float16
 
     @abstractmethod
     def constant(self, numbers: float | Sequence[float], dtype: DType) -> Value:
@@ -215,6 +216,13 @@ class Lanes(ABC):
         body: Callable[..., Sequence[Value]],
     ) -> list[Value]:
         """`while condition(*state): state = body(*state)`. The state keeps its first counts."""
+
+    def ahead(self, value: Value, passes: int = 1) -> Value:
+        """The same value, with a hint to compute it that many passes over a list before the last.
+
+        See `softgl.jit.passes`.
+        """
+        return value
 
     def each(self, start: Operand, stop: Value, step: int, body: Callable[[Value], None]) -> None:
         """`for i in range(start, stop, step): body(i)`."""

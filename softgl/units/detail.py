@@ -29,6 +29,11 @@ def _half_log2(x: Value) -> Value:
     return fma(((bits >> 23 & 255) - 127).astype(F32), 0.5, polynomial(fraction, _HALF_LOG2))
 
 
+def _quad_order(count: int) -> Sequence[int]:
+    """The order in which eight quads transpose without crossing a vector's 16-byte halves."""
+    return (0, 2, 4, 6, 1, 3, 5, 7) if count == 8 else range(count)
+
+
 def _gradients(state: TextureState, operation: Operation, row: Operands) -> list[list[Value]]:
     """How the filtered coordinates change along the window's x and y."""
     axes = range(3 if state.target is Target.CUBE else state.axes)
@@ -36,7 +41,8 @@ def _gradients(state: TextureState, operation: Operation, row: Operands) -> list
     if operation is Operation.GRADIENT:
         changes = [[row(first + axis) for axis in axes] for first in (Operand.DDX, Operand.DDY)]
     else:
-        place, *others = ([shuffle(s, range(n, s.count, 4)) for s in place] for n in range(3))
+        quads = _quad_order(place[0].count // 4)
+        place, *others = ([shuffle(s, [4 * q + n for q in quads]) for s in place] for n in range(3))
         changes = [[b - a for a, b in zip(place, other, strict=True)] for other in others]
     if state.target is Target.CUBE:
         face = Face.towards(place)
@@ -60,6 +66,11 @@ def _footprint(
     if state.target is Target.RECTANGLE:
         scales = [scale.like(1) for scale in scales]
     across, up = (_length_squared(change, scales) for change in changes)
+    if operation is not Operation.GRADIENT:
+        quads = _quad_order(across.count)
+        order = sorted(range(across.count), key=quads.__getitem__)
+        across, up = shuffle(across, order), shuffle(up, order)
+        changes = [[shuffle(part, order) for part in change] for change in changes]
     wide = across > up
     major = select(wide, across, up)
     if not state.anisotropic:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from softgl.lanes import F32, I32, Value, clamp, floor, fma, maximum, minimum, select, sqrt
+import numpy as np
+
+from softgl.lanes import F32, I32, U16, Value, clamp, floor, fma, maximum, minimum, select, sqrt
 from softgl.units.transcendentals import polynomial
 
+_F16 = np.dtype(np.float16)
 _REBIAS = (127 - 15) << 23  # every small float has five bits of exponent
 _SMALLEST_NORMAL = 2.0**-14
 
@@ -49,11 +52,15 @@ def to_unsigned_float(x: Value, mantissa: int) -> Value:
 def half_to_float(bits: Value) -> Value:
     """Decode the low 16 bits of I32 or U32 lanes."""
     bits = bits.view(I32)
+    if bits.lanes.converts_halves:
+        return bits.astype(U16).view(_F16).astype(F32)
     return (from_unsigned_float(bits, 10).view(I32) | (bits & 0x8000) << 16).view(F32)
 
 
 def float_to_half(x: Value) -> Value:
     """Round to nearest, ties to even."""
+    if x.lanes.converts_halves:
+        return one_nan(x).astype(_F16).view(U16).astype(I32)
     return select(x == x, _round_magnitude(abs(x), 10) | x.view(I32) >> 16 & 0x8000, 0x7E00)
 
 

@@ -1,13 +1,16 @@
-"""Reading and mixing the texels around a point of one level."""
+"""Reading and mixing the texels around a point of one level.
+
+Every lane gets the same bits whichever way its batch is read; the ways differ only in speed.
+"""
 
 from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from softgl.lanes import Value, any_lane, select
+from softgl.lanes import I32, U32, U64, Value, any_lane, select, shuffle
 from softgl.units import codec, memory
 from softgl.units.cube import Face
 from softgl.units.filtering import FloatMixer, Parts
@@ -15,7 +18,7 @@ from softgl.units.sampling import Filter, Target
 from softgl.units.texture import Level, TextureState, border_words
 from softgl.units.wrapping import Axis, Span, Tap
 
-Words = list[Value]
+Words = Sequence[Value]
 
 
 class Point(NamedTuple):
@@ -28,12 +31,12 @@ class Point(NamedTuple):
     snap: Value | None  # lanes that want the nearest texel while others filter
 
 
-class _Row(NamedTuple):
-    """Each lane's row of texels."""
+class _Place(NamedTuple):
+    """Each lane's texel."""
 
     address: Value
-    offset: Value | int
-    inside: Sequence[Value | None]
+    offset: Value
+    outside: Sequence[Value] = ()  # lanes that take the border instead
 
 
 class Footprint:
@@ -41,131 +44,180 @@ class Footprint:
         self, state: TextureState, mixer: FloatMixer, descriptor: Value, level: Level, point: Point
     ) -> None:
         self._state, self._mixer, self._descriptor = state, mixer, descriptor
-        self._level, self._point = level, point
+        self._level, self._point, self._lanes = level, point, descriptor.lanes
         self._size = state.format.size
-        unscaled = state.target is Target.RECTANGLE
-        self._axes = [
-            Axis(wrap, size, extent, extent.like(1) if unscaled else extent)
-            for wrap, size, extent in zip(state.wrap, level.size, level.extent, strict=False)
-        ]
+        self._origin = self._layer = _Place(level.address, self._lanes.constant(0, I32))
+        if point.layer is not None:
+            self._layer = self._move(self._origin, state.axes, point.layer)
 
     def sample(self) -> Parts:
-        state, point, mixer = self._state, self._point, self._mixer
-        row = _Row(self._level.address, 0, ())
-        if point.layer is not None:
-            row = self._move(row, state.axes, Tap(point.layer))
-        places = list(zip(self._axes, point.coordinates, point.offsets, strict=True))
-        if Filter.LINEAR not in (state.min_filter, state.mag_filter):
-            for number, (axis, s, offset) in enumerate(places):
-                row = self._move(row, number, axis.nearest(s, offset))
-            return mixer.texel(self._bordered(self._read(row), row))
-
-        spans = [
-            # A spare row follows a level, but no spare plane.
-            axis.linear(s, offset, point.snap, mixer.fixed, mixer.finite and number == 0)
-            for number, (axis, s, offset) in enumerate(places)
+        state, level, point, mixer = self._state, self._level, self._point, self._mixer
+        axes = [
+            Axis(wrap, size, extent, extent.like(1) if state.target is Target.RECTANGLE else extent)
+            for wrap, size, extent in zip(state.wrap, level.size, level.extent, strict=False)
         ]
-        rows = [row]
-        for number, span in reversed(list(enumerate(spans))[1:]):
-            assert span.second
-            rows = [self._move(r, number, tap) for r in rows for tap in (span.first, span.second)]
-        texels = self._seamless(rows, spans) if state.seamless else self._pairs(rows, spans[0])
-        mixed = [mixer.mix_words(a, b, spans[0].share) for a, b in _in_twos(texels)]
-        for span in spans[1:]:
-            mixed = [mixer.mix(a, b, span.share) for a, b in _in_twos(mixed)]
+        along = list(zip(axes, point.coordinates, point.offsets, strict=True))
+        if Filter.LINEAR not in (state.min_filter, state.mag_filter):
+            return self._nearest([axis.nearest(s, offset) for axis, s, offset in along])
+        return self._linear(
+            [
+                # A spare row follows a level, but no spare plane.
+                axis.linear(s, offset, point.snap, mixer.fixed, mixer.finite and number < 2)
+                for number, (axis, s, offset) in enumerate(along)
+            ]
+        )
+
+    def _move(self, place: _Place, axis: int, index: Value) -> _Place:
+        step = self._level.step(axis, self._state.format)
+        return place._replace(offset=place.offset + index * step)
+
+    def _to_tap(self, place: _Place, axis: int, tap: Tap) -> _Place:
+        if tap.outside is not None:
+            place = place._replace(outside=(*place.outside, tap.outside))
+        return self._move(place, axis, tap.index)
+
+    def _bordered(self, words: Words, place: _Place) -> Words:
+        if not place.outside:
+            return words
+        border = zip(border_words(self._descriptor, len(words)), words, strict=True)
+        return [select(_union(place.outside), edge, word) for edge, word in border]
+
+    def _read(self, place: _Place) -> Words:
+        return self._bordered(memory.gather(place.address, place.offset, self._size), place)
+
+    def _read_run(self, place: _Place, skip: int = 0) -> Words:
+        """Adjacent texels, from `skip` past the first lane's."""
+        first = shuffle(place.offset, [0]).view(U32).astype(U64) + skip * self._size
+        run = memory.load(place.address + first, self._size, place.offset.count)
+        return self._bordered(memory.to_words(run, self._size), place)
+
+    def _unless_in_a_run(
+        self, place: _Place, scattered: Callable[[], Parts], in_a_run: Callable[[], Parts]
+    ) -> Parts:
+        """A pass that maps texels to pixels one to one reads whole vectors, with no gathering."""
+        if self._state.mip_filter is not None or self._state.target is Target.CUBE:
+            return scattered()
+        steps = self._lanes.constant(range(0, place.offset.count * self._size, self._size), I32)
+        breaks = place.offset != shuffle(place.offset, [0]) + steps
+        return self._lanes.branch(any_lane(breaks), scattered, in_a_run)
+
+    def _nearest(self, taps: Sequence[Tap]) -> Parts:
+        place = self._layer
+        for axis, tap in enumerate(taps):
+            place = self._to_tap(place, axis, tap)
+        place = place._replace(offset=self._lanes.ahead(place.offset))
+        words = self._unless_in_a_run(
+            place, lambda: self._read(place), lambda: self._read_run(place)
+        )
+        return self._mixer.texel(words)
+
+    def _linear(self, spans: Sequence[Span]) -> Parts:
+        """Away from seams, the second texel along x follows the first, and along y is a row on."""
+        # Small levels have too many seams for a branch on y as well.
+        mipmapped = self._state.mip_filter is not None and not self._state.seamless
+        adjacent = 1 if mipmapped and spans[1:] and spans[1].seam is not None else 2
+        starts = [self._layer]
+        for axis, span in reversed(list(enumerate(spans))):
+            if axis < adjacent:
+                starts = [self._move(start, axis, span.first.index) for start in starts]
+            else:
+                starts = [self._to_tap(start, axis, tap) for start in starts for tap in span[:2]]
+        starts = [start._replace(offset=self._lanes.ahead(start.offset)) for start in starts]
+        rows = [self._level.address, self._level.next_row][: len(spans[:adjacent])]
+        lefts = [start._replace(address=row) for start in starts for row in rows]
+        shares = [self._lanes.ahead(span.share) for span in spans]
+
+        def in_pairs() -> Parts:
+            texels = [
+                self._bordered(words, left)
+                for left in lefts
+                for words in memory.gather_pair(left.address, left.offset, self._size)
+            ]
+            return self._mix(texels, shares)
+
+        def off_seams() -> Parts:
+            if len(starts) > 1:
+                return in_pairs()
+            return self._unless_in_a_run(starts[0], in_pairs, lambda: self._mix_runs(lefts, shares))
+
+        def singly() -> Parts:
+            texels = self._across_edges(spans) if self._state.seamless else self._wrapped(spans)
+            return self._mix(texels, shares)
+
+        if seams := [span.seam for span in spans[:adjacent] if span.seam is not None]:
+            return self._lanes.branch(self._lanes.ahead(any_lane(_union(seams))), singly, off_seams)
+        return off_seams()
+
+    def _mix(self, texels: Sequence[Words], shares: Sequence[Value]) -> Parts:
+        mixed = [self._mixer.mix_words(a, b, shares[0]) for a, b in _in_twos(texels)]
+        for share in shares[1:]:
+            mixed = [self._mixer.mix(a, b, share) for a, b in _in_twos(mixed)]
         return mixed[0]
 
-    def _move(self, row: _Row, axis: int, tap: Tap) -> _Row:
-        offset = tap.index * self._level.step(axis, self._state.format) + row.offset
-        return _Row(row.address, offset, (*row.inside, tap.inside))
+    def _mix_runs(self, lefts: Sequence[_Place], shares: Sequence[Value]) -> Parts:
+        def mix(rows: int, columns: int, used: Sequence[Value]) -> Parts:
+            texels = [self._read_run(left, x) for left in lefts[:rows] for x in range(columns)]
+            return self._mix(texels, used)
 
-    def _read(self, texel: _Row) -> Words:
-        assert isinstance(texel.offset, Value)
-        return memory.gather(texel.address, texel.offset, self._size)
-
-    def _read_pair(self, texel: _Row) -> tuple[Words, Words]:
-        assert isinstance(texel.offset, Value)
-        return memory.gather_pair(texel.address, texel.offset, self._size)
-
-    def _bordered(self, words: Parts, texel: _Row) -> Words:
-        masks = [mask for mask in texel.inside if mask is not None]
-        if not masks:
-            return list(words)
-        inside = functools.reduce(operator.and_, masks)
-        border = border_words(self._descriptor, len(words))
-        return [select(inside, word, edge) for word, edge in zip(words, border, strict=True)]
-
-    def _pairs(self, rows: Sequence[_Row], span: Span) -> list[Words]:
-        """Both texels of each row: adjacent in memory, unless some lane is on a seam."""
-        lefts = [self._move(row, 0, span.first) for row in rows]
-        rights = [self._move(row, 0, span.second) for row in rows] if span.second else lefts
-        firsts, seconds = zip(*map(self._read_pair, lefts), strict=True)
-        if span.second:
-            apart = span.second.index != span.first.index + 1
-            if span.second.inside is not None:
-                apart &= span.second.inside
-            words = self._descriptor.lanes.branch(
-                any_lane(apart),
-                lambda: _flat([self._read(right) for right in rights]),
-                lambda: _flat(seconds),
-            )
-            seconds = tuple(self._texels(words))
-        return [
-            self._bordered(words, texel)
-            for pair in zip(firsts, lefts, seconds, rights, strict=True)
-            for words, texel in (pair[:2], pair[2:])
-        ]
-
-    def _texels(self, words: Words) -> list[Words]:
-        count = codec.word_count(self._state.format)
-        return [words[start : start + count] for start in range(0, len(words), count)]
-
-    def _seamless(self, rows: Sequence[_Row], spans: Sequence[Span]) -> list[Words]:
-        """The four texels, from the next face where they lie past an edge."""
-        taps = [(x, y) for y in spans[1][:2] for x in spans[0][:2]]
-        inside = functools.reduce(operator.and_, (tap.inside for span in spans for tap in span[:2]))
-
-        def within() -> Words:
-            pairs = (self._read_pair(self._move(row, 0, spans[0].first)) for row in rows)
-            return _flat([texel for pair in pairs for texel in pair])
-
-        def across() -> Words:
-            texels = [self._read_across(x.unwrapped, y.unwrapped) for x, y in taps]
-            corners = [~(x.inside | y.inside) for x, y in taps]
-            return self._descriptor.lanes.branch(
-                any_lane(functools.reduce(operator.or_, corners)),
-                lambda: _flat(self._fill_corner(texels, corners)),
-                lambda: _flat(texels),
-            )
-
-        return self._texels(self._descriptor.lanes.branch(any_lane(~inside), across, within))
-
-    def _read_across(self, column: Value, row: Value) -> Words:
-        assert self._point.face
-        texel = _Row(self._level.address, 0, ())
-        for axis, index in enumerate(self._point.face.cross(column, row, self._level.extent[0])):
-            texel = self._move(texel, axis, Tap(index))
-        return self._read(texel)
-
-    def _fill_corner(self, texels: Sequence[Words], corners: Sequence[Value]) -> list[Words]:
-        """Three faces meet at a corner, so the fourth texel is the mean of the other three."""
-        format = self._state.format
-        colors = [
-            [select(corner, 0.0, channel) for channel in codec.decode(format, words)]
-            for words, corner in zip(texels, corners, strict=True)
-        ]
-        mean = codec.encode(
-            format, [(a + b + c + d) / 3.0 for a, b, c, d in zip(*colors, strict=True)]
+        if not self._mixer.fixed or len(shares) != 2:
+            return mix(len(lefts), 2, shares)
+        # A separable filter stays on texel centres along one axis, so half its texels will do.
+        across, up = (any_lane(share & 255 != 0) for share in shares)
+        branch = self._lanes.branch
+        return branch(
+            up,
+            lambda: branch(across, lambda: mix(2, 2, shares), lambda: mix(2, 1, shares[1:])),
+            lambda: mix(1, 2, shares[:1]),
         )
+
+    def _wrapped(self, spans: Sequence[Span]) -> list[Words]:
+        places = [self._layer]
+        for axis, span in reversed(list(enumerate(spans))):
+            places = [self._to_tap(place, axis, tap) for place in places for tap in span[:2]]
+        return [self._read(place) for place in places]
+
+    def _across_edges(self, spans: Sequence[Span]) -> list[Words]:
+        """A cube's four texels, from the next face where they lie past an edge."""
+        assert self._point.face
+        words, corners = [], []
+        for y in spans[1][:2]:
+            for x in spans[0][:2]:
+                assert x.outside is not None and y.outside is not None
+                place = self._origin
+                crossed = self._point.face.cross(x.unwrapped, y.unwrapped, self._level.extent[0])
+                for axis, index in enumerate(crossed):
+                    place = self._move(place, axis, index)
+                words += self._read(place)
+                corners.append(x.outside & y.outside)
+        filled = self._lanes.branch(
+            any_lane(_union(corners)), lambda: self._fill_corner(words, corners), lambda: words
+        )
+        return _in_quarters(filled)
+
+    def _fill_corner(self, words: Words, corners: Sequence[Value]) -> Words:
+        """Three faces meet at a corner, so the fourth texel is the mean of the other three."""
+        format, texels = self._state.format, list(zip(_in_quarters(words), corners, strict=True))
+        colors = [
+            [select(corner, 0.0, channel) for channel in codec.decode(format, texel)]
+            for texel, corner in texels
+        ]
+        sums = (a + b + c + d for a, b, c, d in zip(*colors, strict=True))
+        mean = codec.encode(format, [total / 3.0 for total in sums])
         return [
-            [select(corner, new, old) for new, old in zip(mean, words, strict=True)]
-            for words, corner in zip(texels, corners, strict=True)
+            select(corner, new, old)
+            for texel, corner in texels
+            for new, old in zip(mean, texel, strict=True)
         ]
 
 
-def _flat(texels: Sequence[Words]) -> Words:
-    return [word for words in texels for word in words]
+def _union(masks: Iterable[Value]) -> Value:
+    return functools.reduce(operator.or_, masks)
 
 
 def _in_twos(items: Sequence[Parts]) -> list[tuple[Parts, Parts]]:
     return list(zip(items[::2], items[1::2], strict=True))
+
+
+def _in_quarters(words: Words) -> list[Words]:
+    count = len(words) // 4
+    return [words[start : start + count] for start in range(0, len(words), count)]

@@ -112,7 +112,7 @@ class _Sample:
             nearest = row(Operand.COORDINATES + state.axes) + 0.5
             layer = clamp(nearest, 0.0, layers - 1.0).astype(I32, True)
         if self._detail and state.min_filter != state.mag_filter:
-            lod = stretch(self._detail.lod)
+            lod = stretch(self._lanes.ahead(self._detail.lod, 2))
             snap = lod > 0.0 if state.min_filter is Filter.NEAREST else lod <= 0.0
         return Point(coordinates, offsets, layer, face, snap)
 
@@ -133,16 +133,22 @@ class _Sample:
         if self._state.mip_filter is Filter.NEAREST:
             return self._in_level(point, ceil(lod - 0.5).astype(I32, True))
         number, share = lod.astype(I32, True), self._mixer.share(lod - floor(lod))
+        share = self._lanes.ahead(share, 2)
         finer = self._in_level(point, number)
 
         def with_coarser() -> Parts:
-            coarser, shares = self._in_level(point, minimum(number + 1, last)), stretch(share)
-            mixed = self._mixer.mix(finer, coarser, self._lanes.spread(shares))
+            coarser, shares = (
+                self._in_level(point, minimum(number + 1, last)),
+                self._lanes.spread(stretch(share)),
+            )
+            mixed = self._mixer.mix(finer, coarser, shares)
             if self._mixer.finite:
                 return mixed
             return [select(shares > 0, new, old) for new, old in zip(mixed, finer, strict=True)]
 
-        return self._lanes.branch(any_lane(share > 0), with_coarser, lambda: finer)
+        return self._lanes.branch(
+            self._lanes.ahead(any_lane(share > 0)), with_coarser, lambda: finer
+        )
 
     def _anisotropic(self, probes: Value, line: Sequence[Value]) -> list[Value]:
         """The mean of samples spread evenly along the footprint's longer side."""

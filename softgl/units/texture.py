@@ -26,7 +26,13 @@ MAX_LEVELS = 16
 MAX_FILTERED_SIZE = 16384  # positions are held in 22 bits, eight of them a fraction
 
 _LEVEL = np.dtype(
-    [("size", "i4", 3), ("row_bytes", "u4"), ("address", "u8"), ("plane_bytes", "u4")], align=True
+    [
+        ("size", "i4", 3),
+        ("row_bytes", "u4"),
+        ("address", "u8"),
+        ("next_row", "u8"),  # the address one row on
+        ("plane_bytes", "u8"),
+    ]
 )
 DESCRIPTOR = np.dtype(
     [
@@ -169,7 +175,8 @@ class Texture:
                 (level.width, level.height, level.layers),
                 level.row_bytes,
                 level.address,
-                level.plane_bytes
+                level.address + level.row_bytes,
+                level.plane_bytes,
             )
             for level in levels
         ]
@@ -237,19 +244,21 @@ class Level:
 
     def __init__(self, descriptor: Value, number: Value | None = None) -> None:
         self._descriptor = descriptor
-        self._number = number
+        self._offsets = None
+        if number is not None:
+            self._offsets = number.lanes.ahead(number.view(U32) * _LEVEL.itemsize, 2)
         self.address = self._read("address", U64)[0]
+        self.next_row = self._read("next_row", U64)[0]
         *self.size, self.row_bytes = map(stretch, self._read("size", I32, 4))
         self.extent = [size.astype(F32) for size in self.size]
 
     def _read(self, name: str, dtype: np.dtype[np.generic], parts: int = 1) -> list[Value]:
         lanes, start = self._descriptor.lanes, _offset(_LEVEL, name)
-        if self._number is None:
+        if self._offsets is None:
             return [
                 lanes.load(self._descriptor, dtype, 1, start + 4 * n, True) for n in range(parts)
             ]
-        offsets = (self._number * _LEVEL.itemsize).view(U32)
-        return lanes.gather(self._descriptor + start, offsets, dtype, parts)
+        return lanes.gather(self._descriptor + start, self._offsets, dtype, parts)
 
     def step(self, axis: int, format: Format) -> Value | int:
         """The bytes from one texel to the next along an axis."""

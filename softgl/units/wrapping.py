@@ -12,20 +12,18 @@ FRACTION_BITS = 8
 
 
 class Tap(NamedTuple):
-    index: Value
-    unwrapped: Value | None = None  # where it may lie in the border: the index before clamping
-    inside: Value | None = None
+    index: Value  # always within the axis
+    unwrapped: Value
+    outside: Value | None = None  # lanes that lie in the border
 
 
 class Span(NamedTuple):
-    """Two texels and the share of the second: F32, or in the low FRACTION_BITS of I32 lanes.
-
-    `second` is None where the next texel in memory will do, because its share is 0 at the edge.
-    """
+    """Two texels and the share of the second: F32, or in the low FRACTION_BITS of I32 lanes."""
 
     first: Tap
-    second: Tap | None
+    second: Tap
     share: Value
+    seam: Value | None  # lanes where the first and the one after it in memory will not do
 
 
 class Axis(NamedTuple):
@@ -39,7 +37,7 @@ class Axis(NamedTuple):
 
     def _bordered(self, index: Value) -> Tap:
         limited = self._limit(index)
-        return Tap(limited, index, limited == index)
+        return Tap(limited, index, limited != index)
 
     def nearest(self, s: Value, offset: Value | None) -> Tap:
         if self.wrap is Wrap.REPEAT and offset is None:
@@ -54,7 +52,8 @@ class Axis(NamedTuple):
             position = minimum(position, 2.0 * self.extent - 1.0 - position)
         elif self.wrap is Wrap.REPEAT and offset is not None:
             position = _modulo(position, self.extent)
-        return Tap(clamp(position, 0.0, self.extent - 1.0).astype(I32, True))
+        index = clamp(position, 0.0, self.extent - 1.0).astype(I32, True)
+        return Tap(index, index)
 
     def linear(
         self, s: Value, offset: Value | None, snap: Value | None, fixed: bool, overrun: bool
@@ -90,12 +89,16 @@ class Axis(NamedTuple):
             position = maximum(position, -1.0) if self.wrap is Wrap.REPEAT else position
             share, index = position - floor(position), floor(position).astype(I32, True)
 
+        last = self.size - 1
         if self.wrap is Wrap.REPEAT:
-            index = self._limit(index)  # -1 becomes the last
-            return Span(Tap(index), Tap(select(index + 1 == self.size, 0, index + 1)), share)
+            first = self._limit(index)  # -1 becomes the last
+            second = select(first == last, 0, first + 1)
+            return Span(Tap(first, index), Tap(second, index + 1), share, first == last)
         if self.wrap >= Wrap.CLAMP_TO_BORDER:
-            return Span(self._bordered(index), self._bordered(index + 1), share)
-        return Span(Tap(index), None if overrun else Tap(self._limit(index + 1)), share)
+            seam = self._limit(index) == last
+            return Span(self._bordered(index), self._bordered(index + 1), share, seam)
+        taps = Tap(index, index), Tap(self._limit(index + 1), index + 1)
+        return Span(*taps, share, None if overrun else index == last)
 
 
 def _modulo(whole: Value, period: Value) -> Value:

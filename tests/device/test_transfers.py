@@ -67,7 +67,11 @@ def test_copy_converts_and_is_cut_to_both_images(old, new, clamp, flip):
     expected = destination.texels.copy()
     converted = convert(source.texels[:, 1:, 3:], old, new, clamp)[:, :: -1 if flip else 1]
     expected[:, 1:] = converted[:, :5, 2:79]
-    run(transfers.copy(Attachment(source), (3, 1, 90, 9), Attachment(destination), (-2, 1), flip, clamp))
+    run(
+        transfers.copy(
+            Attachment(source), (3, 1, 90, 9), Attachment(destination), (-2, 1), flip, clamp
+        )
+    )
     assert (destination.texels == expected).all()
 
 
@@ -75,7 +79,9 @@ def test_an_area_outside_the_images_is_nothing_to_do():
     image = Attachment(noise(RGBA8, 4, 4))
     assert transfers.fill(image, (4, 0, 9, 9), (0, 0, 0, 0)) is None
     assert transfers.copy(image, (0, 0, 2, 2), image, (0, -2)) is None
-    assert transfers.blit(image, (9, 0, 12, 4), image, (0, 0, 4, 4), EVERYTHING, Filter.LINEAR) is None
+    assert (
+        transfers.blit(image, (9, 0, 12, 4), image, (0, 0, 4, 4), EVERYTHING, Filter.LINEAR) is None
+    )
     with pytest.raises(ValueError, match="no layer 1"):
         transfers.fill(Attachment(image.image, 1), EVERYTHING, (0, 0, 0, 0))
 
@@ -90,7 +96,11 @@ def test_a_resolve_takes_the_mean(format, error):
 def test_samples_are_picked_repeated_or_kept():
     many, one, again = noise(DEPTH, 19, 3, 1, 4), Image(DEPTH, 19, 3), Image(DEPTH, 19, 3, 1, 4)
     for source, destination, expected in ((many, one, 0), (one, again, 0), (many, again, ...)):
-        run(transfers.copy(Attachment(source), (0, 0, 19, 3), Attachment(destination), average=False))
+        run(
+            transfers.copy(
+                Attachment(source), (0, 0, 19, 3), Attachment(destination), average=False
+            )
+        )
         assert (destination.texels == many.texels[expected]).all()
 
 
@@ -125,6 +135,10 @@ def test_a_linear_blit_interpolates():
 def test_a_mipmap_level_is_the_mean_of_the_texels_it_covers(target, format, before, after):
     source, destination = noise(format, *before), Image(format, *after)
     run(transfers.reduce(source, destination, target))
-    blocks = [n for old, new in zip(before[::-1], after[::-1], strict=True) for n in (new, old // new)]
+    blocks = [
+        n for old, new in zip(before[::-1], after[::-1], strict=True) for n in (new, old // new)
+    ]
     error = {RGBA8: 0.501 / 255, SRGB: 0.005, RGBA32F: 1e-5}[format]
-    assert abs(colors(destination) - colors(source).reshape(*blocks, 4).mean((1, 3, 5))).max() < error
+    assert (
+        abs(colors(destination) - colors(source).reshape(*blocks, 4).mean((1, 3, 5))).max() < error
+    )

@@ -110,7 +110,9 @@ def test_every_factor_and_equation(factor):
 def test_every_format_blends(name):
     format = STORAGE[name]
     blend = Blend(ALPHA, Function(Equation.ADD, Factor.ONE, Factor.DST_ALPHA), srgb=True)
-    check_quads(format, blend, tolerance=2.0 ** -min(bits for bits in (*format.bits, 14) if bits > 2))
+    check_quads(
+        format, blend, tolerance=2.0 ** -min(bits for bits in (*format.bits, 14) if bits > 2)
+    )
 
 
 @pytest.mark.parametrize("op", LogicOp)

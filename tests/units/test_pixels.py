@@ -33,7 +33,11 @@ def test_integers_read_and_write_as_each_kind(dtype):
     bits, limits = 8 * numbers.itemsize, np.iinfo(dtype)
     normalized, scaled, whole = (
         array("r", bits, kinds[signed])
-        for kinds in ((Kind.UNORM, Kind.SNORM), (Kind.USCALED, Kind.SSCALED), (Kind.UINT, Kind.SINT))
+        for kinds in (
+            (Kind.UNORM, Kind.SNORM),
+            (Kind.USCALED, Kind.SSCALED),
+            (Kind.UINT, Kind.SINT),
+        )
     )
     assert unpack(as_bytes(numbers), whole).tolist() == [[n, 0, 0, 1] for n in numbers.tolist()]
     assert (unpack(as_bytes(numbers), scaled)[:, 0] == numbers.astype(np.float32)).all()

@@ -84,7 +84,9 @@ def expected(levels, target, sampler, lookup, operands, lane, lod_error=0.0):
     mine, quad = operands[:, lane].astype(float), operands[:3, lane & ~3 :].astype(float)
     lod = mine[Operand.LOD] if lookup.operation in (Operation.LOD, Operation.BIAS) else 0
     if lookup.operation is Operation.GRADIENT:
-        lod += reference.level_of_detail(levels, target, mine[:3], mine[Operand.DDX :].reshape(2, 3))
+        lod += reference.level_of_detail(
+            levels, target, mine[:3], mine[Operand.DDX :].reshape(2, 3)
+        )
     elif lookup.operation is not Operation.LOD:
         changes = quad[:, 1] - quad[:, 0], quad[:, 2] - quad[:, 0]
         lod += reference.level_of_detail(levels, target, quad[:, 0], changes)
@@ -113,7 +115,9 @@ def random_case(seed):
         lod_bias=one_of([0.0, -0.6]),
         border=tuple(unpack(random_texels(rng, (), format), format).tolist()),
     )
-    lookup = Lookup(one_of(list(Operation)[:4]), target is not Target.CUBE and one_of([0, 0, 1]) > 0)
+    lookup = Lookup(
+        one_of(list(Operation)[:4]), target is not Target.CUBE and one_of([0, 0, 1]) > 0
+    )
     levels = random_levels(rng, target, format)
     texture = Texture.of_arrays(levels, sampler, target, format)
     return texture, levels, sampler, lookup, random_operands(rng, target)
@@ -137,7 +141,9 @@ def test_random_state_follows_the_specification(seed):
 def test_native_routines_give_the_same_bits_even_for_wild_operands(seed):
     texture, _, _, lookup, operands = random_case(seed)
     rng = np.random.default_rng(seed)
-    special = rng.choice(np.float32([np.nan, np.inf, -np.inf, 1e30, -3e9, -1e-9, 0, 1]), operands.shape)
+    special = rng.choice(
+        np.float32([np.nan, np.inf, -np.inf, 1e30, -3e9, -1e-9, 0, 1]), operands.shape
+    )
     noise = rng.integers(0, 2**32, operands.shape, np.uint32).view(np.float32)
     mixed = np.where(rng.random(operands.shape) < 0.3, special, operands)
     together = np.hstack([operands, special, noise, mixed])
@@ -151,8 +157,11 @@ def test_wild_operands_read_nothing_but_the_texture(seed, monkeypatch):
 
     def checked(lanes, address, offsets, dtype, parts=1):
         starts = address.data.repeat(offsets.count // address.count) + offsets.data
-        regions = [(texture.address, 16 * 32)]
-        regions += [(level.address, level.layers * level.plane_bytes + level.row_bytes) for level in texture.levels]
+        regions = [(texture.address, 16 * 40)]
+        regions += [
+            (level.address, level.layers * level.plane_bytes + level.row_bytes)
+            for level in texture.levels
+        ]
         assert np.any([(starts >= at) & (starts < at + size) for at, size in regions], 0).all()
         return gather(lanes, address, offsets, dtype, parts)
 
@@ -194,13 +203,19 @@ def test_an_infinite_texel_does_not_leak_round_a_clamped_edge():
 def test_comparisons_happen_before_filtering(compare, filter):
     rng = np.random.default_rng(compare)
     levels = [rng.integers(0, 5, (1, 6, 7, 4)) / 4]
-    sampler = Sampler(filter, filter, None, (Wrap.CLAMP_TO_BORDER, Wrap.REPEAT), compare, True, "rrr1")
+    sampler = Sampler(
+        filter, filter, None, (Wrap.CLAMP_TO_BORDER, Wrap.REPEAT), compare, True, "rrr1"
+    )
     texture = Texture.of_arrays(levels, sampler, format=formats.DEPTH)
     operands = random_operands(rng, Target.TEXTURE_2D)
     operands[Operand.REFERENCE] = rng.integers(-1, 6, LANES) / 4
     lookup = Lookup(Operation.SAMPLE, shadow=True)
     results = on_numpy(texture, lookup, operands)
-    tests = [test for bit, test in enumerate((operator.lt, operator.eq, operator.gt)) if compare >> bit & 1]
+    tests = [
+        test
+        for bit, test in enumerate((operator.lt, operator.eq, operator.gt))
+        if compare >> bit & 1
+    ]
     for mine, actual in zip(operands.T.astype(float), results, strict=True):
         depth = np.clip(mine[Operand.REFERENCE], 0, 1)
 
