@@ -24,12 +24,9 @@ def texture_table(
     before, after = vertex.usage.lookups[::-1], fragment.usage.lookups if fragment else ()
     used = [(textures[slot], lookup) for slot, lookup in before + after]
     routines = [sampler_routine(*texture.state.specialize(lookup)) for texture, lookup in used]
-    entries = (ctypes.c_uint64 * 2 * len(used))(
-        *(
-            (routine.address, each.address)
-            for routine, (each, _) in zip(routines, used, strict=True)
-        )
-    )
+    entries = (ctypes.c_uint64 * (2 * len(used)))()
+    entries[0::2] = [routine.address for routine in routines]
+    entries[1::2] = [texture.address for texture, _ in used]
     return TextureTable(
         ctypes.addressof(entries) + 16 * len(before),
         frozenset(cast(Image, level) for texture, _ in used for level in texture.levels),

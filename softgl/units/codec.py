@@ -183,7 +183,7 @@ def byte_moves(source: Format, destination: Format, clamped: bool) -> dict[int, 
         return None
     if clamped and source.kind in (Kind.SNORM, Kind.FLOAT, Kind.USCALED, Kind.SSCALED):
         return None
-    moves = {}
+    moves: dict[int, int] = {}
     for channel in destination.written:
         old, new = source.channels[channel], destination.channels[channel]
         if old and new:

@@ -74,7 +74,7 @@ class Footprint:
     def _to_tap(self, place: _Place, axis: int, tap: Tap) -> _Place:
         if tap.outside is not None:
             place = place._replace(outside=(*place.outside, tap.outside))
-        return self._move(place, axis, tap.index)
+        return self._move(place, axis, tap.texel)
 
     def _bordered(self, words: Words, place: _Place) -> Words:
         if not place.outside:
@@ -119,7 +119,7 @@ class Footprint:
         starts = [self._layer]
         for axis, span in reversed(list(enumerate(spans))):
             if axis < adjacent:
-                starts = [self._move(start, axis, span.first.index) for start in starts]
+                starts = [self._move(start, axis, span.first.texel) for start in starts]
             else:
                 starts = [self._to_tap(start, axis, tap) for start in starts for tap in span[:2]]
         starts = [start._replace(offset=self._lanes.ahead(start.offset)) for start in starts]
@@ -179,7 +179,8 @@ class Footprint:
     def _across_edges(self, spans: Sequence[Span]) -> list[Words]:
         """A cube's four texels, from the next face where they lie past an edge."""
         assert self._point.face
-        words, corners = [], []
+        words: list[Value] = []
+        corners = []
         for y in spans[1][:2]:
             for x in spans[0][:2]:
                 assert x.outside is not None and y.outside is not None

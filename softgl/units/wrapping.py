@@ -12,7 +12,7 @@ FRACTION_BITS = 8
 
 
 class Tap(NamedTuple):
-    index: Value  # always within the axis
+    texel: Value  # always within the axis
     unwrapped: Value
     outside: Value | None = None  # lanes that lie in the border
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from softgl.device import Attachment, CommandBuffer, Image, transfers
+from softgl.device import Attachment, Image, transfers
+from softgl.jit import abi
 from softgl.units.formats import DEPTH, RGBA8, RGBA32F, RGBX8, STENCIL, Kind, array, packed
 from softgl.units.pixels import convert, pack, unpack
 from softgl.units.sampling import Filter, Target
@@ -23,7 +24,12 @@ def colors(image):
 
 
 def run(operation):
-    CommandBuffer().run(operation)
+    """In two pieces, as tiles would."""
+    x0, y0, x1, y1 = operation.area
+    middle = (x0 + x1) // 2
+    for left, right in ((x0, middle), (middle, x1)):
+        if left < right:
+            operation.routine.callable(abi.OPERATION)(operation.arguments, left, y0, right, y1)
 
 
 @pytest.mark.parametrize("format", [STENCIL, RGBA8, HALF, RGBA32F])
