@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 from softgl.jit import abi
 from softgl.jit.native import routine
@@ -12,6 +13,11 @@ from softgl.units import codec, memory
 from softgl.units.blending import Blend
 from softgl.units.formats import Format
 from softgl.units.merging import merge
+
+
+def _part(value: Value, number: int, parts: int) -> Value:
+    share = value.count // parts
+    return shuffle(value, range(number * share, (number + 1) * share))
 
 
 class _Merger(UnitFunction):
@@ -38,16 +44,23 @@ class _Merger(UnitFunction):
 
     def _masked(self, covered: Value, new: Sequence[Value], old: Sequence[Value]) -> Value:
         words = [select(covered, n, o) for n, o in zip(new, old, strict=True)]
-        return memory.from_words(words, self._format.size, WIDTH)
+        return memory.from_words(words, self._format.size, covered.count)
 
-    def two_quads(self, item: Value) -> None:
-        """Any more at once, and the same quad might come twice."""
-        size = self._format.size
-        colors = [self._color(item * 4, row) for row in (0, abi.SECOND_SOURCE_ROW)]
-        masks = self.load(self._masks + item * 4, I32, 2)
-        lane_masks = shuffle(masks, [lane // 4 for lane in range(WIDTH)])
+    def _replacement(self, first_lane: Value) -> list[Value]:
+        """The new words, for a blend that overwrites."""
+        color = self._color(first_lane, 0)
+        unread = [self.constant(0, I32)] * codec.word_count(self._format)
+        return merge(self._format, self._blend, color, color, color, unread)
+
+    def _update(
+        self, item: Value, quads: range, new: Callable[[list[Value]], Sequence[Value]]
+    ) -> None:
+        """Read some quads from `item` on, and write their covered samples as `new(old words)`."""
+        size, lanes = self._format.size, range(4 * len(quads))
+        masks = self.load(self._masks + item * 4, I32, len(quads), 4 * quads[0])
+        masks = shuffle(masks, [lane // 4 for lane in lanes])
         rows = []
-        for quad in range(2):
+        for quad in quads:
             touched = self.load(self._masks + item * 4, I32, 1, 4 * quad) != 0
             if quad:
                 touched &= item + quad < self.count
@@ -57,18 +70,26 @@ class _Merger(UnitFunction):
             plane = self._plane(sample)
             starts = [select(touched, plane + offset, self._scrap) for touched, offset in rows]
             old = memory.to_words(concatenate([memory.load(at, size, 2) for at in starts]), size)
-            new = merge(self._format, self._blend, colors[0], colors[1], self._constant, old)
             # The pixel's bit is shifted into the sign, which is all that a vector blend looks at.
-            shifts = self.constant([31 - 4 * sample - lane % 4 for lane in range(WIDTH)], I32)
-            run = self._masked(lane_masks << shifts < 0, new, old)
-            share = run.count // len(starts)
+            shifts = self.constant([31 - 4 * sample - lane % 4 for lane in lanes], I32)
+            run = self._masked(masks << shifts < 0, new(old), old)
             for number, start in enumerate(starts):
-                self.store(start, shuffle(run, range(number * share, (number + 1) * share)))
+                self.store(start, _part(run, number, len(starts)))
+
+    def blend_quads(self, item: Value) -> None:
+        colors, second = (self._color(item * 4, row) for row in (0, abi.SECOND_SOURCE_ROW))
+        blend = functools.partial(merge, self._format, self._blend, colors, second, self._constant)
+        self._update(item, range(2), blend)
+
+    def replace_quads(self, item: Value) -> None:
+        """The two may be the same quad, so the second is read after the first is written."""
+        words = [self.spread(word) for word in self._replacement(item * 4)]
+        first, second = ([_part(word, quad, 2) for word in words] for quad in range(2))
+        self._update(item, range(1), lambda _: first)
+        self._update(item, range(1, 2), lambda _: second)
 
     def loose_pixels(self, item: Value) -> None:
-        size, color = self._format.size, self._color(item, 0)
-        unread = [self.constant(0, I32)] * codec.word_count(self._format)
-        new = merge(self._format, self._blend, color, color, color, unread)
+        size, new = self._format.size, self._replacement(item)
         run = memory.from_words(new, size, WIDTH)
         places = self.load(self._places + item * 4, U32, WIDTH)
         masks = self.load(self._masks + item * 4, I32, WIDTH)
@@ -85,7 +106,7 @@ class _Merger(UnitFunction):
                     self.store(start, run)
                 else:
                     old = memory.to_words(memory.load(start, size, WIDTH), size)
-                    self.store(start, self._masked(covers(sample), new, old))
+                    self.store_volatile(start, self._masked(covers(sample), new, old))
             return ()
 
         def scattered() -> tuple[()]:
@@ -106,7 +127,8 @@ def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> Un
     """Loose pixels need a blend that overwrites."""
     merger = _Merger(format, blend, samples)
     if quads:
-        merger.each(0, merger.count, WIDTH // 4, merger.two_quads)
+        two_quads = merger.replace_quads if blend.overwrites(format) else merger.blend_quads
+        merger.each(0, merger.count, WIDTH // 4, two_quads)
     else:
         merger.each(0, merger.count, WIDTH, merger.loose_pixels)
     return merger

@@ -266,6 +266,10 @@ class Function(Lanes):
     def store(self, address: Value, value: Value, offset: int = 0) -> None:
         self.block.lines.append(f"store {_typed(value)}, {self._pointer(address, offset)}")
 
+    def store_volatile(self, address: Value, value: Value) -> None:
+        """A write of every lane: LLVM may not turn it into a masked store, which is slow on AMD."""
+        self.block.lines.append(f"store volatile {_typed(value)}, {self._pointer(address)}")
+
     def _lane_pointers(self, address: Value, offsets: Value) -> Callable[[int], str]:
         # Reloading spilled offsets is cheaper than extracting them, and than hardware gathers.
         size = offsets.dtype.itemsize

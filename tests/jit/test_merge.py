@@ -147,6 +147,12 @@ def test_loose_pixels_in_rows_and_scattered(name, samples):
     check(STORAGE[name], Blend(), False, samples, places, masks & 16**samples - 1, 29)
 
 
+@pytest.mark.parametrize(("name", "samples"), [("rgba8", 1), ("rgba8", 4), ("rgba32f", 1)])
+def test_a_replacing_blend_takes_the_same_quad_twice_running(name, samples):
+    masks = np.array([0x1379, 0xEC86, 0xFFFF, 0x0011]) & 16**samples - 1
+    check(STORAGE[name], Blend(), True, samples, [4, 4, 6, 6], masks, 4)
+
+
 def test_what_overwrites():
     no_alpha = Blend(write_mask=(True, True, True, False))
     assert no_alpha.overwrites(RGBX8) and not no_alpha.overwrites(RGBA8)
