@@ -49,7 +49,7 @@ class Binding:
 
     __slots__ = ("buffer", "format", "owner", "problem", "sampler", "texture")
 
-    def __init__(self, ctx: Context, owner: Texture, unit: int) -> None:
+    def __init__(self, ctx: Context, owner: Texture, unit: int, scalar: bool) -> None:
         self.owner, self.problem = owner, ""
         self.buffer = owner.buffer.storage if owner.buffer else None
         self.format: InternalFormat | None = None
@@ -69,18 +69,22 @@ class Binding:
             return
         bias, seamless = ctx.textures.lod_biases[unit], ctx.rasterizer.seamless_cube_maps
         self.sampler = sampled.device_sampler(owner, self.format, parameters, bias, seamless)
+        if scalar and self.sampler.swizzle == "000r":
+            self.sampler = self.sampler._replace(swizzle="rrrr")
         self.texture = DeviceTexture(owner.shape.device, images, self.sampler)
 
 
-def _binding(ctx: Context, unit: int, target: int) -> Binding:
+def _binding(ctx: Context, unit: int, target: int, scalar: bool = False) -> Binding:
+    """From GLSL 1.30 on a shadow look-up is `scalar`, and no depth mode may make that zero."""
     state = ctx.textures
     texture, override = state.bound[target][unit], state.samplers[unit]
-    key = override and override.sampler, state.lod_biases[unit], ctx.rasterizer.seamless_cube_maps
+    seamless = ctx.rasterizer.seamless_cube_maps
+    key = override and override.sampler, state.lod_biases[unit], seamless, scalar
     found: Binding | None = texture.bindings.get(key)
     if found is None or (texture.buffer and texture.buffer.storage is not found.buffer):
         if found or len(texture.bindings) >= 16:
             state.tables.forget(texture)
-        found = texture.bindings[key] = Binding(ctx, texture, unit)
+        found = texture.bindings[key] = Binding(ctx, texture, unit, scalar)
     return found
 
 
@@ -129,6 +133,7 @@ class _Slot(NamedTuple):
     target: int
     reads: types.Sampling
     sampler: results.Sampler
+    scalar: bool
 
 
 class _Plan:
@@ -146,7 +151,11 @@ class _Plan:
             else:
                 unit = int(number) if number.isdigit() else None
                 target = _TARGETS[reads.shape + "Array" * reads.arrayed]
-                self.slots.append(_Slot(sampler.slot, unit, target, reads, sampler))
+                self.slots.append(
+                    _Slot(
+                        sampler.slot, unit, target, reads, sampler, reads.shadow and sampler.scalar
+                    )
+                )
 
 
 _shared_plan = lru_cache(256)(_Plan)
@@ -221,7 +230,9 @@ def texture_table(ctx: Context, executable: Executable) -> device.TextureTable:
     """A table with a snapshot in it becomes `ctx.textures.single_use`: it serves one draw."""
     state, plan, units = ctx.textures, _plan(executable), executable.units
     bindings = [
-        _binding(ctx, units[slot.number] if slot.unit is None else slot.unit, slot.target)
+        _binding(
+            ctx, units[slot.number] if slot.unit is None else slot.unit, slot.target, slot.scalar
+        )
         for slot in plan.slots
     ]
     key = plan, *bindings
