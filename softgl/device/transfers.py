@@ -21,7 +21,7 @@ from softgl.jit import transfers
 from softgl.jit.native import Routine
 from softgl.units import codec
 from softgl.units.formats import Format
-from softgl.units.pixels import pack
+from softgl.units.pixels import as_channels
 from softgl.units.sampling import Filter, Sampler, Target, Wrap
 from softgl.units.texture import Texture
 
@@ -68,14 +68,11 @@ def _operation(
     return Operation(routine, address_of(record), area, images, (record, owner))
 
 
-@functools.lru_cache(64)
-def _pattern(
-    format: Format, color: tuple[float, ...], write_mask: tuple[bool, ...], bit_mask: int
-) -> tuple[Any, Any]:
-    """The bits that a fill sets, and those that it leaves."""
-    changed = np.array(codec.channel_bits(format, write_mask), np.uint32).view(np.uint8)
-    changed = np.resize(changed[: format.size] & bit_mask, transfers.PATTERN_BYTES)
-    return np.resize(pack(color, format), transfers.PATTERN_BYTES) & changed, ~changed
+@functools.cache
+def _kept_bits(format: Format, write_mask: tuple[bool, ...], bit_mask: int) -> tuple[int, ...]:
+    changed = [*codec.channel_bits(format, write_mask), -1, -1, -1][:4]
+    changed[0] &= bit_mask | ~0xFF
+    return tuple(~word & 0xFFFFFFFF for word in changed)
 
 
 def fill(
@@ -89,14 +86,14 @@ def fill(
     view = _View(target)
     if not (inside := _common(area, view.area)):
         return None
-    pattern, kept = _pattern(view.format, tuple(color), tuple(write_mask), bit_mask & 0xFF)
+    kept = _kept_bits(view.format, tuple(write_mask), bit_mask & 0xFF)
     return _operation(
-        transfers.fill_routine(bool(kept.any())),
+        transfers.fill_routine(view.format, any(kept)),
         inside,
         (view.image,),
         destination=view.side(),
         planes=view.samples,
-        pattern=pattern,
+        color=as_channels(color, view.format).view(np.uint8),
         kept=kept,
     )
 

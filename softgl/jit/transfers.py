@@ -15,8 +15,6 @@ from softgl.units.formats import Format
 from softgl.units.sampling import Lookup, Operand, Operation
 from softgl.units.texture import TextureState
 
-PATTERN_BYTES = 16
-
 # Where pixel (0, 0) of the rectangle's coordinates would be, and the bytes to its neighbours.
 _SIDE = np.dtype([("origin", "i8"), ("texel", "i8"), ("row", "i8"), ("plane", "i8")])
 TRANSFER = np.dtype(
@@ -24,8 +22,8 @@ TRANSFER = np.dtype(
         ("destination", _SIDE),
         ("source", _SIDE),
         ("planes", "i8"),
-        ("pattern", "u1", PATTERN_BYTES),  # a fill's texel, repeated,
-        ("kept", "u1", PATTERN_BYTES),  # and the bits that it leaves
+        ("color", "u1", 16),  # a fill's four channels,
+        ("kept", "u4", 4),  # and the bits of each word that it leaves
         ("texture", "u8"),  # resampling reads this descriptor at
         ("scale", "f4", 3),  # scale * (x, y, plane) + start
         ("start", "f4", 3),
@@ -68,33 +66,27 @@ class _Transfer(UnitFunction):
         self.each(0, whole, width, lambda start: body(start, width))
         self.each(whole, length, 1, lambda start: body(start, 1))
 
-    def row_bytes(self) -> Value:
-        return self.columns * self.side("destination", "texel")
-
 
 @routine
-def fill_routine(masked: bool) -> UnitFunction:
-    """For any format whose size divides PATTERN_BYTES."""
+def fill_routine(format: Format, masked: bool) -> UnitFunction:
     transfer = _Transfer()
-
-    def repeated(name: str, start: Value, count: int) -> Value:
-        if count == 1:
-            return transfer.load(transfer.place(name) + (start & PATTERN_BYTES - 1), U8)
-        pattern = transfer.load(transfer.place(name), U8, PATTERN_BYTES, invariant=True)
-        return transfer.spread(pattern, count)
+    color, kept = (
+        [transfer.load(transfer.place(name), dtype, 1, 4 * n, invariant=True) for n in range(4)]
+        for name, dtype in (("color", codec.channel_type(format)), ("kept", I32))
+    )
+    words = codec.encode(format, color)
 
     def row(y: Value, plane: Value) -> None:
         destination = transfer.row_start("destination", y, plane)
 
-        def run(start: Value, count: int) -> None:
-            new = repeated("pattern", start, count)
+        def run(x: Value, count: int) -> None:
+            start, new = destination + x * format.size, memory.from_words(words, format.size, count)
             if masked:
-                new |= transfer.load(destination + start, U8, count) & repeated(
-                    "kept", start, count
-                )
-            transfer.store(destination + start, new)
+                old = memory.load(start, format.size, count)
+                new ^= (new ^ old) & memory.from_words(kept[: len(words)], format.size, count)
+            transfer.store(start, new)
 
-        transfer.each_run(transfer.row_bytes(), _RUN_BYTES, run)
+        transfer.each_run(transfer.columns, _RUN_BYTES // format.size, run)
 
     return transfer.each_row(row)
 
@@ -110,7 +102,7 @@ def copy_routine() -> UnitFunction:
         def run(start: Value, count: int) -> None:
             transfer.store(destination + start, transfer.load(source + start, U8, count))
 
-        transfer.each_run(transfer.row_bytes(), _RUN_BYTES, run)
+        transfer.each_run(transfer.columns * transfer.side("source", "texel"), _RUN_BYTES, run)
 
     return transfer.each_row(row)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -51,15 +52,24 @@ def unpack(elements: Array, format: Format) -> Array:
     return _apply(lambda w: codec.decode(format, w), words, codec.channel_type(format), 4)
 
 
+def as_channels(colors: Array | Sequence[float], format: Format) -> Array:
+    """Numbers as the type of a format's channels; integers saturate."""
+    channels, dtype = np.asarray(colors), codec.channel_type(format)
+    with np.errstate(all="ignore"):
+        if format.is_integer and channels.dtype != dtype:
+            limits = np.iinfo(dtype)
+            channels = np.fmin(np.fmax(channels.astype(np.float64), limits.min), limits.max)
+        return channels.astype(dtype, copy=False)
+
+
 def pack(colors: Array | Sequence[float], format: Format) -> Array:
     """From (..., 4) numbers to (..., size) uint8, with padding zero."""
-    with np.errstate(all="ignore"):
-        channels = np.asarray(colors)
-        if format.is_integer:
-            limits = np.iinfo(codec.channel_type(format))
-            channels = np.nan_to_num(channels.astype(np.float64)).clip(limits.min, limits.max)
-        channels = channels.astype(codec.channel_type(format), copy=False)
-    return _encoded(lambda color: codec.encode(format, color), channels, format)
+    return _encoded(lambda color: codec.encode(format, color), as_channels(colors, format), format)
+
+
+@functools.cache
+def _converted_zeros(source: Format, destination: Format) -> Array:
+    return pack(unpack(np.zeros(source.size, U8), source), destination)
 
 
 def convert(elements: Array, source: Format, destination: Format, clamp: bool = False) -> Array:
@@ -72,7 +82,7 @@ def convert(elements: Array, source: Format, destination: Format, clamp: bool = 
         return _encoded(
             lambda w: codec.transcode(source, w, destination, clamp), words, destination
         )
-    constants = pack(unpack(np.zeros(source.size, U8), source), destination)
+    constants = _converted_zeros(source, destination)
     result = np.empty((*elements.shape[:-1], destination.size), U8)
     for byte in range(destination.size):
         result[..., byte] = elements[..., moves[byte]] if byte in moves else constants[byte]
