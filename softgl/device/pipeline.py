@@ -156,7 +156,9 @@ def _set_fragment_inputs(state: Any, fragment: Program) -> None:
     for number in range(state.varyings):
         interpolation, centroid = fragment.varying(number)
         way = _WAYS[interpolation]
-        if way != layout.FLAT:
+        if way == layout.FLAT:
+            state.has_flat_varyings = True
+        else:
             way |= layout.CENTROID * bool(centroid and state.sample_reach)
             state.interpolations |= 1 << way
         state.ways[number] = way

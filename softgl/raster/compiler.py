@@ -28,6 +28,9 @@ def unit_text(unit: str) -> str:
             compiled.inspect_llvm().replace("{ noinline }", "{ alwaysinline }")
         )
         module.get_function(compiled.native_name).name = name
+        for callee in module.functions:
+            if "softgl" in callee.name and f"{len(name)}{name}" not in callee.name:
+                callee.add_function_attribute("noinline")  # what is to be inlined already has been
         whole.link_in(module)
     # Unroll loops of a fixed length, and no others. That settles tuple indices, so that the run
     # of the optimiser that follows finds that no function can fail.

@@ -145,6 +145,7 @@ class PipelineState:
     has_extras = i32  # primitives carry what `system_inputs` needs beyond position and facing
     counts_stipple = i32
     varyings = i32
+    has_flat_varyings = i32
     interpolations = i32  # bit `way` is set for each way that needs weights
     ways = u8 * interface.VARYINGS
     merger_count = i32

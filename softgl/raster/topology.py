@@ -46,7 +46,8 @@ Corners = tuple[tuple[int, ...], ...]
 class _Rule(NamedTuple):
     """Primitive `i` has the vertices `(i >> halves) * step + corners[i & 1]`.
 
-    Corners keep the winding, and put the provoking vertex last, or under the other convention first.
+    Corners keep the winding, and put the provoking vertex last, or under the other convention
+    first. Both halves of a quad take the second half's.
     """
 
     step: int
@@ -69,9 +70,7 @@ _RULES = {
     Topology.TRIANGLES: _Rule(3, 0, ((0, 1, 2),), edge_flags=True),
     Topology.TRIANGLE_STRIP: _Rule(1, 2, ((0, 1, 2), (1, 0, 2)), ((0, 1, 2), (0, 2, 1))),
     Topology.TRIANGLE_FAN: _Rule(1, 2, ((HUB, 1, 2),), ((1, 2, HUB),)),
-    Topology.QUADS: _Rule(
-        4, 0, ((0, 1, 3), (1, 2, 3)), ((0, 1, 2), (0, 2, 3)), True, (0, 1, 2, 3), True
-    ),
+    Topology.QUADS: _Rule(4, 0, ((0, 1, 2), (0, 2, 3)), (), True, (0, 1, 2, 3), True),
     Topology.QUAD_STRIP: _Rule(
         2, 2, ((0, 1, 3), (2, 0, 3)), ((0, 1, 3), (0, 3, 2)), True, (0, 1, 3, 2)
     ),
@@ -93,6 +92,7 @@ class Assembly:
     step = i32
     overlap = i32
     halves = i32
+    number_shift = i32  # from a triangle's number to that of the primitive that it is part of
     is_list = i32  # primitives take consecutive vertices, each once
     edge_flags = i32
     connected = i32
@@ -122,6 +122,7 @@ def _assembly(topology: Topology, provoking_first: bool) -> Any:
         rule.step,
         rule.overlap,
         rule.halves,
+        31 if is_polygon else rule.halves,
         rule.last == (tuple(range(rule.step)),),
         rule.edge_flags,
         rule.connected,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.chunk import RECENT_VERTICES, RESTARTS_STIPPLE
+from softgl.raster.kernels.chunk import PROVOKING, RECENT_VERTICES, RESTARTS_STIPPLE
 from softgl.raster.kernels.primitives import lane_numbers
 from softgl.raster.records import i32, u8, u16
 from softgl.raster.simd import (
@@ -128,15 +128,20 @@ def repeat_words(words: Pointer, count: int, copies: int, step: int) -> None:
 def gather_piece(chunk: Pointer, start: int, count: int, instance: int, copies: int) -> None:
     """List `count` primitives from `start` on, and their vertices, for `copies` instances."""
     assemble(chunk, start, start + count)
-    corner_count = count * chunk.assembly.corners
+    rule = chunk.assembly
+    corner_count = count * rule.corners
     vertex_count = number_vertices(chunk, corner_count)
     for block in range((vertex_count + 7) >> 3):
         store(chunk.instance_ids + 8 * block, spread(i32, 8, instance))
     for block in range((count + 7) >> 3):
-        store(chunk.numbers + 8 * block, lane_numbers() + (start + 8 * block))
+        store(chunk.numbers + 8 * block, lane_numbers() + (start + 8 * block) >> rule.number_shift)
     if copies > 1:
         repeat_words(chunk.corners, corner_count, copies, vertex_count)
         repeat_words(chunk.vertex_ids, vertex_count, copies, 0)
         repeat_words(chunk.instance_ids, vertex_count, copies, 1)
         repeat_words(chunk.numbers, count, copies, 0)
     chunk.vertex_count = vertex_count * copies
+    if chunk.state.has_flat_varyings:
+        provoking = chunk.corners + (0 if chunk.state.provoking_first else rule.corners - 1)
+        for index in range(count * copies):
+            chunk.numbers[PROVOKING + index] = provoking[rule.corners * (index | rule.halves)]

@@ -23,6 +23,7 @@ from softgl.raster.simd import Pointer, cast, inline
 from softgl.raster.topology import Assembly
 
 MOST_VERTICES = 3 * CHUNK_WEIGHT + LIST_LANES + 16
+PROVOKING = MOST_VERTICES
 RECENT_VERTICES = 4096
 CLIP_WORDS = 24  # a corner in the clipper: position, weights, and distances from 16 planes
 
@@ -47,7 +48,7 @@ class Chunk:
 
     # By primitive.
     corners = i32 * MOST_VERTICES  # vertex ids at first, then numbers in this piece
-    numbers = i32 * MOST_VERTICES
+    numbers = i32 * (2 * MOST_VERTICES)  # then, PROVOKING words on, the provoking vertices
     outline = u8 * MOST_VERTICES
 
     # By vertex. The clipper adds to `screen`, and to the varyings in the arena.

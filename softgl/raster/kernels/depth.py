@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from softgl.raster.records import f32, i32, u8
+from softgl.raster.records import i32, u8
 from softgl.raster.simd import (
     Pointer,
     Vector,
-    address,
     as_bits,
     cast,
     convert,
-    fma,
     inline,
     load_like,
     maximum,
     minimum,
     select,
-    store,
+    store_whole,
 )
 
 # What a test does.
@@ -30,21 +28,8 @@ def tests_of(state: Pointer) -> int:
 
 
 @inline
-def texel_at(surface: Pointer, sample: int, x_bytes: int, y: int) -> tuple[Pointer, int]:
-    """A place in a target that may be absent, and the bytes from there to the next row."""
-    if not address(surface):
-        return cast(u8, 0), 0
-    row_bytes = surface.row_bytes
-    return surface.address + (sample * surface.plane_bytes + y * row_bytes + x_bytes), row_bytes
-
-
-@inline
-def depth_along_x(dx: Vector, z_by_x: Vector, z: Vector) -> Vector:
-    """Depth is a plane, evaluated first along x and then along y from exact distances.
-
-    It therefore does not depend on where a tile or a strip begins, nor on the shader.
-    """
-    return fma(convert(f32, dx), z_by_x, z)
+def texel_at(surface: Pointer, sample: int, x_bytes: int, y: int) -> Pointer:
+    return surface.address + (sample * surface.plane_bytes + y * surface.row_bytes + x_bytes)
 
 
 @inline
@@ -83,8 +68,10 @@ def test_row(
             passed, changed_stencil(side.on_pass, old), changed_stencil(side.on_depth_fail, old)
         )
         new = select(allowed, new, changed_stencil(side.on_fail, old))
-        store(stencil_at, convert(u8, select(covered, old ^ (old ^ new) & side.write_mask, old)))
+        store_whole(
+            stencil_at, convert(u8, select(covered, old ^ (old ^ new) & side.write_mask, old))
+        )
         passed &= allowed
     if tests & WRITE_DEPTH:
-        store(cast(i32, depth_at), select(passed, new_depth, old_depth))
+        store_whole(cast(i32, depth_at), select(passed, new_depth, old_depth))
     return passed

@@ -1,16 +1,17 @@
 """From items to the rows of a fragment shader's inputs, eight lanes at a time.
 
-Each function takes a range of lanes, and whether those hold quads or loose pixels. A lane's result
-does not depend on which.
+Lanes come in three kinds, which differ only in how their primitives' words are loaded. A lane's
+result does not depend on its kind.
 """
 
 from __future__ import annotations
 
 from softgl.isa.interface import FIRST_VARYING, FOOTPRINT, PRIMITIVE
 from softgl.jit.abi import ROW_WORDS
-from softgl.raster.kernels.depth import depth_along_x
 from softgl.raster.kernels.primitives import (
     RECORD_SHIFT,
+    Group,
+    depth_along_x,
     determinant,
     gather_groups,
     lane_numbers,
@@ -27,9 +28,12 @@ from softgl.raster.simd import (
     cast,
     convert,
     fma,
+    highest_bit,
     inline,
     kernel,
     load,
+    lowest_bit,
+    mask_bits,
     maximum,
     minimum,
     select,
@@ -39,6 +43,9 @@ from softgl.raster.simd import (
     vector,
 )
 
+LOOSE, QUADS, ONE_PRIMITIVE = range(3)
+
+_EVEN = 0x5555555555555555
 _BY_QUAD = Static(0, 0, 0, 0, 1, 1, 1, 1)
 _X, _Y, _Z, _W = (Static(*[word] * 4, *[word + 4] * 4) for word in range(4))
 
@@ -47,31 +54,41 @@ _ORIGIN, _FRAME, _DEPTH, _VERTICES, _EXTRAS, _PLACEMENT = range(0, 24, 4)
 
 
 @inline
-def words_at(base: Pointer, places: Pointer, quads: bool) -> tuple[Vector, Vector, Vector, Vector]:
+def words_at(base: Pointer, places: Pointer, kind: int) -> tuple[Vector, Vector, Vector, Vector]:
     """The four words at each lane's byte offset from `base`."""
-    if not quads:
+    if kind == LOOSE:
         return gather_groups(base, places, 1)
+    if kind == ONE_PRIMITIVE:
+        words = cast(f32, base + places[0])
+        return (
+            spread(f32, 8, words[0]),
+            spread(f32, 8, words[1]),
+            spread(f32, 8, words[2]),
+            spread(f32, 8, words[3]),
+        )
     both = two_groups(base, places[0], places[4])
     return shuffle(both, _X), shuffle(both, _Y), shuffle(both, _Z), shuffle(both, _W)
 
 
 @inline
-def item_words(words: Pointer, block: int, count: int, quads: bool) -> Vector:
+def item_words(words: Pointer, block: int, count: int, kind: int) -> Vector:
     """A word of each lane's item. Lanes past the last item repeat the first, which is safe."""
-    if quads:
+    if kind == ONE_PRIMITIVE:
+        return shuffle(load(words + 2 * block, 2), _BY_QUAD)
+    if kind == QUADS:
         numbers = vector(i32, 0, 0, 0, 0, 1, 1, 1, 1) + 2 * block
         return select(numbers < count, shuffle(load(words + 2 * block, 2), _BY_QUAD), words[0])
     return select(lane_numbers() + 8 * block < count, load(words + 8 * block, 8), words[0])
 
 
 @inline
-def locate(tile: Pointer, items: Pointer, count: int, first: int, blocks: int, quads: bool) -> None:
-    corner = lane_numbers() & (3 if quads else 0)
+def locate(tile: Pointer, items: Pointer, count: int, first: int, blocks: int, kind: int) -> None:
+    corner = lane_numbers() & (0 if kind == LOOSE else 3)
     for block in range(blocks):
         lane = first + 8 * block
         ids, places = (
-            item_words(items, block, count, quads),
-            item_words(items + PLACES, block, count, quads),
+            item_words(items, block, count, kind),
+            item_words(items + PLACES, block, count, kind),
         )
         store(tile.records + lane, (ids & RECORD_MASK) << RECORD_SHIFT)
         store(tile.x + lane, ((places & 0xFFFF) + (corner & 1) << SUBPIXEL_BITS) + PIXEL // 2)
@@ -79,9 +96,9 @@ def locate(tile: Pointer, items: Pointer, count: int, first: int, blocks: int, q
 
 
 @inline
-def centroid_shift(state: Pointer, masks: Vector, quads: bool) -> tuple[Vector, Vector]:
+def centroid_shift(state: Pointer, masks: Vector, kind: int) -> tuple[Vector, Vector]:
     """From the centre of a partly covered pixel to its first covered sample."""
-    covered = masks >> (lane_numbers() & (3 if quads else 0)) & 0x1111
+    covered = masks >> (lane_numbers() & (0 if kind == LOOSE else 3)) & 0x1111
     dx = dy = spread(i32, 8, 0)
     for step in range(4):
         sample = 3 - step
@@ -92,61 +109,103 @@ def centroid_shift(state: Pointer, masks: Vector, quads: bool) -> tuple[Vector, 
 
 
 @inline
-def weigh(tile: Pointer, way: int, lane: int, x: Vector, y: Vector, quads: bool) -> None:
-    """The weights of the second and third corners, and 1 / w relative to the first corner's."""
+def frame_at(tile: Pointer, lane: int, kind: int) -> tuple[Vector, ...]:
     arena, records = cast(u8, tile.pool.arena), tile.records + lane
-    x0, y0, x1, y1 = words_at(arena + 4 * _ORIGIN, records, quads)
-    x2, y2, weight1, weight2 = words_at(arena + 4 * _FRAME, records, quads)
-    dx, dy = convert(f32, x - as_bits(i32, x0)), convert(f32, y - as_bits(i32, y0))
-    share1, share2 = fma(dx, y2, -(dy * x2)), fma(dy, x1, -(dx * y1))
-    total = area = determinant(x1, y1, x2, y2)
-    if not way & LINEAR:
-        total = fma(share2, weight2 - 1.0, fma(share1, weight1 - 1.0, area))
-        share1, share2 = share1 * weight1, share2 * weight2
-    inverse = 1.0 / total
-    rows = tile.weights + (3 * way * ROW_WORDS + lane)
-    store(rows, share1 * inverse)
-    store(rows + ROW_WORDS, share2 * inverse)
-    store(rows + 2 * ROW_WORDS, area * inverse)
+    x0, y0, x1, y1 = words_at(arena + 4 * _ORIGIN, records, kind)
+    x2, y2, weight1, weight2 = words_at(arena + 4 * _FRAME, records, kind)
+    area = determinant(x1, y1, x2, y2)
+    return as_bits(i32, x0), as_bits(i32, y0), x1, y1, x2, y2, weight1, weight2, area
+
+
+@inline
+def weigh(
+    tile: Pointer,
+    state: Pointer,
+    way: int,
+    items: Pointer,
+    count: int,
+    first: int,
+    blocks: int,
+    kind: int,
+) -> None:
+    """The weights of the second and third corners, and w relative to the first corner's."""
+    frame = frame_at(tile, first, kind)
+    for block in range(blocks):
+        lane = first + 8 * block
+        if kind != ONE_PRIMITIVE:
+            frame = frame_at(tile, lane, kind)
+        x0, y0, x1, y1, x2, y2, weight1, weight2, area = frame
+        x, y = load(tile.x + lane, 8), load(tile.y + lane, 8)
+        if way & CENTROID:
+            shift_x, shift_y = centroid_shift(
+                state, item_words(items + MASKS, block, count, kind), kind
+            )
+            x, y = x + shift_x, y + shift_y
+        dx, dy = convert(f32, x - x0), convert(f32, y - y0)
+        share1, share2, total = fma(dx, y2, -(dy * x2)), fma(dy, x1, -(dx * y1)), area
+        if not way & LINEAR:
+            total = fma(share2, weight2 - 1.0, fma(share1, weight1 - 1.0, area))
+            share1, share2 = share1 * weight1, share2 * weight2
+        inverse = 1.0 / total
+        rows = tile.weights + (3 * way * ROW_WORDS + lane)
+        store(rows, share1 * inverse)
+        store(rows + ROW_WORDS, share2 * inverse)
+        store(rows + 2 * ROW_WORDS, area * inverse)
+
+
+@inline
+def differences(a: Group, b: Group) -> Group:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]
+
+
+@inline
+def corners_at(base: Pointer, vertices: Pointer, kind: int) -> tuple[Group, Group, Group]:
+    """The first corner's values and the others' differences: what all share comes out exactly."""
+    start = words_at(base, vertices, kind)
+    second = differences(words_at(base, vertices + ROW_WORDS, kind), start)
+    return start, second, differences(words_at(base, vertices + 2 * ROW_WORDS, kind), start)
 
 
 @inline
 def mix_register(
-    tile: Pointer, register: int, way: int, first: int, blocks: int, quads: bool
+    tile: Pointer, register: int, way: int, first: int, blocks: int, kind: int
 ) -> None:
-    base = cast(u8, tile.pool.arena + 16 * register)
-    for block in range(blocks):
-        lane = first + 8 * block
-        rows = tile.inputs + (4 * (FIRST_VARYING + register) * ROW_WORDS + lane)
-        vertices = tile.vertices + lane
-        if way == FLAT:
-            values = words_at(base, vertices + 3 * ROW_WORDS, quads)
+    base, vertices = cast(u8, tile.pool.arena + 16 * register), tile.vertices + first
+    rows = tile.inputs + (4 * (FIRST_VARYING + register) * ROW_WORDS + first)
+    if way == FLAT:
+        for block in range(blocks):
+            provoking = vertices + (3 * ROW_WORDS + 8 * block * (kind != ONE_PRIMITIVE))
+            values = words_at(base, provoking, kind)
             for component in range(4):
-                store(rows + component * ROW_WORDS, values[component])
-            continue
-        weights = tile.weights + (3 * way * ROW_WORDS + lane)
-        weight1, weight2 = load(weights, 8), load(weights + ROW_WORDS, 8)
-        a, b = words_at(base, vertices, quads), words_at(base, vertices + ROW_WORDS, quads)
-        c = words_at(base, vertices + 2 * ROW_WORDS, quads)
+                store(rows + (component * ROW_WORDS + 8 * block), values[component])
+        return
+    weights = tile.weights + (3 * way * ROW_WORDS + first)
+    start, second, third = corners_at(base, vertices, kind)
+    for block in range(blocks):
+        if kind != ONE_PRIMITIVE:
+            start, second, third = corners_at(base, vertices + 8 * block, kind)
+        weight1, weight2 = load(weights + 8 * block, 8), load(weights + (ROW_WORDS + 8 * block), 8)
         for component in range(4):
-            # From differences, so that a value that all corners share comes out exactly.
-            start = a[component]
-            mixed = fma(c[component] - start, weight2, fma(b[component] - start, weight1, start))
-            store(rows + component * ROW_WORDS, mixed)
+            mixed = fma(
+                third[component], weight2, fma(second[component], weight1, start[component])
+            )
+            store(rows + (component * ROW_WORDS + 8 * block), mixed)
 
 
 @kernel
-def system_inputs(tile: Pointer, state: Pointer, lane: int, quads: bool) -> None:
+def system_inputs(tile: Pointer, state: Pointer, lane: int, kind: int) -> None:
     arena, records, rows = cast(u8, tile.pool.arena), tile.records + lane, tile.inputs + lane
     x, y = load(tile.x + lane, 8), load(tile.y + lane, 8)
     store(rows, convert(f32, x) * (1.0 / PIXEL))
     store(rows + ROW_WORDS, convert(f32, y) * (1.0 / PIXEL))
     if state.system_inputs < 4:
         return
-    x0, y0, _, _ = words_at(arena + 4 * _ORIGIN, records, quads)
-    z, z_by_x, z_by_y, inverse_w = words_at(arena + 4 * _DEPTH, records, quads)
+    x0, y0, _, _ = words_at(arena + 4 * _ORIGIN, records, kind)
+    z, z_by_x, z_by_y, inverse_w = words_at(arena + 4 * _DEPTH, records, kind)
     z = fma(
-        convert(f32, y - as_bits(i32, y0)), z_by_y, depth_along_x(x - as_bits(i32, x0), z_by_x, z)
+        convert(f32, y - as_bits(i32, y0)),
+        z_by_y,
+        depth_along_x(convert(f32, x - as_bits(i32, x0)), z_by_x, z),
     )
     store(rows + 2 * ROW_WORDS, minimum(maximum(z, state.depth_low), state.depth_high))
     store(rows + 3 * ROW_WORDS, abs(inverse_w) / load(tile.weights + (2 * ROW_WORDS + lane), 8))
@@ -154,8 +213,8 @@ def system_inputs(tile: Pointer, state: Pointer, lane: int, quads: bool) -> None
     store(rows, as_bits(f32, as_bits(i32, inverse_w) >= 0))
     if not state.has_extras:
         return
-    number, size, length, stipple = words_at(arena + 4 * _EXTRAS, records, quads)
-    x0, y0, along_x, along_y = words_at(arena + 4 * _PLACEMENT, records, quads)
+    number, size, length, stipple = words_at(arena + 4 * _EXTRAS, records, kind)
+    x0, y0, along_x, along_y = words_at(arena + 4 * _PLACEMENT, records, kind)
     dx = convert(f32, x - as_bits(i32, x0)) * (1.0 / PIXEL)
     dy = convert(f32, y - as_bits(i32, y0)) * (1.0 / PIXEL)
     is_point, is_line = size > 0.0, length > 0.0
@@ -175,32 +234,59 @@ def system_inputs(tile: Pointer, state: Pointer, lane: int, quads: bool) -> None
 
 @inline
 def interpolate(
-    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int, quads: bool
+    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int, kind: int
 ) -> None:
     """Fill the input rows for `count` items, from lane `first` on."""
-    blocks = count + 1 >> 1 if quads else count + 7 >> 3
-    locate(tile, items, count, first, blocks, quads)
-    for way in range(4):
-        if state.interpolations >> way & 1:
-            for block in range(blocks):
-                lane = first + 8 * block
-                x, y = load(tile.x + lane, 8), load(tile.y + lane, 8)
-                if way & CENTROID:
-                    dx, dy = centroid_shift(
-                        state, item_words(items + MASKS, block, count, quads), quads
-                    )
-                    x, y = x + dx, y + dy
-                weigh(tile, way, lane, x, y, quads)
+    blocks = count + 7 >> 3 if kind == LOOSE else count + 1 >> 1
+    locate(tile, items, count, first, blocks, kind)
+    if state.interpolations == 1:
+        weigh(tile, state, 0, items, count, first, blocks, kind)
+    else:
+        for way in range(highest_bit(state.interpolations) + 1):
+            if state.interpolations >> way & 1:
+                weigh(tile, state, way, items, count, first, blocks, kind)
     if state.varyings:
-        for block in range(blocks):
+        for block in range(1 if kind == ONE_PRIMITIVE else blocks):
             lane = first + 8 * block
             vertices = words_at(
-                cast(u8, tile.pool.arena + 4 * _VERTICES), tile.records + lane, quads
+                cast(u8, tile.pool.arena + 4 * _VERTICES), tile.records + lane, kind
             )
             for corner in range(4):
                 store(tile.vertices + (corner * ROW_WORDS + lane), as_bits(i32, vertices[corner]))
     for register in range(state.varyings):
-        mix_register(tile, register, state.ways[register], first, blocks, quads)
+        mix_register(tile, register, state.ways[register], first, blocks, kind)
     if state.system_inputs:
         for block in range(blocks):
-            system_inputs(tile, state, first + 8 * block, quads)
+            system_inputs(tile, state, first + 8 * block, kind)
+
+
+@kernel
+def interpolate_loose(
+    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int
+) -> None:
+    interpolate(tile, state, items, count, first, LOOSE)
+
+
+@kernel
+def interpolate_quads(tile: Pointer, state: Pointer, items: Pointer, count: int) -> None:
+    """Long runs of one primitive load its words once; what lies between is done quad by quad."""
+    continues = 0  # bit n: quads n and n + 1 are of one primitive
+    for block in range(count + 7 >> 3):
+        continues |= (
+            mask_bits(load(items + 8 * block, 8) == load(items + 8 * block + 1, 8)) << 8 * block
+        )
+    continues &= (1 << count - 1) - 1
+    starts = continues
+    for doubling in range(3):
+        starts &= starts >> (1 << doubling)
+    starts &= starts >> 7 & _EVEN  # of runs of at least 16 quads, on a whole vector
+    done = 0
+    while done < count:
+        start = min(lowest_bit(starts & -1 << done), count)
+        if start > done:
+            interpolate(tile, state, items + done, start - done, 4 * done, QUADS)
+        if start == count:
+            return
+        length = lowest_bit(~continues >> start) + 1 & -2
+        interpolate(tile, state, items + start, length, 4 * start, ONE_PRIMITIVE)
+        done = start + length

@@ -12,6 +12,8 @@ from softgl.raster.simd import (
     inline,
     join,
     load,
+    shuffle,
+    store,
     transpose,
     vector,
 )
@@ -105,3 +107,40 @@ def gather_groups(base: Pointer, places: Pointer, stride: int) -> Group:
         two_groups(base, places[3 * stride], places[7 * stride]),
     )
     return words
+
+
+@inline
+def store_groups(target: Pointer, stride: int, x: Vector, y: Vector, z: Vector, w: Vector) -> None:
+    """Write each of eight lanes' four words together, `stride` words after the last lane's."""
+    groups = transpose(x, y, z, w)
+    for lane in range(4):
+        store(target + lane * stride, shuffle(groups[lane], LOW_HALF))
+        store(target + (lane + 4) * stride, shuffle(groups[lane], HIGH_HALF))
+
+
+@inline
+def load_groups(words: Pointer) -> Group:
+    """Eight groups of four words, one after the other, as four vectors."""
+    groups: Group = transpose(
+        join(load(words, 4), load(words + 16, 4)),
+        join(load(words + 4, 4), load(words + 20, 4)),
+        join(load(words + 8, 4), load(words + 24, 4)),
+        join(load(words + 12, 4), load(words + 28, 4)),
+    )
+    return groups
+
+
+@inline
+def gather_words(words: Pointer, places: Pointer) -> Vector:
+    low = vector(i32, words[places[0]], words[places[1]], words[places[2]], words[places[3]])
+    high = vector(i32, words[places[4]], words[places[5]], words[places[6]], words[places[7]])
+    return join(low, high)
+
+
+@inline
+def depth_along_x(dx: Vector, z_by_x: Vector, z: Vector) -> Vector:
+    """Depth is a plane, evaluated first along x and then along y from exact distances.
+
+    It therefore does not depend on where a tile or a strip begins, nor on the shader.
+    """
+    return fma(dx, z_by_x, z)

@@ -20,7 +20,7 @@ from softgl.raster.simd import (
     mask_bits,
     shuffle,
     spread,
-    store,
+    store_whole,
 )
 
 _QUAD_CORNERS = Static(0, 0, 2, 2, 4, 4, 6, 6)
@@ -74,8 +74,8 @@ def list_columns(
 
 
 @kernel
-def list_row_pair(tile: Pointer, y: int, samples: int) -> None:
-    """List what shows in two rows of the tile, and wipe their ids."""
+def list_mixed_quads(tile: Pointer, y: int, samples: int) -> int:
+    """List what shows in two rows, but for quads that one primitive fills: returns their columns."""
     ids, place = tile.ids + (y - tile.area.y0) * TILE, tile.area.x0 | y << 16
     alike, lower, upper = -1, 0, 0
     for sample in range(samples):
@@ -88,11 +88,7 @@ def list_row_pair(tile: Pointer, y: int, samples: int) -> None:
             lower |= (mask_bits(below == 0) ^ 0xFF) << 8 * block
             upper |= (mask_bits(above == 0) ^ 0xFF) << 8 * block
         alike &= same
-    if not lower | upper:
-        return
     whole = alike & alike >> 1 & lower & _EVEN
-    everything = (1 << 4 * samples) - 1
-    tile.quad_count = list_columns(tile.quads, tile.quad_count, ids, whole, place, everything)
     lower, upper = lower & ~(3 * whole), upper & ~(3 * whole)
     if samples == 1 and not tile.slots_need_quads:
         count = list_columns(tile.loose, tile.loose_count, ids, lower, place, 1)
@@ -109,8 +105,33 @@ def list_row_pair(tile: Pointer, y: int, samples: int) -> None:
                 first = join(quad_ids(at), quad_ids(at + PLANE))
                 second = join(quad_ids(at + 2 * PLANE), quad_ids(at + 3 * PLANE))
                 split_quad(tile, at, join(first, second), place + x)
+    return whole
+
+
+@kernel
+def list_band(tile: Pointer, y: int, samples: int) -> None:
+    """List what shows in four rows, and wipe their ids.
+
+    Whole quads go column by column: in a compact batch, loops end together and texels lie close.
+    """
+    whole = list_mixed_quads(tile, y, samples) | list_mixed_quads(tile, y + 2, samples) << 1
+    ids, place = tile.ids + (y - tile.area.y0) * TILE, tile.area.x0 | y << 16
+    count, everything = tile.quad_count, (1 << 4 * samples) - 1
+    while whole:
+        x, is_upper = lowest_bit(whole) & -2, lowest_bit(whole) & 1
+        whole &= whole - 1
+        put_item(
+            tile.quads,
+            count,
+            ids[x + 2 * TILE * is_upper],
+            place + x + (is_upper << 17),
+            everything,
+        )
+        count += 1
+    tile.quad_count = count
     for sample in range(samples):
-        store(ids + sample * PLANE, spread(i32, 128, 0))
+        for row in range(4):
+            store_whole(ids + (sample * PLANE + row * TILE), spread(i32, TILE, 0))
 
 
 @kernel
@@ -131,8 +152,8 @@ def sort_items(items: Pointer, count: int, target: Pointer, starts: Pointer, slo
 @kernel
 def resolve(tile: Pointer) -> None:
     samples, slots, shade = tile.pool.targets.samples, tile.slot_count, tile.pool.shade_task
-    for pair in range(tile.deferred_bottom >> 1, tile.deferred_top + 1 >> 1):
-        list_row_pair(tile, 2 * pair, samples)
+    for band in range(tile.deferred_bottom >> 2, tile.deferred_top + 3 >> 2):
+        list_band(tile, 4 * band, samples)
     if slots == 1:
         call(
             shade,

@@ -21,6 +21,7 @@ from softgl.raster.simd import (
     call,
     cast,
     compare_and_swap,
+    inline,
     kernel,
     pause,
     swap_float_mode,
@@ -33,7 +34,7 @@ _LEAST_CHUNK_WEIGHT = 256
 _CHUNKS_A_THREAD = 4
 
 
-@kernel
+@inline
 def has_tickets(tickets: int) -> bool:
     return tickets & 0xFFFFFFFF < tickets >> 32
 
@@ -99,7 +100,7 @@ def weigh_draws(pool: Pointer) -> int:
             elif draw.count >= rule.corners:
                 draw.primitives = max(0, (draw.count - rule.overlap) // rule.step) << rule.halves
             weight += draw.primitives * max(0, draw.instances)
-        weight += DRAW_WEIGHT
+        weight += DRAW_WEIGHT + (weight & 1)  # even weights keep the halves of a quad in one chunk
     return weight
 
 
@@ -128,7 +129,7 @@ def run_pass(pool_address: int, targets: int, draws: int, draw_count: int, const
     pool.draw_count, pool.constants = draw_count, constants
     pool.weight = weigh_draws(pool)
     even_share = pool.weight // (pool.threads * _CHUNKS_A_THREAD)
-    pool.chunk_weight = min(max(even_share, _LEAST_CHUNK_WEIGHT), CHUNK_WEIGHT)
+    pool.chunk_weight = min(max(even_share & -2, _LEAST_CHUNK_WEIGHT), CHUNK_WEIGHT)
     chunks = (pool.weight + pool.chunk_weight - 1) // pool.chunk_weight
     pool.first_chunk = 0
     while pool.first_chunk < chunks and not atomic_load(pool.stop):

@@ -2,39 +2,16 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.chunk import RESTARTS_STIPPLE, Chunk
+from softgl.raster.kernels.chunk import PROVOKING, RESTARTS_STIPPLE, Chunk
 from softgl.raster.kernels.clip import clip
+from softgl.raster.kernels.lines import set_up_line
+from softgl.raster.kernels.points import begin_primitive, set_up_points
 from softgl.raster.kernels.primitives import Primitive
-from softgl.raster.kernels.strokes import set_up_line, set_up_point
 from softgl.raster.kernels.triangles import depth_offset, depth_slopes, set_up_triangles
 from softgl.raster.kernels.vertices import NOT_FINITE
 from softgl.raster.layout import CULL_BACK, CULL_FRONT, FILL, OUTLINE
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import Pointer, cast, inline, kernel, load, spread, store
-
-
-@inline
-def begin_primitive(chunk: Pointer, provoking: int, number: int) -> None:
-    template = chunk.template
-    template.z, template.inverse_w, template.number = 0.0, 1.0, number
-    template.provoking = chunk.vertex_base + provoking * chunk.vertex_bytes
-
-
-@inline
-def point_size(chunk: Pointer, vertex: int) -> float:
-    state = chunk.state
-    size: float = chunk.point_sizes[vertex] if state.writes_point_size else state.point_size
-    return size
-
-
-@kernel
-def set_up_points(chunk: Pointer, vertices: Pointer, count: int, of_polygon: bool) -> None:
-    for index in range(count):
-        vertex = vertices[index]
-        if not of_polygon:
-            begin_primitive(chunk, vertex, chunk.numbers[index])
-        if not chunk.outside[vertex]:
-            set_up_point(chunk, vertex, point_size(chunk, vertex))
 
 
 @kernel
@@ -43,7 +20,7 @@ def set_up_lines(chunk: Pointer, count: int, period: int) -> None:
         ends = chunk.corners + 2 * index
         if chunk.outline[index % period] & RESTARTS_STIPPLE:
             chunk.stipple = 0
-        begin_primitive(chunk, ends[1 - chunk.state.provoking_first], chunk.numbers[index])
+        begin_primitive(chunk, chunk.numbers + index)
         first, second = chunk.outside[ends[0]], chunk.outside[ends[1]]
         if first | second:
             if first & second or (first | second) & NOT_FINITE:
@@ -82,11 +59,11 @@ def polygon_offset(chunk: Pointer, a: Pointer, b: Pointer, c: Pointer, area: int
 
 @kernel
 def set_up_polygon(
-    chunk: Pointer, corners: Pointer, number: int, outline: int, planes: int
+    chunk: Pointer, corners: Pointer, numbers: Pointer, outline: int, planes: int
 ) -> None:
     """The slow way for a triangle: it is clipped, or may be drawn as its outline or corners."""
     state, vertices, screen = chunk.state, chunk.polygon_vertices, chunk.screen
-    begin_primitive(chunk, corners[0 if state.provoking_first else 2], number)
+    begin_primitive(chunk, numbers)
     if outline & RESTARTS_STIPPLE:
         chunk.stipple = 0
     for corner in range(3):
@@ -130,13 +107,13 @@ def set_up_task(chunk_address: int, count: int, period: int) -> None:
     """Set up `count` primitives; those of each instance are `period` after the last one's."""
     chunk = cast(Chunk, chunk_address)
     state, corners, numbers = chunk.state, chunk.corners, chunk.numbers
+    store(corners + chunk.assembly.corners * count, spread(i32, 24, 0))  # fills the last vector
     if chunk.assembly.corners == 1:
         set_up_points(chunk, corners, count, False)
         return
     if chunk.assembly.corners == 2:
         set_up_lines(chunk, count, period)
         return
-    store(corners + 3 * count, spread(i32, 24, 0))
     is_solid = state.fill[0] == FILL and state.fill[1] == FILL
     first, end = 0, count
     if chunk.any_outside or not is_solid:
@@ -147,12 +124,12 @@ def set_up_task(chunk_address: int, count: int, period: int) -> None:
             a, b, c = chunk.outside[named[0]], chunk.outside[named[1]], chunk.outside[named[2]]
             if is_solid and not a | b | c:
                 store(corners + 3 * end, load(named, 3))
-                numbers[end] = numbers[index]
+                numbers[end], numbers[PROVOKING + end] = numbers[index], numbers[PROVOKING + index]
                 end += 1
             elif not (a & b & c or (a | b | c) & NOT_FINITE):
                 if end > first:
                     set_up_triangles(chunk, corners + 3 * first, numbers + first, end - first, True)
                     first = end
                 outline = chunk.outline[index % period]
-                set_up_polygon(chunk, named, numbers[index], outline, a | b | c)
+                set_up_polygon(chunk, named, numbers + index, outline, a | b | c)
     set_up_triangles(chunk, corners + 3 * first, numbers + first, end - first, True)

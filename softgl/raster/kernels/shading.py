@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from softgl.isa.interface import DEPTH
 from softgl.jit.abi import ALIVE_ROW, LIST_LANES, ROW_WORDS
-from softgl.raster.kernels.depth import depth_along_x, test_row, tests_of, texel_at
-from softgl.raster.kernels.interpolate import interpolate
+from softgl.raster.kernels.depth import test_row, tests_of, texel_at
+from softgl.raster.kernels.interpolate import interpolate_loose, interpolate_quads
+from softgl.raster.kernels.primitives import depth_along_x
 from softgl.raster.kernels.tile import MASKS, PLACES, Tile, primitive_of
 from softgl.raster.layout import PIXEL, Draw
 from softgl.raster.records import f32, i32
@@ -43,21 +44,21 @@ def shader_coverage(tile: Pointer, state: Pointer, lane: int) -> int:
 @kernel
 def test_late(tile: Pointer, state: Pointer, quads: Pointer, count: int) -> None:
     """The depth and stencil tests of shaded quads, in order; narrows their masks."""
-    targets, tests = tile.pool.targets, tests_of(state)
+    area, tests = tile.area, tests_of(state)
     for item in range(count):
         mask = quads[MASKS + item] & shader_coverage(tile, state, 4 * item)
         primitive = primitive_of(tile, quads[item])
         x, y = quads[PLACES + item] & 0xFFFF, quads[PLACES + item] >> 16
         for half in range(2 * state.samples if tests and mask else 0):
             sample, row = half >> 1, y + (half & 1)
-            dx = vector(i32, 0, PIXEL) + (x * PIXEL + state.sample_x[sample] - primitive.x)
+            dx = vector(f32, 0, PIXEL) + (x * PIXEL + state.sample_x[sample] - primitive.x)
             dy = spread(f32, 2, row * PIXEL + state.sample_y[sample] - primitive.y)
             z = fma(dy, primitive.z_by_y, depth_along_x(dx, primitive.z_by_x, primitive.z))
             if state.shader_sets_depth:
                 z = load(tile.outputs + (4 * DEPTH * ROW_WORDS + 4 * item + 2 * (half & 1)), 2)
             covered = (mask >> 2 * half) << vector(i32, 31, 30)
-            depth_at = texel_at(targets.depth, sample, 4 * x, row)[0]
-            stencil_at = texel_at(targets.stencil, sample, x, row)[0]
+            depth_at = texel_at(tile.depth, sample, 4 * (x - area.x0), row - area.y0)
+            stencil_at = texel_at(tile.stencil, sample, x - area.x0, row - area.y0)
             is_back = primitive.inverse_w < 0.0
             passed = test_row(state, tests, is_back, covered, z, depth_at, stencil_at)
             mask &= ~((mask_bits(passed) ^ 3) << 2 * half)
@@ -72,9 +73,9 @@ def shade_list(
     pool, state = tile.pool, draw.pipeline
     loose_lane = 4 * quad_count + 7 & -8
     if quad_count:
-        interpolate(tile, state, quads, quad_count, 0, True)
+        interpolate_quads(tile, state, quads, quad_count)
     if loose_count:
-        interpolate(tile, state, loose, loose_count, loose_lane, False)
+        interpolate_loose(tile, state, loose, loose_count, loose_lane)
     lanes = loose_lane + loose_count if loose_count else 4 * quad_count
     shader, constants = state.fragment_shader, pool.constants + draw.constants
     call(shader, tile.inputs, tile.outputs, constants, draw.textures, draw.blocks, lanes, pool.stop)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from softgl.isa.interface import FRAGMENT_INPUTS, FRAGMENT_OUTPUTS
 from softgl.jit.abi import ROW_WORDS
 from softgl.raster.kernels.primitives import RECORD_SHIFT, Primitive
-from softgl.raster.layout import MAX_SAMPLES, TILE, Draw, Pool, Rectangle
+from softgl.raster.layout import MAX_SAMPLES, TILE, Draw, Pool, Rectangle, Surface
 from softgl.raster.records import f32, i32, i64, pointer, record
 from softgl.raster.simd import Pointer, cast, inline
 
 PLANE = TILE * TILE
+STRIP_ROWS = TILE + 2
 
 # An id names a primitive: its record's place in the arena, under the slot of its draw in the tile.
 # Slots start at 1, so that 0 is no primitive.
@@ -21,6 +22,25 @@ RECORD_MASK = (1 << SLOT_SHIFT) - 1
 PLACES = MAX_SAMPLES * PLANE + 2 * ROW_WORDS
 MASKS = 2 * PLACES
 _ITEM_WORDS = 3 * PLACES
+
+
+@record
+class Boxes:
+    """Eight primitives, a lane each, and the pixels of the tile that they may touch."""
+
+    ids = i32 * 8
+    records = i32 * 8
+    left = i32 * 8  # the corner of the first strip, from the tile's
+    bottom = i32 * 8
+    strips = i32 * 8
+    rows = i32 * 8
+    first_column = i32 * 8  # from `left`
+    end_column = i32 * 8
+    dx = f32 * (8 * MAX_SAMPLES)  # subpixels from the primitive's first corner to the box's
+    dy = f32 * (8 * MAX_SAMPLES)
+    step_x = i32 * (8 * 3)  # of each edge function
+    step_y = i32 * (8 * 3)
+    at_corner = i32 * (8 * 3 * MAX_SAMPLES)
 
 
 @record
@@ -38,7 +58,8 @@ class Tile:
     ids = i32 * (
         MAX_SAMPLES * PLANE
     )  # what deferred draws show at each sample; all 0 between tiles
-    coverage = i32 * (8 * (TILE + 2))  # by strip and row, a byte a sample; all 0 between primitives
+    coverage = i32 * (8 * STRIP_ROWS)  # by strip and row, a byte a sample; all 0 between primitives
+    boxes = Boxes
     strip_starts = i32 * 8
     strip_ends = i32 * 8
     quads = i32 * _ITEM_WORDS
@@ -51,6 +72,8 @@ class Tile:
 
     pool = pointer(Pool)
     area = Rectangle
+    depth = Surface  # from the tile's corner on
+    stencil = Surface
     deferred_bottom = i64  # the rows of the tile that have ids
     deferred_top = i64
     slot_count = i64

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from softgl.jit.abi import LIST_LANES
 from softgl.raster.kernels.cover import COUNT, DEFER, LIST_QUADS, cover
-from softgl.raster.kernels.depth import TEST_DEPTH, tests_of
+from softgl.raster.kernels.depth import TEST_DEPTH, tests_of, texel_at
 from softgl.raster.kernels.primitives import Entry
+from softgl.raster.kernels.quads import shade_quads
 from softgl.raster.kernels.resolve import resolve
-from softgl.raster.kernels.tile import MASKS, PLACES, SLOTS, Tile, put_item
+from softgl.raster.kernels.tile import SLOTS, Tile
 from softgl.raster.layout import CHUNK_SCRATCH, TILE, TILE_SHIFT, OperationDraw, Pool, Worker
-from softgl.raster.records import u8
 from softgl.raster.simd import (
     Pointer,
     address,
@@ -19,22 +18,7 @@ from softgl.raster.simd import (
     cast,
     inline,
     kernel,
-    prefetch,
 )
-
-_LIST_QUADS = LIST_LANES // 4
-_PREFETCH_AHEAD = 6
-
-
-@kernel
-def shade_quads(tile: Pointer, draw: Pointer, count: int) -> None:
-    """Shade the first `count` quads of an ordered draw, and keep the rest."""
-    items = tile.quads
-    call(tile.pool.shade_task, tile, draw, items, count, items, 0)
-    tile.quad_count -= count
-    for at in range(tile.quad_count):
-        kept = items + (count + at)
-        put_item(items, at, kept[0], kept[PLACES], kept[MASKS])
 
 
 @kernel
@@ -88,22 +72,31 @@ def run_tile(tile: Pointer, column: int, row: int) -> None:
         shift, area = bins.shift - TILE_SHIFT, bins.area
         number = ((row >> shift) - area.y0) * (area.x1 - area.x0) + (column >> shift) - area.x0
         entries = cast(Entry, bins.entries)
-        for index in range(bins.starts[number], bins.starts[number + 1]):
-            entry = entries + index
-            prefetch(cast(u8, pool.arena + entry[_PREFETCH_AHEAD].primitive))
-            if entry.draw != current:
+        index, end = bins.starts[number], bins.starts[number + 1]
+        while index < end:
+            if entries[index].draw != current:
                 end_draw(tile, draw)
-                current, draw = entry.draw, pool.draws + entry.draw
+                current = entries[index].draw
+                draw = pool.draws + current
                 mode = begin_draw(tile, draw)
-            if not address(draw.pipeline):
+            stop = end if entries[end - 1].draw == current else index + 1
+            while stop < end and entries[stop].draw == current:
+                stop += 1
+            if address(draw.pipeline):
+                cover(tile, draw, mode, entries + index, stop - index)
+            else:
                 operate(tile, cast(OperationDraw, draw))
-                continue
-            cover(tile, draw.pipeline, mode, entry)
-            if tile.quad_count >= _LIST_QUADS:
-                shade_quads(tile, draw, tile.quad_count & -_LIST_QUADS)
+            index = stop
     end_draw(tile, draw)
     if tile.slot_count:
         resolve(tile)
+
+
+@inline
+def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> None:
+    if address(surface):
+        view.address = texel_at(surface, 0, x_bytes, y)
+        view.plane_bytes, view.row_bytes = surface.plane_bytes, surface.row_bytes
 
 
 def tile_task(pool_address: int, worker_address: int, ticket: int) -> None:
@@ -114,5 +107,8 @@ def tile_task(pool_address: int, worker_address: int, ticket: int) -> None:
     tile.pool, area = pool, tile.area
     area.x0, area.y0 = column * TILE, row * TILE
     area.x1, area.y1 = area.x0 + TILE, area.y0 + TILE
+    if address(pool.targets):
+        view_from_corner(tile.depth, pool.targets.depth, 4 * area.x0, area.y0)
+        view_from_corner(tile.stencil, pool.targets.stencil, area.x0, area.y0)
     if not atomic_load(pool.stop):
         run_tile(tile, column, row)

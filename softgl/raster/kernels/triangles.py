@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.primitives import Primitive, determinant, gather_groups, lane_numbers
-from softgl.raster.kernels.vertices import store_groups
+from softgl.raster.kernels.chunk import PROVOKING
+from softgl.raster.kernels.primitives import (
+    TRIANGLE,
+    Primitive,
+    determinant,
+    gather_groups,
+    lane_numbers,
+    store_groups,
+)
 from softgl.raster.layout import CULL_BACK, CULL_FRONT, FILL, PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
@@ -53,7 +60,7 @@ def depth_offset(state: Pointer, z_by_x: Vector, z_by_y: Vector) -> Vector:
 
 
 @inline
-def emit_groups(chunk: Pointer, alive: int, numbers: Pointer) -> None:
+def emit_groups(chunk: Pointer, kind: int, alive: int, numbers: Pointer) -> None:
     """Append the lanes of `chunk.groups` that are alive, as records and entries."""
     worker, groups, arena = chunk.worker, chunk.groups, chunk.pool.arena
     offset, entry_count = worker.records_end, chunk.entry_count
@@ -68,7 +75,7 @@ def emit_groups(chunk: Pointer, alive: int, numbers: Pointer) -> None:
             store(words + 16, spread(f32, 8, 0.0))
             cast(Primitive, words).number = numbers[lane]
         store(cast(f32, entry), load(groups + 128 + 4 * lane, 4))
-        entry.primitive = offset
+        entry.primitive = offset | kind
         offset += record_bytes
         entry_count += 1
     worker.records_end, chunk.entry_count = offset, entry_count
@@ -119,11 +126,12 @@ def set_up_triangles(
         bx, by = select(clockwise, ax, bx), select(clockwise, ay, by)
         store_groups(groups + 32, 4, bx, by, weight1, weight2)
         store_groups(groups + 64, 4, z0, z_by_x, z_by_y, select(back, -q0, q0))
-        provoking = v0 if state.provoking_first else v2
+        provoking = load(numbers + (PROVOKING + 8 * block), 8)
+        provoking = as_bits(f32, provoking * chunk.vertex_bytes + chunk.vertex_base)
         store_groups(
             groups + 96, 4, v0, select(clockwise, v2, v1), select(clockwise, v1, v2), provoking
         )
         draw = as_bits(f32, spread(i32, 8, chunk.draw_index))
         low, high = as_bits(f32, left | bottom << 16), as_bits(f32, right | top << 16)
         store_groups(groups + 128, 4, low, high, draw, draw)
-        emit_groups(chunk, alive, numbers + 8 * block)
+        emit_groups(chunk, TRIANGLE, alive, numbers + 8 * block)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from softgl.isa.interface import CLIP_DISTANCES, FIRST_VARYING, POINT_AND_EDGE, VERTEX_IDS
 from softgl.jit.abi import LIST_LANES, ROW_WORDS
 from softgl.raster.kernels.chunk import MOST_VERTICES, varyings_of
-from softgl.raster.kernels.primitives import HIGH_HALF, LOW_HALF, lane_numbers
+from softgl.raster.kernels.primitives import lane_numbers, store_groups
 from softgl.raster.layout import GUARD_HIGH, GUARD_LOW, PIXEL
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
@@ -23,9 +23,7 @@ from softgl.raster.simd import (
     maximum,
     minimum,
     rint,
-    shuffle,
     store,
-    transpose,
 )
 
 # A vertex's `outside` has a bit for each of `plane_distances`, then this, then the clip distances.
@@ -74,15 +72,6 @@ def load_register(rows: Pointer, stride: int) -> tuple[Vector, Vector, Vector, V
         load(rows + 2 * stride, 8),
         load(rows + 3 * stride, 8),
     )
-
-
-@inline
-def store_groups(target: Pointer, stride: int, x: Vector, y: Vector, z: Vector, w: Vector) -> None:
-    """Write each of eight lanes' four words together, `stride` words after the last lane's."""
-    groups = transpose(x, y, z, w)
-    for lane in range(4):
-        store(target + lane * stride, shuffle(groups[lane], LOW_HALF))
-        store(target + (lane + 4) * stride, shuffle(groups[lane], HIGH_HALF))
 
 
 @inline

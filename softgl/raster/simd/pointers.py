@@ -9,6 +9,7 @@ import ctypes
 import operator
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
@@ -143,3 +144,23 @@ def store(kind: Any, value: Any) -> Any:
     if kind.target is not value.element:
         raise TypeError(f"cannot store {value} through {kind}")
     return types.none, _store
+
+
+class _VolatileStore(ir.StoreInstr):  # type: ignore[misc]
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("store", "store volatile", 1)
+
+
+@primitive
+def store_whole(*_: Any) -> Any:
+    """Store a blend of new and old lanes as it is: LLVM would use a masked store, slow on AMD."""
+
+    def emit(builder: Any, place: Any, value: Any) -> None:
+        instruction = _VolatileStore(
+            builder.block, value, builder.bitcast(place, value.type.as_pointer())
+        )
+        instruction.align = 1
+        builder._insert(instruction)
+
+    return types.none, emit

@@ -1,12 +1,12 @@
-"""Setting up points and lines. `chunk.template` has the facing, number and depth offset."""
+"""Setting lines up. `chunk.template` has the facing, number and depth offset."""
 
 from __future__ import annotations
 
 import math
 
-from softgl.raster.kernels.primitives import BOX, LINE, Primitive
+from softgl.raster.kernels.primitives import LINE, Primitive
 from softgl.raster.kernels.triangles import set_up_triangles
-from softgl.raster.layout import MAX_POINT_SIZE, PIXEL, SUBPIXEL_BITS
+from softgl.raster.layout import PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import Pointer, cast, inline, kernel, load, spread, store
 
@@ -24,35 +24,32 @@ def inherit(chunk: Pointer, primitive: Pointer) -> None:
 
 
 @inline
-def emit_stroke(
-    chunk: Pointer, kind: int, start: int, end: int, x0: int, y0: int, x1: int, y1: int
-) -> None:
+def emit_line(chunk: Pointer, start: int, end: int, x0: int, y0: int, x1: int, y1: int) -> None:
     """Append a primitive whose values run from one vertex to another, within a box of pixels."""
-    bounds = chunk.state.point_bounds if kind == BOX else chunk.state.bounds
+    bounds = chunk.state.bounds
     x0, y0, x1, y1 = max(x0, bounds.x0), max(y0, bounds.y0), min(x1, bounds.x1), min(y1, bounds.y1)
     if x0 >= x1 or y0 >= y1:
         return
     worker, entry = chunk.worker, chunk.entries + chunk.entry_count
     entry.x0, entry.y0, entry.x1, entry.y1 = x0, y0, x1, y1
-    entry.primitive, entry.draw = worker.records_end | kind, chunk.draw_index
+    entry.primitive, entry.draw = worker.records_end | LINE, chunk.draw_index
     primitive = cast(Primitive, chunk.pool.arena + worker.records_end)
     worker.records_end += chunk.record_bytes
     chunk.entry_count += 1
 
     a, b = chunk.screen + start, chunk.screen + end
-    dx, dy, weight, slope = 1, 0, 1.0, 0.0
-    if kind == LINE:
-        dx, dy, weight = b.x - a.x, b.y - a.y, b.inverse_w / a.inverse_w
-        slope = (b.z - a.z) / (dx * dx + dy * dy)
-    # The second edge is square to the first and changes nothing, so values project onto the line.
+    dx, dy = b.x - a.x, b.y - a.y
+    # The second edge is along the minor axis and changes nothing, so values follow the major axis.
+    major_x, major_y = (dx, 0) if abs(dx) >= abs(dy) else (0, dy)
+    slope = (b.z - a.z) / (major_x + major_y)
     primitive.x, primitive.y, primitive.edge1_x, primitive.edge1_y = a.x, a.y, dx, dy
-    primitive.edge2_x, primitive.edge2_y, primitive.weight1, primitive.weight2 = (
-        -dy,
-        dx,
-        weight,
-        1.0,
+    primitive.edge2_x, primitive.edge2_y = -major_y, major_x
+    primitive.weight1, primitive.weight2 = b.inverse_w / a.inverse_w, 1.0
+    primitive.z, primitive.z_by_x, primitive.z_by_y = (
+        a.z,
+        slope * (major_x != 0),
+        slope * (major_y != 0),
     )
-    primitive.z, primitive.z_by_x, primitive.z_by_y = a.z, slope * dx, slope * dy
     primitive.inverse_w = a.inverse_w
     primitive.vertices[0] = primitive.vertices[2] = chunk.vertex_base + start * chunk.vertex_bytes
     primitive.vertices[1] = chunk.vertex_base + end * chunk.vertex_bytes
@@ -86,26 +83,6 @@ def emit_rectangle(
                 chunk.vertex_base + (start if at_start else end) * chunk.vertex_bytes
             )
         inherit(chunk, primitive)
-
-
-@inline
-def set_up_point(chunk: Pointer, vertex: int, size: float) -> None:
-    state, centre, template = chunk.state, chunk.screen + vertex, chunk.template
-    viewport, x, y = state.viewport, centre.x, centre.y
-    if x < viewport.x0 or x > viewport.x1 or y < viewport.y0 or y > viewport.y1:
-        return
-    size = min(size, MAX_POINT_SIZE) if size > 1.0 else 1.0
-    if state.has_extras:
-        template.size, template.length, template.origin_x, template.origin_y = size, 0.0, x, y
-    half = int(size * _HALF + 0.5) + state.smooth_points * _HALF
-    if state.sample_reach:
-        emit_rectangle(chunk, vertex, vertex, half, 0, 0, half)
-        return
-    x, y = x + (_HALF - 1), y + (_HALF - 1)
-    x0, y0 = x - half >> SUBPIXEL_BITS, y - half >> SUBPIXEL_BITS
-    emit_stroke(
-        chunk, BOX, vertex, vertex, x0, y0, x + half >> SUBPIXEL_BITS, y + half >> SUBPIXEL_BITS
-    )
 
 
 @inline
@@ -154,4 +131,4 @@ def set_up_line(chunk: Pointer, start: int, end: int) -> None:
     y1 = (max(minor0, minor1) + shift + _HALF >> SUBPIXEL_BITS) + 1
     if not x_major:
         x0, y0, x1, y1 = y0, x0, y1, x1
-    emit_stroke(chunk, LINE, start, end, x0, y0, x1, y1)
+    emit_line(chunk, start, end, x0, y0, x1, y1)
