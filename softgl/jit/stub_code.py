@@ -282,9 +282,9 @@ def _attribute(stub: _Stub) -> None:
     _store_floats(rows + row * _ROW_BYTES, stub.numbers(4))
     with stub.when(row == 0):
         vertex = registers.vertices + used * width * _ROW_BYTES
-        with stub.repeat(width) as n:
-            source = (registers.address_of("layout") + n * 8).load()
-            _copy_rows(vertex + n * _ROW_BYTES, rows + source * _ROW_BYTES)
+        with stub.repeat(width) as column:
+            source = (registers.address_of("layout") + column * 8).load()
+            _copy_rows(vertex + column * _ROW_BYTES, rows + source * _ROW_BYTES)
         registers.used = used + 1
     stub.finish()
 

@@ -124,7 +124,9 @@ def _indexed(
         buffer.check_unmapped()
         indices = buffer.read(ctx)[as_offset(indices) :].data
     numbers = as_values(indices, dtype, count).astype(np.int64)
-    cuts = np.flatnonzero(numbers == ctx.vertices.restart_index) if ctx.vertices.restart else []
+    cuts: Any = (
+        np.flatnonzero(numbers == ctx.vertices.restart_index) if ctx.vertices.restart else []
+    )
     for n, run in enumerate(np.split(numbers, cuts)):
         yield run[n > 0 :] + base
 

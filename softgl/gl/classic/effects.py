@@ -15,7 +15,7 @@ from softgl.gl.classic.fragment_shader import ALPHA_TESTS, FOG_FACTORS
 from softgl.gl.classic.table import KeepsRows
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import InvalidValue, check_enum, enum_name
-from softgl.gl.images import client_pixels
+from softgl.gl.images import client_pixels, downloads
 from softgl.gl.state import Group, query, switch, variable
 
 if TYPE_CHECKING:
@@ -149,9 +149,7 @@ def glPolygonStipple(ctx: Context, mask: Array) -> None:
 @export
 def glGetPolygonStipple(ctx: Context, mask: Array = None) -> Any:
     halves = ctx.classic.table.rows[table.POLYGON_STIPPLE].astype(int).reshape(-1, 1)
-    return client_pixels.pack_bitmap(
-        ctx, (halves & _BIT_VALUES).reshape(_STIPPLE_SIZE, -1) > 0, mask
-    )
+    return downloads.pack_bitmap(ctx, (halves & _BIT_VALUES).reshape(_STIPPLE_SIZE, -1) > 0, mask)
 
 
 @spelt("glPointParameter", "f i fv iv")

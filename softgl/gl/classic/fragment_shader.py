@@ -191,22 +191,22 @@ def _combine(layer: Layer, sampled: set[int]) -> str:
 
 # sgl_Primitive is (size, 0, 0, 0) on a point. On a line it is pixels along, pixels across, the
 # length, and the stipple counter.
-_THINNING = Coverage(
-    smooth_point="""float radius = 0.5 * sgl_Primitive.x;
+_THINNING = {
+    "smooth_point": """float radius = 0.5 * sgl_Primitive.x;
 float covered = clamp(radius + 0.5 - length(gl_PointCoord - 0.5) * sgl_Primitive.x, 0.0, 1.0);
 if (covered == 0.0) discard;
 sgl_Color.a *= covered * min(4.0 * radius * radius, 1.0);""",
-    smooth_line="""vec2 reach = 0.5 * vec2(sgl_Primitive.z, sgl_LineWidth);
+    "smooth_line": """vec2 reach = 0.5 * vec2(sgl_Primitive.z, sgl_LineWidth);
 vec2 from_middle = abs(sgl_Primitive.xy - vec2(reach.x, 0.0));
 vec2 covered = clamp(min(reach + 0.5 - from_middle, 2.0 * reach), 0.0, 1.0);
 if (covered.x * covered.y == 0.0) discard;
 sgl_Color.a *= covered.x * covered.y;""",
-    line_stipple="""int bit = int((floor(sgl_Primitive.w) + 0.5) / sgl_LineStipple.y) & 15;
+    "line_stipple": """int bit = int((floor(sgl_Primitive.w) + 0.5) / sgl_LineStipple.y) & 15;
 if ((int(sgl_LineStipple.x) >> bit & 1) == 0) discard;""",
-    polygon_stipple="""ivec2 cell = ivec2(gl_FragCoord.xy) & 31;
+    "polygon_stipple": """ivec2 cell = ivec2(gl_FragCoord.xy) & 31;
 float bits = sgl_PolygonStipple[cell.y >> 1][(cell.y & 1) * 2 + (cell.x >> 4)];
 if ((int(bits) >> (cell.x & 15) & 1) == 0) discard;""",
-)
+}
 _EPILOGUE_DECLARATIONS = [
     "vec4 sgl_Color, sgl_Primitive;",
     "uniform float sgl_AlphaReference, sgl_LineWidth;",
@@ -218,7 +218,7 @@ _EPILOGUE_DECLARATIONS = [
 def fragment_epilogue(key: EpilogueKey) -> str:
     """What applies after any fragment shader: antialiasing, stipple and the alpha test."""
     front, back = (
-        "\n".join(str(code) for code, on in zip(_THINNING, side, strict=True) if on)
+        "\n".join(code for name, code in _THINNING.items() if getattr(side, name))
         for side in (key.front, key.back)
     )
     body = [front if front == back else f"if (gl_FrontFacing) {{\n{front}\n}} else {{\n{back}\n}}"]

@@ -36,7 +36,7 @@ class Immediate(Recorder):
         self.registers.settable = _EVERY_ROW
         # The stubs change matrices between blocks, so uniforms are taken when a run opens.
         self._plan: drawing.Plan | None = None
-        self._constants = b""
+        self._constants: bytes | bytearray = b""
 
     def begin(self, ctx: Context, mode: int) -> None:
         registers = self.registers

@@ -54,7 +54,7 @@ class Selection:
         with np.errstate(all="ignore"):
             positions = primitives[:, :, interface.POSITION].view(np.float32).astype(float)
             distances = clip_distances(ctx, primitives)
-            kept = np.isfinite(positions).all((1, 2)) & (distances >= 0).any(1).all(1)
+            kept = np.isfinite(positions).all((1, 2)) & np.all(np.any(distances >= 0, 1), 1)
             if primitives.shape[1] == 3 and ctx.polygon.cull:
                 kept &= ~_culled(ctx, positions)
             whole = kept & (distances >= 0).all((1, 2))

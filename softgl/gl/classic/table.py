@@ -90,10 +90,18 @@ PROGRAM_MATRIX = _add_each("sgl_ProgramMatrix[{}]", PROGRAM_MATRICES, *IDENTITY)
 def _add_light(n: int) -> dict[str, int]:
     bright = BLACK if n else WHITE
     defaults = {
-        "ambient": BLACK, "diffuse": bright, "specular": bright,
-        "position": (0, 0, 1, 0), "halfVector": (0, 0, 1, 1), "spotDirection": (0, 0, -1),
-        "spotExponent": (0,), "spotCutoff": (180,), "spotCosCutoff": (-1,),
-        "constantAttenuation": (1,), "linearAttenuation": (0,), "quadraticAttenuation": (0,),
+        "ambient": BLACK,
+        "diffuse": bright,
+        "specular": bright,
+        "position": (0, 0, 1, 0),
+        "halfVector": (0, 0, 1, 1),
+        "spotDirection": (0, 0, -1),
+        "spotExponent": (0,),
+        "spotCutoff": (180,),
+        "spotCosCutoff": (-1,),
+        "constantAttenuation": (1,),
+        "linearAttenuation": (0,),
+        "quadraticAttenuation": (0,),
     }
     return {name: _add(f"gl_LightSource[{n}].{name}", *value) for name, value in defaults.items()}
 

@@ -63,7 +63,7 @@ def grid_uv(rows: int, columns: int) -> Floats:
 def grid_quads(rows: int, columns: int) -> NDArray[np.integer[Any]]:
     """The corners of each cell of a grid of vertices: along the row first, then up."""
     corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1]
-    return corner.reshape(-1, 1) + np.array([0, 1, columns + 1, columns])
+    return np.asarray(corner.reshape(-1, 1) + np.array([0, 1, columns + 1, columns]))
 
 
 def grid_lines(rows: int, columns: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from softgl.kit.shapes.mesh import (
     Floats,
@@ -105,7 +106,7 @@ def _ring(x: float, count: int, degrees: float) -> list[tuple[float, float, floa
     return [(x, reach * cosine, reach * sine) for sine, cosine in turns]
 
 
-def _hull(points: ArrayLike, radius: float) -> Mesh:
+def _hull(points: Sequence[Any], radius: float) -> Mesh:
     """The faces of a regular solid, found by walking along its edges, always turning left."""
     corners = unit(np.array(points, float))
     nearness = (corners[:, None] * corners).sum(-1) - 4 * np.eye(len(corners))
