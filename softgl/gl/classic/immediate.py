@@ -118,16 +118,24 @@ class Immediate(Recorder):
 
     def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:
         registers = self.registers
-        if not registers.inside:
+        if registers.inside == INSIDE and self._is_between_primitives():
+            self.end(ctx)
+            self.set_material(ctx, rows, values)
+            self.begin(ctx, self.mode)
+        elif registers.inside:
+            # Such a block needs a shader of its own, so it is drawn alone, as soon as it ends.
+            registers.inside = WATCHED
+            for row in rows:
+                self.set(ctx, row, values)
+        else:
             if ctx.intercept is not None:
                 ctx.classic.settle(ctx)
             for row in rows:
                 self.table.set(row, values)
-            return
-        # Such a block needs a shader of its own, so it is drawn alone, as soon as it ends.
-        registers.inside = WATCHED
-        for row in rows:
-            self.set(ctx, row, values)
+
+    def _is_between_primitives(self) -> bool:
+        count = len(self.open_block())
+        return count % SEPARATE[self.mode] == 0 if self.mode in SEPARATE else count == 0
 
     def extend(self, ctx: Context, layout: tuple[int, ...], data: NDArray[Any]) -> None:
         """Add vertices that a display list holds. What they lack takes its current value."""

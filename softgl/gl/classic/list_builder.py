@@ -110,9 +110,9 @@ class ListBuilder(Recorder):
         if function in RECORDING:
             return function(ctx, *arguments)
         if _runs_at_once(name) or (name.startswith(_IMAGE_CALLS) and arguments[0] in _PROXIES):
-            if self.executes or name == "glEndList":
+            if name == "glEndList":
                 self.close_segment(ctx)
-            return self.execute(ctx, function, arguments)
+            return self.run_at_once(ctx, function, *arguments)
         if name in CAPTURES:
             commands = CAPTURES[name](ctx, function, *arguments)
         elif name.startswith(_IMAGE_CALLS):
@@ -126,12 +126,17 @@ class ListBuilder(Recorder):
             self._keep(ctx, function, *arguments)
         return None
 
+    def run_at_once(self, ctx: Context, function: Implementation, *arguments: Any) -> Any:
+        if self.executes:
+            self.close_segment(ctx)
+        return self._execute(ctx, function, arguments)
+
     def _keep(self, ctx: Context, function: Implementation, *arguments: Any) -> None:
         self.commands.append((function, arguments))
         if self.executes:
-            self.execute(ctx, function, arguments)
+            self._execute(ctx, function, arguments)
 
-    def execute(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
+    def _execute(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
         """Make a call as though no list were being compiled."""
         classic, own = ctx.classic, ctx.intercept
         classic.use(classic.immediate)

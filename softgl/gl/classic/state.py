@@ -88,7 +88,7 @@ class ClassicState:
     def leave(self, ctx: Context, reading: bool = False) -> None:
         """Call before a context's own methods touch it, and when the current one changes."""
         if self.builder:
-            self.builder.execute(ctx, _leave, (reading,))
+            self.builder.run_at_once(ctx, _leave, reading)
         else:
             _leave(ctx, reading)
         stubs.disarm()
