@@ -24,7 +24,8 @@ _pack_range = struct.Struct("3q6i32x").pack
 _pack_operation = struct.Struct(f"8x2q4i{ctypes.sizeof(layout.Draw) - 40}x").pack
 
 # A pass runs once it holds this much, so that recording needs bounded memory.
-_DRAW_BYTES_BUDGET = 16384 * ctypes.sizeof(layout.Draw)
+_DRAW_BYTES = ctypes.sizeof(layout.Draw)
+_DRAW_BYTES_BUDGET = 16384 * _DRAW_BYTES
 _CONSTANT_BYTES_BUDGET = 16 << 20
 _RETAINED_BYTES_BUDGET = 256 << 20
 
@@ -179,6 +180,25 @@ class CommandBuffer:
             base_vertex,
         )  # fmt: skip
         snapshots += constants
+        if start > _CONSTANT_BYTES_BUDGET or len(self._draws) > _DRAW_BYTES_BUDGET:
+            self.flush()
+
+    def last_draw(self) -> bytearray:
+        """The layout.Draw just recorded, to be copied for `repeat`; empty if its pass has run."""
+        return self._draws[-_DRAW_BYTES:]
+
+    def repeat(self, records: memoryview, constants: memoryview) -> None:
+        """Add copies of draws that are in this pass, with other ranges and these `constants`.
+
+        Each record's `constants` is an offset into those, and is changed in place.
+        """
+        start = len(self._constants)
+        offsets = np.ndarray(
+            len(records) // _DRAW_BYTES, np.int64, records, layout.Draw.constants.offset, _DRAW_BYTES
+        )
+        offsets += start
+        self._draws += records
+        self._constants += constants
         if start > _CONSTANT_BYTES_BUDGET or len(self._draws) > _DRAW_BYTES_BUDGET:
             self.flush()
 

@@ -1,24 +1,22 @@
 """The machine code of the stubs in `stubs`.
 
 Each has the signature of a METH_FASTCALL builtin. It checks everything before it changes anything,
-and a check that fails hands the whole call to the Python function. Addresses are plain integers.
+and a check that fails hands the whole call to the Python function.
 """
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 
 from softgl.jit import stubs
+from softgl.jit.stub_words import DOUBLE, FLOAT, INT, SHORT, WORD, Code, Fields, Number
 from softgl.jit.stubs import Links, Registers, Spelling
 from softgl.units import matrices
 
-_WORD, _INT, _SHORT, _FLAG = (ir.IntType(bits) for bits in (64, 32, 16, 1))
-_DOUBLE, _FLOAT = ir.DoubleType(), ir.FloatType()
-_ROW = ir.VectorType(_INT, 4)
+_ROW = ir.VectorType(INT, 4)
 _ROW_BYTES, _MATRIX_BYTES = 16, 64
 
 # Where CPython keeps things in its objects, and in a Py_buffer.
@@ -29,96 +27,15 @@ _CONTIGUOUS_WITH_FORMAT = 0x3C
 _TO_DOUBLE = "PyLong_AsDouble", "PyFloat_AsDouble"
 
 
-def _arithmetic(whole: str, real: str = "", swapped: bool = False) -> Callable[..., _Number]:
-    def operator(self: _Number, other: Any) -> _Number:
-        operands = self.value, self.like(other)
-        emit = getattr(self.builder, real if self.value.type == _DOUBLE else whole)
-        return _Number(self.builder, emit(*(operands[::-1] if swapped else operands)))
-
-    return operator
-
-
-def _comparison(symbol: str) -> Any:
-    def operator(self: _Number, other: Any) -> _Number:
-        builder = self.builder
-        real = builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered
-        emit = real if self.value.type == _DOUBLE else builder.icmp_unsigned
-        return _Number(builder, emit(symbol, self.value, self.like(other)))
-
-    return operator
-
-
-class _Number:
-    """A word, a double or a flag, with Python's operators. Words compare as unsigned."""
-
-    def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
-        self.builder, self.value = builder, value
-
-    def like(self, other: Any) -> ir.Value:
-        if not isinstance(other, _Number):
-            return self.value.type(other)
-        if other.value.type == _FLAG and self.value.type == _DOUBLE:
-            return self.builder.uitofp(other.value, _DOUBLE)
-        return other.value
-
-    __add__ = __radd__ = _arithmetic("add", "fadd")
-    __mul__ = __rmul__ = _arithmetic("mul", "fmul")
-    __sub__ = _arithmetic("sub", "fsub")
-    __rsub__ = _arithmetic("sub", "fsub", swapped=True)
-    __truediv__ = _arithmetic("udiv", "fdiv")
-    __rtruediv__ = _arithmetic("udiv", "fdiv", swapped=True)
-    __mod__ = _arithmetic("urem")
-    __rshift__ = _arithmetic("lshr")
-    __and__ = _arithmetic("and_")
-    __or__ = _arithmetic("or_")
-    __eq__: Any = _comparison("==")
-    __ne__: Any = _comparison("!=")
-    __lt__ = _comparison("<")
-    __le__ = _comparison("<=")
-
-    def sqrt(self) -> _Number:
-        root = self.builder.module.declare_intrinsic("llvm.sqrt", [_DOUBLE])
-        return _Number(self.builder, self.builder.call(root, [self.value]))
-
-    def to(self, conversion: str, kind: ir.Type) -> _Number:
-        return _Number(self.builder, getattr(self.builder, conversion)(self.value, kind))
-
-    def load(self, kind: ir.Type = _WORD) -> _Number:
-        pointer = self.builder.inttoptr(self.value, kind.as_pointer())
-        return _Number(self.builder, self.builder.load(pointer, align=1))
-
-    def store(self, value: Any, kind: ir.Type = _WORD) -> None:
-        value = value.value if isinstance(value, _Number) else kind(value)
-        self.builder.store(value, self.builder.inttoptr(self.value, kind.as_pointer()), align=1)
-
-
-class _Fields:
-    """A ctypes structure at an address: reading or setting an attribute emits a load or a store."""
-
-    def __init__(self, structure: Any, address: _Number) -> None:
-        vars(self).update(_structure=structure, _address=address)
-
-    def address_of(self, name: str) -> _Number:
-        address: _Number = vars(self)["_address"] + getattr(vars(self)["_structure"], name).offset
-        return address
-
-    def __getattr__(self, name: str) -> _Number:
-        is_double = dict(vars(self)["_structure"]._fields_)[name]._type_ == "d"
-        return self.address_of(name).load(_DOUBLE if is_double else _WORD)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self.address_of(name).store(value)
-
-
-class _Stub:
+class _Stub(Code):
     """One builtin, as it is being emitted."""
 
     def __init__(self, module: ir.Module, name: str) -> None:
-        function = ir.Function(module, ir.FunctionType(_WORD, [_WORD] * 4), name)
-        self.builder = builder = ir.IRBuilder(function.append_basic_block())
-        own, self.arguments, self.count, keywords = (_Number(builder, a) for a in function.args)
-        self.spelling = _Fields(Spelling, own + _BYTES_DATA)
-        self.links = _Fields(Links, self.spelling.links)
+        super().__init__(module, name, 4)
+        builder, function = self.builder, self.builder.function
+        own, self.arguments, self.count, keywords = self.parameters
+        self.spelling = Fields(Spelling, own + _BYTES_DATA)
+        self.links = Fields(Links, self.spelling.links)
         self.values, self.view, self.found = map(self._scratch, (16 * 8, _VIEW_BYTES, 8))
         self._fallback = function.append_basic_block()
         with builder.goto_block(self._fallback):
@@ -127,47 +44,28 @@ class _Stub:
             builder.ret(self.call("PyObject_Vectorcall", *passed).value)
         self.require(keywords == 0)
 
-    def _scratch(self, size: int) -> _Number:
-        return _Number(self.builder, self.builder.alloca(_WORD, size // 8)).to("ptrtoint", _WORD)
+    def _scratch(self, size: int) -> Number:
+        return Number(self.builder, self.builder.alloca(WORD, size // 8)).to("ptrtoint", WORD)
 
-    def call(self, name: str, *arguments: Any, result: ir.Type = _WORD) -> _Number:
-        signature = ir.FunctionType(result, [_WORD] * len(arguments))
+    def call(self, name: str, *arguments: Any, result: ir.Type = WORD) -> Number:
+        signature = ir.FunctionType(result, [WORD] * len(arguments))
         target = getattr(self.links, name).to("inttoptr", signature.as_pointer()).value
-        return _Number(
+        return Number(
             self.builder, self.builder.call(target, list(map(self.count.like, arguments)))
         )
 
-    def require(self, condition: _Number) -> None:
+    def gather(self, plan: Number, to: Number) -> None:
+        self.builder.call(self.builder.module.get_global("gather"), [plan.value, to.value])
+
+    def require(self, condition: Number) -> None:
         passed = self.builder.append_basic_block()
         self.builder.cbranch(condition.value, passed, self._fallback).set_weights([99, 1])
         self.builder.position_at_end(passed)
 
-    def when(self, condition: _Number) -> Any:
-        return self.builder.if_then(condition.value)
-
-    def either(self, condition: _Number) -> Any:
-        return self.builder.if_else(condition.value)
-
-    @contextlib.contextmanager
-    def repeat(self, count: _Number) -> Iterator[_Number]:
-        builder = self.builder
-        before = builder.block
-        test, body, after = (builder.append_basic_block() for _ in range(3))
-        builder.branch(test)
-        builder.position_at_end(test)
-        index = _Number(builder, builder.phi(_WORD))
-        index.value.add_incoming(_WORD(0), before)
-        builder.cbranch((index < count).value, body, after)
-        builder.position_at_end(body)
-        yield index
-        index.value.add_incoming((index + 1).value, builder.block)
-        builder.branch(test)
-        builder.position_at_end(after)
-
-    def registers(self) -> _Fields:
+    def registers(self) -> Fields:
         """Ask after reading the arguments, which can run Python and so let other threads in."""
         self.require(self.links.registers != 0)
-        registers = _Fields(Registers, self.links.registers)
+        registers = Fields(Registers, self.links.registers)
         thread = self.call("PyThreadState_GetID", self.call("PyThreadState_Get"))
         self.require(registers.thread == thread)
         return registers
@@ -176,7 +74,7 @@ class _Stub:
         self.call("Py_IncRef", self.links._Py_NoneStruct)
         self.builder.ret(self.links._Py_NoneStruct.value)
 
-    def read_values(self, items: _Number, count: _Number) -> None:
+    def read_values(self, items: Number, count: Number) -> None:
         """Fill `values` from the arguments at `items`: numbers, or one array of them."""
         spelling = self.spelling
         self.found.store(-1)
@@ -188,7 +86,7 @@ class _Stub:
                 self._read_numbers(items, count)
         self.require(self.found.load() - spelling.least <= spelling.most - spelling.least)
 
-    def _read_array(self, array: _Number) -> None:
+    def _read_array(self, array: Number) -> None:
         kind, links = (array + _TYPE).load(), self.links
         with self.either((kind == links.PyTuple_Type) | (kind == links.PyList_Type)) as branches:
             with branches[0]:
@@ -199,7 +97,7 @@ class _Stub:
             with branches[1]:
                 self._read_buffer(array)
 
-    def _read_numbers(self, items: _Number, count: _Number) -> None:
+    def _read_numbers(self, items: Number, count: Number) -> None:
         spelling = self.spelling
         with self.when(count <= spelling.most):
             self.found.store(count)
@@ -212,7 +110,7 @@ class _Stub:
                     with other, self.when(self.found.load() == count):
                         self._convert(item, value)
 
-    def _convert(self, item: _Number, value: _Number) -> None:
+    def _convert(self, item: Number, value: Number) -> None:
         spelling = self.spelling
         with self.either(spelling.mask == 0) as (real, whole):
             with real:
@@ -220,51 +118,51 @@ class _Stub:
                 with self.either(is_int) as branches:  # the second would make a float of an int
                     for branch, name in zip(branches, _TO_DOUBLE, strict=True):
                         with branch:
-                            value.store(self.call(name, item, result=_DOUBLE), _DOUBLE)
+                            value.store(self.call(name, item, result=DOUBLE), DOUBLE)
             with whole:
                 wrapped = (self.call("PyLong_AsLongLong", item) + spelling.bias) & spelling.mask
-                number = (wrapped - spelling.bias).to("sitofp", _DOUBLE)
-                value.store((number * spelling.scale + spelling.offset) / spelling.divisor, _DOUBLE)
+                number = (wrapped - spelling.bias).to("sitofp", DOUBLE)
+                value.store((number * spelling.scale + spelling.offset) / spelling.divisor, DOUBLE)
         with self.when(self.call("PyErr_Occurred") != 0):
             self.found.store(-1)
 
-    def _read_buffer(self, array: _Number) -> None:
+    def _read_buffer(self, array: Number) -> None:
         view = self.view
         self.require(self.spelling.mask == 0)
-        failed = self.call("PyObject_GetBuffer", array, view, _CONTIGUOUS_WITH_FORMAT, result=_INT)
+        failed = self.call("PyObject_GetBuffer", array, view, _CONTIGUOUS_WITH_FORMAT, result=INT)
         self.require(failed == 0)
-        letters = (view + _VIEW_FORMAT).load().load(_SHORT)  # one, and the end of the string
-        for letter, kind, size in (("f", _FLOAT, 4), ("d", _DOUBLE, 8)):
+        letters = (view + _VIEW_FORMAT).load().load(SHORT)  # one, and the end of the string
+        for letter, kind, size in (("f", FLOAT, 4), ("d", DOUBLE, 8)):
             count = (view + _VIEW_LENGTH).load() / size
             with self.when((letters == ord(letter)) & (count <= self.spelling.most)):
                 self.found.store(count)
                 with self.repeat(count) as index:
-                    value = (view.load() + index * size).load(kind).to("fpext", _DOUBLE)
-                    (self.values + index * 8).store(value, _DOUBLE)
+                    value = (view.load() + index * size).load(kind).to("fpext", DOUBLE)
+                    (self.values + index * 8).store(value, DOUBLE)
         self.call("PyBuffer_Release", view)
 
-    def numbers(self, count: int) -> list[_Number]:
-        return [(self.values + n * 8).load(_DOUBLE) for n in range(count)]
+    def numbers(self, count: int) -> list[Number]:
+        return [(self.values + n * 8).load(DOUBLE) for n in range(count)]
 
 
-def _load_floats(address: _Number, count: int) -> list[_Number]:
-    return [(address + 4 * n).load(_FLOAT).to("fpext", _DOUBLE) for n in range(count)]
+def _load_floats(address: Number, count: int) -> list[Number]:
+    return [(address + 4 * n).load(FLOAT).to("fpext", DOUBLE) for n in range(count)]
 
 
-def _store_floats(address: _Number, values: Sequence[Any]) -> None:
+def _store_floats(address: Number, values: Sequence[Any]) -> None:
     for n, value in enumerate(values):
-        narrow = value.to("fptrunc", _FLOAT) if isinstance(value, _Number) else value
-        (address + 4 * n).store(narrow, _FLOAT)
+        narrow = value.to("fptrunc", FLOAT) if isinstance(value, Number) else value
+        (address + 4 * n).store(narrow, FLOAT)
 
 
-def _copy_rows(to: _Number, source: _Number, count: int = 1) -> None:
+def _copy_rows(to: Number, source: Number, count: int = 1) -> None:
     for offset in range(0, count * _ROW_BYTES, _ROW_BYTES):
         (to + offset).store((source + offset).load(_ROW), _ROW)
 
 
 def _attribute(stub: _Stub) -> None:
     spelling = stub.spelling
-    skipped = (spelling.rows != 0).to("zext", _WORD)
+    skipped = (spelling.rows != 0).to("zext", WORD)
     stub.require(skipped < stub.count)
     stub.found.store(spelling.row)
     with stub.when(skipped != 0):
@@ -273,19 +171,43 @@ def _attribute(stub: _Stub) -> None:
         stub.found.store(spelling.row + index)
     row = stub.found.load()
     for n, default in enumerate((0.0, 0.0, 0.0, 1.0)):
-        (stub.values + n * 8).store(default, _DOUBLE)
+        (stub.values + n * 8).store(default, DOUBLE)
     stub.read_values(stub.arguments + skipped * 8, stub.count - skipped)
     registers = stub.registers()
-    stub.require((registers.settable >> row) & 1 != 0)
+    is_idle = (registers.templates != 0) & (registers.blocks | registers.inside == 0)
+    stub.require(((registers.settable >> row) & 1 != 0) | is_idle)
     rows, used, width = registers.rows, registers.used, registers.width
     stub.require((row != 0) | ((registers.inside != 0) & (used < registers.capacity)))
     _store_floats(rows + row * _ROW_BYTES, stub.numbers(4))
     with stub.when(row == 0):
         vertex = registers.vertices + used * width * _ROW_BYTES
         with stub.repeat(width) as column:
-            source = (registers.address_of("layout") + column * 8).load()
+            source = registers.element("layout", column)
             _copy_rows(vertex + column * _ROW_BYTES, rows + source * _ROW_BYTES)
         registers.used = used + 1
+    stub.finish()
+
+
+def _material(stub: _Stub) -> None:
+    spelling = stub.spelling
+    stub.require(stub.count == 3)
+    masks = []
+    for key in stub.arguments.load(), (stub.arguments + 8).load():
+        mask = stub.call("PyDict_GetItemWithError", spelling.choices, key)
+        stub.require(mask != 0)
+        masks.append(stub.call("PyLong_AsLongLong", mask))
+    chosen = masks[0] & masks[1]
+    stub.require(chosen != 0)
+    stub.read_values(stub.arguments + 16, stub.count - 2)
+    (value,) = stub.numbers(1)
+    stub.require((spelling.largest == 0.0) | ((value >= 0.0) & (value <= spelling.largest)))
+    registers = stub.registers()
+    stub.require((registers.templates != 0) & (registers.inside == 0))
+    _queue_run(stub, registers)
+    with stub.repeat(spelling.rows) as n, stub.when((chosen >> n) & 1 != 0):
+        row = registers.rows + (spelling.row + n) * _ROW_BYTES
+        with stub.repeat(spelling.most) as component:
+            _store_floats(row + component * 4, [(stub.values + component * 8).load(DOUBLE)])
     stub.finish()
 
 
@@ -293,7 +215,12 @@ def _begin(stub: _Stub) -> None:
     stub.require(stub.count == 1)
     mode = stub.call("PyLong_AsLongLong", stub.arguments.load())
     registers = stub.registers()
-    stub.require((mode == registers.mode) & (mode != stubs.NO_MODE) & (registers.inside == 0))
+    stub.require((mode < stubs.MODES) & (registers.inside == 0))
+    with stub.when(mode != registers.mode):
+        stub.require(registers.templates != 0)
+        stub.require((registers.run_templates + mode * 8).load() != 0)
+        _queue_run(stub, registers)
+        registers.mode = mode
     stub.require(registers.blocks < registers.most_blocks)
     registers.inside = 1
     stub.finish()
@@ -302,30 +229,105 @@ def _begin(stub: _Stub) -> None:
 def _end(stub: _Stub) -> None:
     registers = stub.registers()
     stub.require((stub.count == 0) & (registers.inside == 1))
-    used = registers.used - (registers.used - registers.first) % registers.group
-    (registers.ends + registers.blocks * 8).store(used)
-    registers.used, registers.blocks, registers.inside = used, registers.blocks + 1, 0
+    group = registers.element("groups", registers.mode)
+    with stub.when(group != 0):
+        registers.used = registers.used - (registers.used - registers.first) % group
+    (registers.ends + registers.blocks * 8).store(registers.used)
+    registers.blocks, registers.inside = registers.blocks + 1, 0
     stub.finish()
 
 
-def _snapshot(stub: _Stub) -> None:
-    """Not a GL call. It takes bytes: the address of the rows, then 16 bits for each one wanted."""
-    plan = stub.arguments.load()
+def _emit(stub: _Stub) -> None:
+    """Not a GL call."""
+    _queue_run(stub, stub.registers())
+    stub.finish()
+
+
+def _geometry(stub: _Stub) -> None:
+    stub.require(stub.count == 1)
+    templates = stub.registers().templates
+    stub.require(templates != 0)
+    template = stub.call("PyDict_GetItemWithError", templates, stub.arguments.load())
+    registers = stub.registers()
+    stub.require((template != 0) & (registers.inside == 0))
+    _queue_run(stub, registers)
+    _queue_record(stub, registers, template, _queue_constants(stub, registers, template, 1))
+    stub.finish()
+
+
+def _queue_run(stub: _Stub, registers: Fields) -> None:
+    """Queue the complete blocks, if there are any, before the state that they need changes."""
+    with stub.when(registers.blocks != 0):
+        template = (registers.run_templates + registers.mode * 8).load()
+        is_joined = registers.element("groups", registers.mode) != 0
+        stub.require((template != 0) & (is_joined | (registers.blocks <= stubs.FEW_BLOCKS)))
+        skipped = (registers.blocks - 1) * is_joined.to("zext", WORD)
+        constants = _queue_constants(stub, registers, template, stubs.FEW_BLOCKS)
+        with stub.repeat(registers.blocks - skipped) as n:
+            first, end = registers.first, (registers.ends + (skipped + n) * 8).load()
+            record = _queue_record(stub, registers, template, constants)
+            (record + registers.first_at).store(first.to("trunc", INT), INT)
+            (record + registers.count_at).store((end - first).to("trunc", INT), INT)
+            registers.first = end
+        registers.blocks = 0
+
+
+def _queue_constants(stub: _Stub, registers: Fields, template: Number, records: int) -> Number:
+    """Make sure of room for `records` too. Returns where the constants start."""
+    recorded, plan = ((template + _TUPLE_ITEMS + 8 * n).load() for n in range(2))
+    start, user_bytes = registers.constant_end, (recorded + _SIZE).load() - registers.record_bytes
+    end = start + user_bytes + _gathered_bytes(plan)
+    records_end = registers.record_end + records * registers.record_bytes
+    stub.require((end <= registers.queue_bytes) & (records_end <= registers.queue_bytes))
+    place = registers.constants + start
+    _copy_words(stub, place, recorded + _BYTES_DATA + registers.record_bytes, user_bytes)
+    stub.gather(plan, place + user_bytes)
+    registers.constant_end = end
+    return start
+
+
+def _queue_record(stub: _Stub, registers: Fields, template: Number, constants: Number) -> Number:
+    record, size = registers.records + registers.record_end, registers.record_bytes
+    _copy_words(stub, record, (template + _TUPLE_ITEMS).load() + _BYTES_DATA, size)
+    (record + registers.constants_at).store(constants)
+    registers.record_end = registers.record_end + size
+    return record
+
+
+def _copy_words(code: Code, to: Number, source: Number, size: Number) -> None:
+    with code.repeat(size / 8) as n:
+        (to + n * 8).store((source + n * 8).load())
+
+
+def _gathered_bytes(plan: Number) -> Number:
+    """A plan is bytes: the address of the rows, then 16 bits for each one that is wanted."""
+    return ((plan + _SIZE).load() - 8) / 2 * _ROW_BYTES
+
+
+def _gather(code: Code) -> None:
+    """Bring the derived matrices up to date, and copy the rows that a plan lists."""
+    plan, to = code.parameters
     rows = (plan + _BYTES_DATA).load()
     modelview = _load_floats(rows + stubs.MODELVIEW * _ROW_BYTES, 16)
     product = matrices.multiply(_load_floats(rows + stubs.PROJECTION * _ROW_BYTES, 16), modelview)
     _store_floats(rows + stubs.MODELVIEW_PROJECTION * _ROW_BYTES, product)
     _store_floats(rows + stubs.NORMAL_MATRIX * _ROW_BYTES, matrices.normal_matrix(modelview))
-    count = ((plan + _SIZE).load() - 8) / 2
-    result = stub.call("PyBytes_FromStringAndSize", 0, count * _ROW_BYTES)
+    with code.repeat(_gathered_bytes(plan) / _ROW_BYTES) as n:
+        row = (plan + _BYTES_DATA + 8 + n * 2).load(SHORT).to("zext", WORD)
+        _copy_rows(to + n * _ROW_BYTES, rows + row * _ROW_BYTES)
+    code.builder.ret(to.value)
+
+
+def _snapshot(stub: _Stub) -> None:
+    """Not a GL call: it takes a plan, and returns the rows as bytes."""
+    plan = stub.arguments.load()
+    result = stub.call("PyBytes_FromStringAndSize", 0, _gathered_bytes(plan))
     stub.require(result != 0)
-    with stub.repeat(count) as n:
-        row = (plan + _BYTES_DATA + 8 + n * 2).load(_SHORT).to("zext", _WORD)
-        _copy_rows(result + _BYTES_DATA + n * _ROW_BYTES, rows + row * _ROW_BYTES)
+    stub.gather(plan, result + _BYTES_DATA)
     stub.builder.ret(result.value)
 
 
-def _current_matrix(stub: _Stub) -> tuple[_Fields, _Number]:
+def _current_matrix(stub: _Stub) -> tuple[Fields, Number]:
     stub.read_values(stub.arguments, stub.count)
     registers = stub.registers()
     stub.require((registers.matrix != 0) & (registers.inside == 0))
@@ -345,17 +347,17 @@ def _pop(stub: _Stub) -> None:
     registers, matrix = _current_matrix(stub)
     depth = registers.depth.load()
     stub.require(depth != 0)
+    _queue_run(stub, registers)
     _copy_rows(matrix, registers.stack + (depth - 1) * _MATRIX_BYTES, 4)
     registers.depth.store(depth - 1)
-    registers.mode = stubs.NO_MODE
     stub.finish()
 
 
 def _change(operation: Callable[..., Sequence[Any]], count: int) -> Callable[[_Stub], None]:
     def emit(stub: _Stub) -> None:
         registers, matrix = _current_matrix(stub)
+        _queue_run(stub, registers)
         _store_floats(matrix, operation(_load_floats(matrix, 16), *stub.numbers(count)))
-        registers.mode = stubs.NO_MODE
         stub.finish()
 
     return emit
@@ -364,6 +366,9 @@ def _change(operation: Callable[..., Sequence[Any]], count: int) -> Callable[[_S
 def module() -> ir.Module:
     emitters = {
         "attribute": _attribute,
+        "material": _material,
+        "emit": _emit,
+        "geometry": _geometry,
         "begin": _begin,
         "end": _end,
         "snapshot": _snapshot,
@@ -372,6 +377,9 @@ def module() -> ir.Module:
         **{kind: _change(*change) for kind, change in stubs.MATRIX_CHANGES.items()},
     }
     result = ir.Module()
+    gather = Code(result, "gather", 2)
+    gather.builder.function.attributes.add("noinline")
+    _gather(gather)
     for kind in stubs.KINDS:
         emitters[kind](_Stub(result, kind))
     return result

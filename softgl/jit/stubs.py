@@ -22,6 +22,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 VERTEX_ROWS = 42
 MODELVIEW, PROJECTION, MODELVIEW_PROJECTION, NORMAL_MATRIX, FIRST_FREE_ROW = 42, 46, 50, 54, 57
 STACK_DEPTH = 32
+MODES = 14  # of glBegin
+# Up to this many strips are quicker to draw one by one than to list for a single draw.
+FEW_BLOCKS = 24
 NO_MODE = -2  # not -1, which is what a failed conversion to an integer gives
 
 # What each call makes of the current matrix, and how many numbers it takes.
@@ -33,10 +36,13 @@ MATRIX_CHANGES: dict[str, tuple[Callable[..., matrices.Matrix], int]] = {
     "rotate": (matrices.rotated, 4),
     "scale": (matrices.scaled, 3),
 }
-KINDS = ("attribute", "begin", "end", "snapshot", "push", "pop", *MATRIX_CHANGES)
+KINDS = (
+    *("attribute", "material", "begin", "end", "emit", "geometry", "snapshot", "push", "pop"),
+    *MATRIX_CHANGES,
+)
 PYTHON_SYMBOLS = (
     *("PyFloat_Type", "PyTuple_Type", "PyList_Type", "PyLong_Type", "_Py_NoneStruct"),
-    *("Py_IncRef", "Py_DecRef", "PyLong_AsDouble"),
+    *("Py_IncRef", "Py_DecRef", "PyLong_AsDouble", "PyDict_GetItemWithError"),
     *("PyFloat_AsDouble", "PyLong_AsLongLong", "PySequence_Tuple", "PyBytes_FromStringAndSize"),
     *("PyObject_GetBuffer", "PyBuffer_Release", "PyErr_Occurred", "PyErr_Clear"),
     *("PyObject_Vectorcall", "PyThreadState_Get", "PyThreadState_GetID"),
@@ -52,10 +58,10 @@ class Registers(ctypes.Structure):
     _fields_ = (
         ("thread", c_int64),
         ("rows", c_int64),  # address
-        ("settable", c_int64),  # bit n: row n may change without Python's hearing of it
+        ("settable", c_int64),  # bit n: row n is part of each vertex
         ("inside", c_int64),  # 1 between glBegin and glEnd; 2 if Python must see the glEnd
         ("mode", c_int64),  # a glBegin of this mode continues the run
-        ("group", c_int64),  # glEnd trims the run to a multiple of this many vertices
+        ("groups", c_int64 * MODES),  # vertices a primitive; 0 where primitives share vertices
         ("vertices", c_int64),  # address
         ("first", c_int64),  # the run's first vertex
         ("used", c_int64),
@@ -68,6 +74,19 @@ class Registers(ctypes.Structure):
         ("matrix", c_int64),  # the current matrix's first row, or 0 if only Python may change it
         ("stack", c_int64),  # address of the matrices pushed under it
         ("depth", c_int64),  # address of an int64 that counts them
+        # A template is a tuple: the bytes of a draw's record and its user uniforms, and the plan
+        # of its snapshot. With one, a stub can queue the same draw with other matrices and colours.
+        ("run_templates", c_int64),  # address of one for each mode, or nulls
+        ("templates", c_int64),  # a dict of them by geometry; both are null in a list
+        ("records", c_int64),  # address of the queue
+        ("record_end", c_int64),  # how many bytes of it are in use
+        ("constants", c_int64),  # address of the queued draws' constants
+        ("constant_end", c_int64),
+        ("queue_bytes", c_int64),  # the size of each of those two
+        ("record_bytes", c_int64),
+        ("constants_at", c_int64),  # where in a record these are: an int64, and two int32s
+        ("first_at", c_int64),
+        ("count_at", c_int64),
     )
 
 
@@ -89,6 +108,8 @@ class Spelling(ctypes.Structure):
         ("scale", c_double),
         ("offset", c_double),
         ("divisor", c_double),
+        ("choices", c_int64),  # for a material: a dict with a mask of rows for each face and name
+        ("largest", c_double),  # if not 0, its value must be from 0 to this
     )
 
 

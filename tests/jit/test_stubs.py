@@ -59,21 +59,25 @@ def test_machine_code_and_python_give_the_same_bits(calls):
 def test_the_usual_calls_run_no_python(ctx):
     corner, listed = np.zeros(3), [0, 0.5, 1]
 
-    def block():
-        gl.glPushMatrix()
-        gl.glBegin(gl.GL_TRIANGLES)
-        gl.glColor3ub(1, 2, 3)
-        gl.glVertex3f(0, 0.5, 1)
-        gl.glVertex3fv(corner)
-        gl.glVertex(listed)
-        gl.glEnd()
+    geometry = gl.GLGeometrySOFTGL(gl.GL_POINTS, [listed])
 
-    def moves():
+    def one_object():
+        gl.glPushMatrix()
         gl.glRotatef(10, 0, 0, 1)
+        gl.glMaterialfv(gl.GL_FRONT, gl.GL_DIFFUSE, (1, 0, 0, 1))
+        gl.glDrawGeometrySOFTGL(geometry)
+        for mode in gl.GL_TRIANGLES, gl.GL_LINE_LOOP:
+            gl.glBegin(mode)
+            gl.glColor3ub(1, 2, 3)
+            gl.glVertex3f(0, 0.5, 1)
+            gl.glVertex3fv(corner)
+            gl.glVertex(listed)
+            gl.glEnd()
         gl.glPopMatrix()
 
-    assert python_calls(block) > 0
-    assert python_calls(block) == python_calls(moves) == 0
+    counts = [python_calls(one_object) for _ in range(4)]
+    assert counts[0] > 0
+    assert counts[2:] == [0, 0]
 
 
 def test_no_reference_is_leaked_or_lost(ctx):

@@ -42,11 +42,11 @@ def test_too_few_slices_are_refused():
         shapes.sphere(1, 0, 4)
 
 
-@pytest.mark.parametrize("style", ["Solid", "Wire"])
+@pytest.mark.parametrize("style", ["solid", "wire"])
 def test_glut_shapes(style, make_context, golden):
     ctx = make_context(2 * SIZE, 2 * SIZE)
     perspective(gl, 5)
-    if style == "Solid":
+    if style == "solid":
         enable(gl, "LIGHTING", "LIGHT0")
         gl.glLightfv(gl.GL_LIGHT0, gl.GL_POSITION, (-0.4, 0.6, 1, 0))
     gl.glRotatef(-40, -0.6, 1, 0)
@@ -56,8 +56,8 @@ def test_glut_shapes(style, make_context, golden):
         **dict.fromkeys(["Tetrahedron", "Octahedron", "Dodecahedron", "Icosahedron"], ()),
     }
     for (name, given), _ in zip(arguments.items(), cells(gl, 4, 3, 2 * SIZE), strict=False):
-        getattr(shapes, f"glut{style}{name}")(*given)
-    golden.check(ctx, style.lower())
+        getattr(shapes, f"glut{style.title()}{name}")(*given)
+    golden.check(ctx)
 
 
 def test_a_list_keeps_a_mesh_as_it_was(ctx):

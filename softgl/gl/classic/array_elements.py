@@ -15,8 +15,8 @@ from softgl.gl import enums as gl
 from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_pointer
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import export, recording
-from softgl.gl.classic.drawing import draw_geometry
 from softgl.gl.classic.geometry import Geometry, Vertices
+from softgl.gl.classic.immediate import draw_geometry
 from softgl.gl.classic.list_builder import CAPTURES, Command
 from softgl.gl.errors import InvalidOperation, check_enum, check_not_negative
 from softgl.gl.validation import primitive_kind
@@ -76,8 +76,9 @@ def glArrayElement(ctx: Context, i: int) -> None:
     check_not_negative(i=i)
     recorder = ctx.classic.recorder
     if ctx.vertices.restart and i == ctx.vertices.restart_index and recorder.registers.inside:
+        mode = recorder.registers.mode
         recorder.end(ctx)
-        recorder.begin(ctx, recorder.mode)
+        recorder.begin(ctx, mode)
         return
     values = [(row, _element(ctx, slot, index(i))) for row, slot in _enabled(ctx).items()]
     for row, value in reversed(values):

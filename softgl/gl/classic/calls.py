@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -61,13 +62,23 @@ KINDS = {
 
 
 def export(function: F, name: str | None = None, stub: str = "", **spelling: float) -> F:
-    """Make a public GL call of `function`, which stays as it is for the package's own use."""
+    """Make a public GL call of `function`, which stays as it is for the package's own use.
+
+    A name that starts with _ is for display lists only.
+    """
     function.__name__ = name or function.__name__
     call = entry_point(function)
     if stub:
         call = STUBS[function] = stubs.stub(stub, call, **spelling)
-    CALLS[function.__name__] = call
+    if not function.__name__.startswith("_"):
+        CALLS[function.__name__] = call
     return function
+
+
+@cache
+def as_call(function: Implementation) -> Callable[..., Any]:
+    """An implementation as programs call it: with no context, and by its stub if it has one."""
+    return STUBS.get(function) or entry_point(function)
 
 
 def in_blocks(function: F) -> F:

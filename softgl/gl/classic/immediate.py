@@ -9,34 +9,94 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array
 from softgl.gl.classic import drawing
-from softgl.gl.classic.calls import CALLS, IN_BLOCKS, KINDS, export, numbers, recording, spelt
-from softgl.gl.classic.recorder import GROUPS, INSIDE, SEPARATE, WATCHED, Recorder, check_mode
+from softgl.gl.classic.calls import (
+    CALLS,
+    IN_BLOCKS,
+    KINDS,
+    STUBS,
+    as_call,
+    export,
+    in_blocks,
+    numbers,
+    recording,
+    spelt,
+)
+from softgl.gl.classic.geometry import Geometry
+from softgl.gl.classic.queue import Queue
+from softgl.gl.classic.recorder import INSIDE, SEPARATE, WATCHED, Recorder
 from softgl.gl.classic.table import FIRST_MATERIAL, Table
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import InvalidOperation
-from softgl.jit.stubs import NO_MODE
+from softgl.jit.stubs import FEW_BLOCKS, NO_MODE
 from softgl.raster.topology import Topology
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-_EVERY_ROW = -1
-# Up to this many strips are quicker to record one by one than to list for a single draw.
-_FEW_BLOCKS = 24
-
 
 class Immediate(Recorder):
-    """While a run is open, `ctx.intercept` draws it before any call that could affect it."""
+    """A batch lasts from a draw of classic's until a call that may change what a draw binds.
+
+    During one, `ctx.intercept` records what is waiting before any call that could affect it.
+    """
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
-        self.registers.settable = _EVERY_ROW
-        # The stubs change matrices between blocks, so uniforms are taken when a run opens.
-        self._plan: drawing.Plan | None = None
-        self._constants: bytes | bytearray = b""
+        self.queue = Queue(self.registers)
+        self._is_open = False
+
+    def _open(self, ctx: Context) -> None:
+        if ctx.intercept is not None:
+            ctx.classic.settle(ctx)
+        ctx.intercept, self._is_open = partial(self._intercept, ctx), True
+
+    def _intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
+        if function in IN_BLOCKS:
+            return function(ctx, *arguments)
+        registers = self.registers
+        if registers.inside:
+            raise self.unfinished()
+        if function in STUBS:  # it changes only numbers, so the templates stay true
+            if registers.blocks:
+                self.emit(ctx)
+            return function(ctx, *arguments)
+        situation = self.queue.following((function, arguments))
+        if situation is None:
+            self.finish(ctx)
+            return function(ctx, *arguments)
+        if situation is not self.queue.situation:
+            self._switch(ctx, function, arguments)
+        return None
+
+    def _switch(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> None:
+        if self.registers.blocks:
+            _queue_blocks()
+        function(ctx, *arguments)
+        self.registers.mode = NO_MODE
+        # Queueing can empty the queue, and its situations with it.
+        situation = self.queue.following((function, arguments))
+        if situation is None or ctx.dirty & dirty.TARGETS:
+            self.finish(ctx)
+        else:
+            self.queue.enter(situation)
+
+    def unfinished(self) -> InvalidOperation:
+        return InvalidOperation(
+            f"glBegin(GL_{Topology(self.registers.mode).name}) has had no glEnd; until it does, "
+            "only calls that give vertices, their attributes or materials are allowed"
+        )
+
+    def finish(self, ctx: Context) -> None:
+        """Record what is waiting, and end the batch. Not for use inside a block."""
+        if self._is_open:
+            if self.registers.blocks:
+                self.emit(ctx)
+            self.queue.close(ctx.commands)
+            self.registers.mode, self._is_open, ctx.intercept = NO_MODE, False, None
 
     def begin(self, ctx: Context, mode: int) -> None:
         registers = self.registers
@@ -45,23 +105,14 @@ class Immediate(Recorder):
         if mode == registers.mode and registers.blocks < registers.most_blocks:
             registers.inside = INSIDE
             return
-        if mode not in GROUPS:
-            check_mode(mode)
         if registers.blocks:
             self.emit(ctx)
-        elif ctx.intercept is not None:
-            ctx.classic.settle(ctx)
+        elif not self._is_open:
+            self._open(ctx)
         if self.vertices.materials:
             self.move_to(tuple(row for row in self.vertices.layout if row < FIRST_MATERIAL), 0)
-        registers.mode = NO_MODE  # in case the next line refuses
-        plan = self._plan = drawing.prepare(ctx, mode)
-        self._constants = plan.constants()
-        self.mode, registers.group = mode, GROUPS[mode]
-        registers.settable, registers.inside = self.mask, INSIDE
-        if plan.merges:
-            registers.mode = mode
-        if ctx.intercept is None:
-            ctx.intercept = partial(self._intercept, ctx)
+        registers.inside = INSIDE if drawing.prepare(ctx, mode).merges else WATCHED
+        registers.mode = mode
 
     def end(self, ctx: Context) -> None:
         inside = self.registers.inside
@@ -71,47 +122,42 @@ class Immediate(Recorder):
         if inside == WATCHED:
             self.finish(ctx)
 
-    def _intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
-        if function not in IN_BLOCKS:
-            if self.registers.inside:
-                raise self.unfinished()
-            self.finish(ctx)
-        return function(ctx, *arguments)
+    def emit(self, ctx: Context) -> None:
+        registers, vertices = self.registers, self.vertices
+        mode, first, blocks = registers.mode, registers.first, registers.blocks
+        runs, ends = None, self.ends[blocks - 1 : blocks]
+        if blocks > 1 and mode not in SEPARATE:
+            if blocks > FEW_BLOCKS:
+                runs = self.block_runs()
+            else:
+                ends = self.ends[:blocks]
+        registers.first, registers.blocks = ends[-1], 0
+        for end in ends:
+            self.queue.draw(
+                ctx, None if runs else mode, vertices, mode, first, end - first, None, runs
+            )
+            first = end
 
-    def unfinished(self) -> InvalidOperation:
-        return InvalidOperation(
-            f"glBegin(GL_{Topology(self.mode).name}) has had no glEnd; until it does, only calls "
-            "that give vertices, their attributes or materials are allowed"
+    def draw(self, ctx: Context, geometry: Geometry) -> None:
+        if not self._is_open:
+            self._open(ctx)
+        self.queue.draw(
+            ctx,
+            geometry,
+            geometry.vertices,
+            geometry.mode,
+            0,
+            geometry.count,
+            geometry.indices,
+            geometry.runs,
         )
 
-    def finish(self, ctx: Context) -> None:
-        """Draw the run, if one is open, and close it. Not for use inside a block."""
-        if self._plan is not None:
-            registers = self.registers
-            if registers.blocks:
-                self.emit(ctx)
-            registers.mode, registers.settable = NO_MODE, _EVERY_ROW
-            ctx.intercept = self._plan = None
-
-    def emit(self, ctx: Context) -> None:
-        registers, vertices, plan, mode = self.registers, self.vertices, self._plan, self.mode
-        assert plan is not None
-        first, blocks = registers.first, registers.blocks
-        runs = self.block_runs() if blocks > _FEW_BLOCKS and mode not in SEPARATE else None
-        end = registers.first = self.ends[blocks - 1]
-        registers.blocks = 0
-        if vertices.materials:
-            drawing.draw_with_materials(ctx, vertices, mode, first, end - first, None, None)
-        elif blocks == 1 or runs or mode in SEPARATE:
-            plan.draw(ctx, vertices, mode, self._constants, first, end - first, None, runs)
-        else:
-            for end in self.ends[:blocks]:
-                plan.draw(ctx, vertices, mode, self._constants, first, end - first, None, None)
-                first = end
-
     def move_on(self, ctx: Context, layout: tuple[int, ...], extra: int) -> None:
-        ctx.commands.retain(self.vertices.storage.size)
         super().move_on(ctx, layout, extra)
+        self.queue.close(ctx.commands)
+
+    def is_idle(self) -> bool:
+        return not (self.registers.blocks or self.registers.inside)
 
     def accepts_vertex(self, ctx: Context) -> bool:
         return False
@@ -119,23 +165,20 @@ class Immediate(Recorder):
     def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:
         registers = self.registers
         if registers.inside == INSIDE and self._is_between_primitives():
-            self.end(ctx)
+            self.close_block()
             self.set_material(ctx, rows, values)
-            self.begin(ctx, self.mode)
-        elif registers.inside:
+            registers.inside = INSIDE
+            return
+        if registers.inside:
             # Such a block needs a shader of its own, so it is drawn alone, as soon as it ends.
             registers.inside = WATCHED
-            for row in rows:
-                self.set(ctx, row, values)
-        else:
-            if ctx.intercept is not None:
-                ctx.classic.settle(ctx)
-            for row in rows:
-                self.table.set(row, values)
+        elif registers.blocks:
+            self.emit(ctx)
+        super().set_material(ctx, rows, values)
 
     def _is_between_primitives(self) -> bool:
-        count = len(self.open_block())
-        return count % SEPARATE[self.mode] == 0 if self.mode in SEPARATE else count == 0
+        count, group = len(self.open_block()), SEPARATE.get(self.registers.mode)
+        return count % group == 0 if group else count == 0
 
     def extend(self, ctx: Context, layout: tuple[int, ...], data: NDArray[Any]) -> None:
         """Add vertices that a display list holds. What they lack takes its current value."""
@@ -143,7 +186,7 @@ class Immediate(Recorder):
         if not registers.inside:
             return
         for row in layout:
-            if not self.mask >> row & 1:
+            if not registers.settable >> row & 1:
                 self.widen(ctx, row)
         if self.vertices.materials:
             registers.inside = WATCHED
@@ -164,6 +207,20 @@ def end(ctx: Context) -> None:
     ctx.classic.recorder.end(ctx)
 
 
+def draw_geometry(ctx: Context, geometry: Geometry) -> None:
+    """Draw a GLGeometrySOFTGL, as if with glBegin and glEnd. Display lists can hold this call."""
+    classic = ctx.classic
+    classic.arm()
+    classic.immediate.draw(ctx, geometry)
+
+
+@in_blocks
+def _emit(ctx: Context) -> None:
+    ctx.classic.immediate.emit(ctx)
+
+
+_queue_blocks = as_call(export(_emit, stub="emit"))
+export(draw_geometry, "glDrawGeometrySOFTGL", "geometry")
 export(begin, "glBegin", "begin")
 export(end, "glEnd", "end")
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from softgl.gl import dirty
@@ -142,7 +143,7 @@ def _light_field(light: int, pname: int) -> tuple[int, str, int]:
 
 
 @spelt("glLight", "f i fv iv")
-def light_setter(suffix: str) -> Implementation:
+def _light_setter(suffix: str) -> Implementation:
     def call(ctx: Context, light: int, pname: int, params: Array) -> None:
         n, field, count = _light_field(light, pname)
         values = parameter(suffix, pname, params, count, pname in _COLORS)
@@ -194,8 +195,7 @@ def _light_getter(suffix: str) -> Implementation:
     return call
 
 
-@spelt("glMaterial", "f i fv iv")
-def material_setter(suffix: str) -> Implementation:
+def _material_setter(suffix: str) -> Implementation:
     @recording
     def call(ctx: Context, face: int, pname: int, params: Array) -> None:
         rows = _MATERIAL_ROWS.get((face, pname))
@@ -207,6 +207,7 @@ def material_setter(suffix: str) -> Implementation:
             check_range(pname, values[0], 0, _MOST_EXPONENT)
         else:
             values = parameter(suffix, pname, params, 4, color=True)
+        ctx.classic.arm()
         ctx.classic.recorder.set_material(ctx, rows, values)
 
     return call
@@ -227,9 +228,32 @@ def _material_getter(suffix: str) -> Implementation:
     return call
 
 
+def _row_masks(pnames: Collection[int]) -> dict[int, int]:
+    """For the stub: the rows that a call sets are those that its face and its name share."""
+    masks: dict[int, int] = defaultdict(int)
+    for (face, pname), rows in _MATERIAL_ROWS.items():
+        for key in (face, pname) if pname in pnames else ():
+            masks[key] |= sum(1 << row - table.FIRST_MATERIAL for row in rows)
+    return dict(masks)
+
+
+_COLOR_MASKS, _SHININESS_MASKS = _row_masks(_MATERIAL_COLORS), _row_masks([gl.GL_SHININESS])
+_ALL_ROWS = {"row": table.FIRST_MATERIAL, "rows": 2 * len(MATERIAL)}
+_A_COLOR = {"choices": id(_COLOR_MASKS), "least": 4, "most": 4, "takes_array": 1}
+_A_SHININESS = {
+    "choices": id(_SHININESS_MASKS),
+    "least": 1,
+    "most": 1,
+    "takes_numbers": 1,
+    "largest": _MOST_EXPONENT,
+}
+export(_material_setter("f"), "glMaterialf", "material", **_ALL_ROWS, **_A_SHININESS)
+export(_material_setter("fv"), "glMaterialfv", "material", **_ALL_ROWS, **_A_COLOR)
+export(_material_setter("i"), "glMateriali")
+export(_material_setter("iv"), "glMaterialiv")
 # PyOpenGL's own spellings, which take a number or an array.
-export(light_setter("fv"), "glLight")
-export(material_setter("fv"), "glMaterial")
+export(_material_setter("fv"), "glMaterial", "material", **_ALL_ROWS, **_A_COLOR)
+export(_light_setter("fv"), "glLight")
 
 _MODEL_FLAGS = {
     gl.GL_LIGHT_MODEL_LOCAL_VIEWER: "local_viewer",

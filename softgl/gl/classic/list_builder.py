@@ -6,29 +6,28 @@ import copy
 import re
 from array import array
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from softgl.gl import enums as gl
 from softgl.gl.arrays import is_pointer
-from softgl.gl.classic import drawing, immediate, table
-from softgl.gl.classic.calls import RECORDING, STUBS, in_blocks
+from softgl.gl.classic import immediate, table
+from softgl.gl.classic.calls import RECORDING, as_call, in_blocks
 from softgl.gl.classic.geometry import Geometry, Vertices
 from softgl.gl.classic.recorder import (
-    GROUPS,
     INSIDE,
     OUTSIDE,
     SEPARATE,
     WATCHED,
     Recorder,
-    check_mode,
 )
+from softgl.gl.classic.vertex_calls import set_row
 from softgl.gl.entry import Implementation, Intercept
 from softgl.gl.errors import InvalidValue
 from softgl.gl.images.uploads import capture_arguments
-from softgl.jit.stubs import NO_MODE
+from softgl.gl.validation import primitive_kind
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -60,21 +59,12 @@ def _runs_at_once(name: str) -> bool:
 
 
 @in_blocks
-def _call_stub(_ctx: Context, stub: Callable[..., None], *arguments: Any) -> None:
-    stub(*arguments)
-
-
-@in_blocks
-def _set_rows(ctx: Context, rows: tuple[tuple[int, slice, array[float]], ...]) -> None:
-    """The current values, or the material, that part of a list leaves behind."""
-    recorder = ctx.classic.immediate
-    for row, place, values in rows:
-        if ctx.intercept is None:
-            recorder.table.floats[place] = values
-        elif row < table.FIRST_MATERIAL:
-            recorder.set(ctx, row, values)
-        else:
-            recorder.set_material(ctx, (row,), values)
+def _set_bits(ctx: Context, row: int, values: array[float]) -> None:
+    """For what a float would not carry exactly, and for materials."""
+    if row < table.FIRST_MATERIAL:
+        ctx.classic.immediate.set(ctx, row, values)
+    else:
+        ctx.classic.immediate.set_material(ctx, (row,), values)
 
 
 @in_blocks
@@ -102,12 +92,12 @@ class ListBuilder(Recorder):
     def __init__(self, name: int, executes: bool) -> None:
         super().__init__(table.Table())
         self.name, self.executes = name, executes
-        self.commands: list[Command] = []
+        self.calls: list[Callable[[], object]] = []
         self.waiting: Intercept | None = None  # what `ctx.intercept` would be without this list
 
     def intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
         name = function.__name__
-        if function in RECORDING:
+        if function in RECORDING and (self.registers.inside or not name.startswith("glMaterial")):
             return function(ctx, *arguments)
         if _runs_at_once(name) or (name.startswith(_IMAGE_CALLS) and arguments[0] in _PROXIES):
             if name == "glEndList":
@@ -120,8 +110,6 @@ class ListBuilder(Recorder):
         else:
             commands = [(function, tuple(map(copied, arguments)))]
         for function, arguments in commands:
-            if function in STUBS:
-                function, arguments = _call_stub, (STUBS[function], *arguments)
             self.close_segment(ctx)
             self._keep(ctx, function, *arguments)
         return None
@@ -132,7 +120,7 @@ class ListBuilder(Recorder):
         return self._execute(ctx, function, arguments)
 
     def _keep(self, ctx: Context, function: Implementation, *arguments: Any) -> None:
-        self.commands.append((function, arguments))
+        self.calls.append(partial(as_call(function), *arguments))
         if self.executes:
             self._execute(ctx, function, arguments)
 
@@ -156,33 +144,33 @@ class ListBuilder(Recorder):
         rows = self.vertices.layout[1:]
         if rows:
             self.move_to((table.POSITION,), 0)
-            self._keep_rows(ctx, rows)
-
-    def _keep_rows(self, ctx: Context, rows: Sequence[int]) -> None:
-        places = [slice(4 * row, 4 * row + 4) for row in rows]
-        values = [self.table.floats[place] for place in places]
-        self._keep(ctx, _set_rows, tuple(zip(rows, places, values, strict=True)))
+        for row in rows:
+            if table.NORMAL <= row < table.FIRST_MATERIAL:
+                self._keep(ctx, set_row, row, *self.table.get(row))
+            else:
+                self._keep(ctx, _set_bits, row, self.table.floats[4 * row : 4 * row + 4])
 
     def _break_off(self, ctx: Context) -> None:
         """Keep the complete blocks, and what there is of the open one."""
         registers = self.registers
         if registers.blocks:
             self.emit(ctx)
-        registers.mode = NO_MODE
         if registers.inside == INSIDE:
             registers.inside = WATCHED
-            self._keep(ctx, immediate.begin, self.mode)
+            self._keep(ctx, immediate.begin, registers.mode)
         if len(block := self.open_block()):
             registers.first = registers.used = 0
             self._keep(ctx, _add_vertices, self.vertices.layout, block.copy())
 
     def emit(self, ctx: Context) -> None:
         registers = self.registers
-        runs = self.block_runs() if registers.blocks > 1 and self.mode not in SEPARATE else None
+        runs = (
+            self.block_runs() if registers.blocks > 1 and registers.mode not in SEPARATE else None
+        )
         end = self.ends[registers.blocks - 1]
         vertices = Vertices.holding(self.vertices.layout, self.vertices.data[registers.first : end])
         registers.first, registers.blocks = end, 0
-        self._keep(ctx, drawing.draw_geometry, Geometry(vertices, self.mode, runs=runs))
+        self._keep(ctx, immediate.draw_geometry, Geometry(vertices, registers.mode, runs=runs))
 
     def widen(self, ctx: Context, row: int) -> None:
         if len(self.open_block()):
@@ -193,16 +181,15 @@ class ListBuilder(Recorder):
         """The list may be called inside a block."""
         if self.registers.blocks:
             self.emit(ctx)
-        self.registers.mode, self.registers.inside = NO_MODE, WATCHED
+        self.registers.inside = WATCHED
         return True
 
     def begin(self, ctx: Context, mode: int) -> None:
-        check_mode(mode)
+        primitive_kind(mode)
         registers = self.registers
         if registers.inside or mode != registers.mode or registers.blocks == registers.most_blocks:
             self._break_off(ctx)
-        self.mode = registers.mode = int(mode)
-        registers.group, registers.inside = GROUPS[mode], INSIDE
+        registers.mode, registers.inside = mode, INSIDE
 
     def end(self, ctx: Context) -> None:
         if self.registers.inside == INSIDE:
@@ -211,13 +198,3 @@ class ListBuilder(Recorder):
             self._break_off(ctx)
             self.registers.inside = OUTSIDE
             self._keep(ctx, immediate.end)
-
-    def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:
-        if self.registers.inside:
-            for row in rows:
-                self.set(ctx, row, values)
-        else:
-            self.close_segment(ctx)
-            for row in rows:
-                self.table.set(row, values)
-            self._keep_rows(ctx, rows)

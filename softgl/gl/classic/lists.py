@@ -86,7 +86,7 @@ def glEndList(ctx: Context) -> None:
     builder = ctx.classic.builder
     if builder is None:
         raise InvalidOperation("there has been no glNewList")
-    ctx.shared.lists[builder.name] = tuple(builder.commands)
+    ctx.shared.lists[builder.name] = tuple(builder.calls)
     ctx.classic.builder = None
 
 
@@ -98,8 +98,8 @@ def glListBase(ctx: Context, base: int) -> None:
 @export
 @in_blocks
 def glCallList(ctx: Context, name: int) -> None:
-    commands = ctx.shared.lists.get(name)
-    if commands is None:
+    calls = ctx.shared.lists.get(name)
+    if calls is None:
         ctx.warn_once(
             f"glCallList: there is no list {index(name)}, so nothing is drawn", glCallList
         )
@@ -110,15 +110,13 @@ def glCallList(ctx: Context, name: int) -> None:
         return
     state.nesting += 1
     try:
-        for function, arguments in commands:
+        for call in calls:
             try:
-                if ctx.intercept is None:
-                    function(ctx, *arguments)
-                else:
-                    ctx.intercept(function, arguments)
+                call()
             except GLError as error:  # GL goes on with the list
-                call = error.call or function.__name__
-                refusal = refusal or type(error)(f"in list {name}, {call}: {error.description}")
+                refusal = refusal or type(error)(
+                    f"in list {name}, {error.call}: {error.description}"
+                )
     finally:
         state.nesting -= 1
     if refusal:

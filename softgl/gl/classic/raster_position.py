@@ -21,8 +21,9 @@ from softgl.gl.classic.selection import clip_distances, window_depth
 from softgl.gl.classic.table import KeepsRows
 from softgl.gl.classic.texturing import active_unit
 from softgl.gl.classic.vertex_calls import Form, any_count, forms
+from softgl.gl.classic.vertex_shader import shader
 from softgl.gl.images.bindings import texture_table
-from softgl.gl.linkage import Executable
+from softgl.gl.linkage import NOTHING, Executable, Linkage
 from softgl.gl.state import Group, query, variable
 from softgl.lang import link
 from softgl.lang.link.results import Linked, Request, Variant
@@ -73,21 +74,19 @@ def _current(ctx: Context, distance: float) -> NDArray[Any]:
 
 def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Run the vertex stage on one vertex: its fixed outputs, and the associated rows."""
-    linkage = ctx.linkage
-    base = linkage.linked if linkage else None
+    linkage = ctx.linkage or Linkage(Request(()), NOTHING)
+    base = linkage.linked
     stage = variants.user_stages(ctx, base)[0]
     variant = Variant(
         variants.fixed_vertex_stage(ctx, variants.EVERY_UNIT) if stage is None else stage,
-        vertex_epilogue=variants.clipping(ctx, base, stage is None),
+        shader([], []),
+        vertex_epilogue=variants.clipping(ctx, base),
         clamp_vertex_colors=False,
     )
     written = _OUTPUTS if stage != "" else _written(base)
-    request = (linkage.request if linkage else Request(()))._replace(
-        captured=written, separate=False
-    )
+    request = linkage.request._replace(captured=written, separate=False)
     executable = Executable(link.link(request, variant), linkage)
     linked, plan = executable.linked, Plan(ctx, executable)
-    assert linked.vertex is not None
     textures, blocks = device.TextureTable(), device.UniformBlocks()
     if stage == "":
         blocks, textures = (
@@ -97,7 +96,7 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
         ctx.commands.flush()
     source = plan.input(Vertices.holding((table.POSITION,), np.array([[vertex]])))
     (outputs,) = device.shade_vertices(
-        linked.vertex, source, textures, blocks, plan.constants(), [0]
+        executable.vertex, source, textures, blocks, plan.constants(), [0]
     )
     associated = _current(ctx, 0)
     for name, _, _, components in linked.captured:
@@ -106,8 +105,8 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
     return outputs, associated
 
 
-def _written(base: Linked | None) -> tuple[str, ...]:
-    return tuple(name for name in _OUTPUTS if base and name.partition("[")[0] in base.builtins)
+def _written(base: Linked) -> tuple[str, ...]:
+    return tuple(name for name in _OUTPUTS if name.partition("[")[0] in base.builtins)
 
 
 def _needs_shader(ctx: Context) -> bool:

@@ -17,7 +17,6 @@ from softgl.device.commands import Runs
 from softgl.gl import enums as gl
 from softgl.gl.classic.geometry import Vertices
 from softgl.gl.classic.table import POSITION, Table
-from softgl.gl.errors import bad_enum
 from softgl.jit.stubs import NO_MODE, Registers
 from softgl.raster.topology import Topology
 
@@ -33,16 +32,10 @@ SEPARATE = {
     gl.GL_LINES_ADJACENCY: 4,
     gl.GL_TRIANGLES_ADJACENCY: 6,
 }
-GROUPS = {int(mode): SEPARATE.get(mode, 1) for mode in Topology}
 OUTSIDE, INSIDE, WATCHED = range(3)  # Registers.inside
 
 _MOST_BLOCKS = 4096
 _FIRST_CAPACITY, _USUAL_CAPACITY = 256, 32768  # vertices
-
-
-def check_mode(mode: int) -> None:
-    if mode not in GROUPS:
-        raise bad_enum("primitive mode", mode)
 
 
 class Recorder(ABC):
@@ -57,12 +50,11 @@ class Recorder(ABC):
         self.registers = Registers(
             rows=table.address,
             mode=NO_MODE,
-            group=1,
+            groups=tuple(SEPARATE.get(mode, 0) for mode in Topology),
             ends=self.ends.buffer_info()[0],
             most_blocks=_MOST_BLOCKS,
         )
         self.registers.memory = table.floats, self.ends
-        self.mode = NO_MODE  # the run's
         self._capacity = _FIRST_CAPACITY
         self.move_to((POSITION,), 0)
 
@@ -76,19 +68,22 @@ class Recorder(ABC):
     def emit(self, ctx: Context) -> None:
         """Hand on the complete blocks, of which there are some, and start the run afresh."""
 
-    @abstractmethod
-    def set_material(
-        self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]
-    ) -> None: ...
+    def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:
+        for row in rows:
+            self.set(ctx, row, values)
 
     @abstractmethod
     def accepts_vertex(self, ctx: Context) -> bool:
         """Decide what becomes of a vertex outside any block."""
 
+    def is_idle(self) -> bool:
+        """Whether a row can change without becoming part of each vertex."""
+        return False
+
     def set(self, ctx: Context, row: int, values: Sequence[float]) -> None:
         """Set a current value. The position's makes a vertex."""
         registers = self.registers
-        if not registers.settable >> row & 1:
+        if not (registers.settable >> row & 1 or self.is_idle()):
             self.widen(ctx, row)
         self.table.set(row, values)
         if row == POSITION and (registers.inside or self.accepts_vertex(ctx)):
@@ -124,7 +119,7 @@ class Recorder(ABC):
         """Start on empty storage. Recorded draws may still be reading the old."""
         registers = self.registers
         self.vertices = Vertices(layout, capacity)
-        self.mask = registers.settable = sum(1 << row for row in layout)
+        registers.settable = sum(1 << row for row in layout)
         registers.vertex_memory = self.vertices.storage
         registers.vertices, registers.capacity = self.vertices.storage.address, capacity
         registers.first = registers.used = 0
@@ -137,7 +132,7 @@ class Recorder(ABC):
 
     def close_block(self) -> None:
         registers = self.registers
-        registers.used -= (registers.used - registers.first) % registers.group
+        registers.used -= (registers.used - registers.first) % SEPARATE.get(registers.mode, 1)
         self.ends[registers.blocks] = registers.used
         registers.blocks += 1
         registers.inside = OUTSIDE
@@ -147,4 +142,4 @@ class Recorder(ABC):
         registers = self.registers
         ends = np.frombuffer(self.ends, np.int64, registers.blocks) - registers.first
         starts = np.concatenate([[0], ends[:-1]])
-        return Runs(Topology(self.mode), starts, ends - starts)
+        return Runs(Topology(registers.mode), starts, ends - starts)

@@ -67,11 +67,6 @@ def _scene_color(back: int, ctx: Context) -> Sequence[float]:
     return [*(emission[n] + ambient[n] for n in range(3)), diffuse[3]]
 
 
-def _projected_plane(row: int, ctx: Context) -> Sequence[float]:
-    rows = ctx.classic.table
-    return matrices.transform_plane(rows.matrix(table.PROJECTION), rows.get(row))
-
-
 for _name, _row in UNIFORMS.items():
     if "Matrix" in _name and _row != table.NORMAL_MATRIX:
         for _form in _FORMS:
@@ -82,8 +77,6 @@ for _back, _side in enumerate(SIDES):
         for _name in ("ambient", "diffuse", "specular"):
             _derivation = partial(_product, _light[_name], MATERIAL[_name] + _back)
             DERIVED[f"gl_{_side}LightProduct[{_n}].{_name}"] = _derivation
-for _n, _row in enumerate(table.CLIP_PLANE):
-    DERIVED[f"sgl_ClipPlane[{_n}]"] = partial(_projected_plane, _row)
 
 
 def _gather_in_python(plan: bytes, rows: Table) -> bytes:

@@ -76,11 +76,10 @@ def fixed_vertex_stage(ctx: Context, units: tuple[int, ...], sizes_points: bool 
     )
 
 
-def clipping(ctx: Context, base: Linked | None, fixed_function: bool) -> str:
-    planes, written = ctx.clipping.distances, base.builtins if base else frozenset()
-    if not planes or (not fixed_function and "gl_ClipDistance" in written):
+def clipping(ctx: Context, base: Linked | None) -> str:
+    if not ctx.clipping.distances or (base and base.vertex and "gl_ClipDistance" in base.builtins):
         return ""
-    return clip_epilogue(planes, fixed_function or "gl_ClipVertex" in written)
+    return clip_epilogue(ctx.clipping.distances)
 
 
 def _coverage(ctx: Context, kind: int) -> Coverage:
@@ -153,7 +152,7 @@ def choose(ctx: Context, base: Linked | None, kind: int) -> Variant:
         stage = rectangle_stage(units, classic.rectangle is Rectangle.COLORED_POINTS)
         vertex, after_vertex = ("", stage) if vertex == "" else (stage, "")
     else:
-        after_vertex = clipping(ctx, base, fixed_function)
+        after_vertex = clipping(ctx, base)
         if fixed_function:
             vertex = fixed_vertex_stage(ctx, units, classic.sizes_points)
 

@@ -11,6 +11,7 @@ from softgl.gl import enums as gl
 from softgl.gl import limits
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, Kind, export, numbers, recording
+from softgl.gl.entry import Implementation
 from softgl.gl.errors import InvalidEnum, InvalidValue, check_enum, check_index, enum_name
 
 if TYPE_CHECKING:
@@ -88,7 +89,9 @@ def any_count(name: str, least: int, most: int) -> Form:
     return Form(name, least, most, KINDS["d"], True, True)
 
 
-def _export(target: Target, form: Form, convert: Callable[[Any], Any] | None = None) -> None:
+def _export(
+    target: Target, form: Form, convert: Callable[[Any], Any] | None = None
+) -> Implementation:
     """Only calls that need no `convert` get a stub."""
 
     @recording
@@ -99,7 +102,7 @@ def _export(target: Target, form: Form, convert: Callable[[Any], Any] | None = N
         ctx.classic.recorder.set(ctx, row, convert(read) if convert else read)
 
     kind, scales = form.kind, form.normalized and form.kind.mask
-    export(
+    return export(
         call,
         form.name,
         "" if convert else "attribute",
@@ -176,3 +179,4 @@ _export(_VERTEX, any_count("glVertex", 2, 4))
 _export(_COLOR, any_count("glColor", 3, 4))
 _export(_NORMAL, any_count("glNormal", 3, 3))
 _export(_TEXCOORD, any_count("glTexCoord", 1, 4))
+set_row = _export(Target(0, table.FIRST_MATERIAL), any_count("_set_row", 4, 4))

@@ -170,14 +170,12 @@ def _texture_coordinates(texcoords: tuple[tuple[int, tuple[int, ...]], ...]) -> 
     return lines
 
 
-@lru_cache(512)
-def clip_epilogue(planes: int, in_eye_space: bool) -> str:
-    """A shader that writes no gl_ClipVertex has its position clipped, by the projected planes."""
-    vertex, plane = ("gl_ClipVertex", "gl") if in_eye_space else ("gl_Position", "sgl")
+@lru_cache(256)
+def clip_epilogue(planes: int) -> str:
+    """Where the stage writes no gl_ClipVertex, the linker gives gl_Position for it."""
     used = [n for n in range(planes.bit_length()) if planes >> n & 1]
     return shader(
-        [] if in_eye_space else [f"uniform vec4 sgl_ClipPlane[{planes.bit_length()}];"],
-        [f"gl_ClipDistance[{n}] = dot({vertex}, {plane}_ClipPlane[{n}]);" for n in used],
+        [], [f"gl_ClipDistance[{n}] = dot(gl_ClipVertex, gl_ClipPlane[{n}]);" for n in used]
     )
 
 

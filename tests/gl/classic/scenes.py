@@ -74,11 +74,12 @@ def picture(size=8):
 
 def texture(gl, internal="RGBA"):
     target = gl.GL_TEXTURE_2D
-    gl.glBindTexture(target, gl.glGenTextures(1))
+    gl.glBindTexture(target, name := gl.glGenTextures(1))
     format = getattr(gl, f"GL_{internal}")
     gl.glTexImage2D(target, 0, format, 8, 8, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, picture())
     gl.glTexParameteri(target, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
     gl.glEnable(target)
+    return name
 
 
 def use_program(gl, **stages):

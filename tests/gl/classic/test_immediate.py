@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import softgl
 from softgl import gl
+from softgl.device import commands
+from tests.gl.classic.scenes import ball, texture
 from tests.gl.helpers import refused
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -175,6 +177,48 @@ def test_merging_and_listing_never_change_the_picture(calls, data):
             )
             results.append((ctx.pixels().tobytes(), state))
     assert results[1:] == results[:1] * 3
+
+
+def scatter(count, flushing):
+    """Objects of several kinds, with the changes that a tutorial makes between them."""
+    random = np.random.default_rng(count)
+    textures = [texture(gl, internal) for internal in ("RGB", "RGB", "ALPHA")]
+    gl.glNewList(1, gl.GL_COMPILE)
+    ball(gl, 2)
+    gl.glEndList()
+    gl.glEnable(gl.GL_LIGHT0)
+    for n, (x, y, level), (a, b) in zip(
+        range(count), random.random((count, 3)), random.integers(0, 6, (count, 2)), strict=True
+    ):
+        gl.glLoadIdentity()
+        gl.glTranslatef(2 * x - 1, 2 * y - 1, 0)
+        gl.glScalef(0.03, 0.03, 0.03)
+        gl.glColor3f(level, x, y)
+        gl.glMaterialfv(gl.GL_FRONT, gl.GL_EMISSION, (y, level, 0, 1))
+        if n % 1000 < 300:
+            gl.glBindTexture(gl.GL_TEXTURE_2D, textures[a % 3])
+            (gl.glEnable if a < 3 else gl.glDisable)(gl.GL_LIGHTING)
+            gl.glLineWidth(1 + n % 2)
+        if b < 2:
+            gl.glCallList(1)
+        for _ in range(b // 2):
+            gl.glBegin((gl.GL_QUADS, gl.GL_LINE_LOOP, gl.GL_POLYGON)[(n + b) % 3])
+            for s, t in (0, 0), (1, 0), (1, level), (0, 1):
+                gl.glTexCoord2f(s, t)
+                gl.glVertex2f(s, t)
+            gl.glEnd()
+        if flushing:
+            gl.glHint(gl.GL_FOG_HINT, gl.GL_NICEST)
+
+
+def test_queued_draws_give_the_same_picture_as_separate_ones(make_context, monkeypatch):
+    monkeypatch.setattr(commands, "_DRAW_BYTES_BUDGET", 100_000)  # so that passes end in a batch
+    pictures = []
+    for flushing in True, False:
+        ctx = make_context(256, 256)
+        scatter(2500, flushing)
+        pictures.append(ctx.pixels())
+    assert np.array_equal(*pictures)
 
 
 def test_each_context_keeps_its_own_pending_vertices(make_context):

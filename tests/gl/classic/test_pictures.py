@@ -8,4 +8,4 @@ from tests.gl.classic.scenes import SCENES, SIZE
 def test_feature(name, make_context, golden):
     ctx = make_context(SIZE, SIZE)
     SCENES[name](gl)
-    golden.check(ctx, name)
+    golden.check(ctx)
