@@ -99,10 +99,13 @@ def test_a_camera_that_cannot_work_is_explained(ctx):
         glu.gluLookAt(0, 5, 0, 0, 0, 0, 0, 1, 0)
 
 
-@pytest.mark.parametrize("target", [gl.GL_TEXTURE_2D, gl.GL_TEXTURE_CUBE_MAP_NEGATIVE_Y])
-def test_mipmaps_are_built_once(ctx, target):
+@pytest.mark.parametrize(
+    "targets", [[gl.GL_TEXTURE_2D], [gl.GL_TEXTURE_CUBE_MAP_POSITIVE_X + n for n in range(6)]]
+)
+def test_mipmaps_are_built_once(ctx, targets):
     pixels = gl.GL_RGBA, gl.GL_UNSIGNED_BYTE
     stripes = np.tile(np.uint8([[0] * 4, [200] * 4]), (4, 2, 1))
-    assert glu.gluBuild2DMipmaps(target, 4, 4, 4, *pixels, stripes) == 0
-    gl.glTexImage2D(target, 0, 4, 4, 4, 0, *pixels, stripes * 0)
-    assert bytes(gl.glGetTexImage(target, 2, *pixels)) == bytes([100] * 4)
+    for target in targets:
+        assert glu.gluBuild2DMipmaps(target, 4, 4, 4, *pixels, stripes) == 0
+    gl.glTexImage2D(targets[0], 0, 4, 4, 4, 0, *pixels, stripes * 0)
+    assert bytes(gl.glGetTexImage(targets[0], 2, *pixels)) == bytes([100] * 4)

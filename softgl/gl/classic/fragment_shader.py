@@ -185,7 +185,7 @@ def _combine(layer: Layer, sampled: set[int]) -> str:
 
     _, rgb, alpha = layer.environment
     if rgb.function == gl.GL_DOT3_RGBA:
-        alpha = rgb
+        alpha = rgb._replace(scale=alpha.scale)
     return f"color = vec4({result(rgb)}, {result(alpha)}.x);"
 
 
