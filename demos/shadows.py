@@ -31,7 +31,6 @@ STILL = [(teapot, translate(0, 0.86, 0), (0.75, 0.13, 0.07))] + [
     for place in PLACES
 ]
 glEnable(GL_DEPTH_TEST)
-glEnable(GL_CULL_FACE)
 glClearColor(0.10, 0.12, 0.17, 1)
 
 sun_angle = 115

@@ -52,11 +52,10 @@ vec3 surroundings(vec3 from, vec3 along, float sun) {
     return mix(HAZE, tile, 1.0 / (1.0 + 0.0015 * t * t));
 }
 
-void main() {
-    vec3 along = normalize(ray);
+vec3 trace(vec3 along) {
     vec2 t = span(eye, along);
     float d = 1.0;
-    for (int i = 0; i < 40 && t.x < t.y && d > 0.002; i++) {
+    for (int i = 0; i < 80 && t.x < t.y && d > 0.002; i++) {
         d = shape(eye + t.x * along);
         t.x += d;
     }
@@ -76,5 +75,10 @@ void main() {
     } else {
         light = surroundings(eye, along, sun);
     }
-    color = vec4(sqrt(light), 1.0);
+    return sqrt(light);
+}
+
+void main() {
+    vec3 aside = 0.25 * (dFdx(ray) + dFdy(ray));  // two rays a pixel smooth the edges
+    color = vec4(0.5 * (trace(normalize(ray + aside)) + trace(normalize(ray - aside))), 1.0);
 }

@@ -11,7 +11,8 @@ void main() {
     vec2 centred = place - 0.5;
     if (max(abs(centred.x), abs(centred.y)) == 0.5) centred *= 24.0;
     uv = centred + 0.5;
-    vec3 position = vec3(centred.x, textureLod(island, uv, 0.0).a / 5.0, centred.y);
+    ivec2 texel = ivec2(place * vec2(textureSize(island, 0) - 1));
+    vec3 position = vec3(centred.x, texelFetch(island, texel, 0).a / 5.0, centred.y);
     ray = position - eye;
     gl_Position = camera * vec4(position, 1.0);
 }
