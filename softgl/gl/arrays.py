@@ -59,12 +59,17 @@ def as_offset(pointer: Array) -> int | None:
     return address(pointer) if isinstance(pointer, _POINTERS) else None
 
 
+def _checked_address(pointer: Array) -> int:
+    start = address(pointer)
+    if start < _LOWEST_ADDRESS:
+        raise InvalidValue(f"{start} is not an address; as an offset it needs a buffer to be bound")
+    return start
+
+
 def _at(pointer: Array, size: int | None) -> Bytes:
     if size is None:
         raise InvalidValue("a pointer does not say how much it points at; pass the array itself")
-    start = address(pointer)
-    if start < _LOWEST_ADDRESS and size:
-        raise InvalidValue(f"{start} is not an address; as an offset it needs a buffer to be bound")
+    start = _checked_address(pointer) if size else address(pointer)
     return np.frombuffer(memoryview((ctypes.c_char * size).from_address(start)), np.uint8)
 
 
@@ -183,7 +188,7 @@ def as_text(text: Any, length: int = -1) -> str:
     if isinstance(text, str):
         return text if length < 0 else as_text(text.encode(errors="replace"), length)
     if is_pointer(text) or isinstance(text, ctypes.c_char_p):
-        return as_text(ctypes.string_at(text, length))
+        return as_text(ctypes.string_at(_checked_address(text), max(length, -1)))
     raw = bytes(memoryview(text))
     return (raw.partition(b"\0")[0] if length < 0 else raw[:length]).decode(errors="replace")
 
@@ -192,6 +197,8 @@ def as_texts(texts: Any, count: int | None = None, lengths: Array = None) -> lis
     """One string or several, of which the call may give the number and the lengths."""
     if isinstance(texts, str | bytes | bytearray):
         texts = [texts]
+    if is_pointer(texts):
+        _checked_address(texts)
     if count is None:
         count = len(texts)
     elif count < 0 or (not is_pointer(texts) and count > len(texts)):
