@@ -40,3 +40,16 @@ def make_context():
 def ctx(make_context):
     """A current context of 64 x 64."""
     return make_context()
+
+
+@pytest.fixture(scope="session")
+def peer():
+    """Mesa's llvmpipe in another process. A test that asks for it is skipped where it is absent."""
+    from tests.differential.peer import Peer, Unavailable
+
+    try:
+        process = Peer()
+    except Unavailable as reason:
+        pytest.skip(f"llvmpipe is not installed ({reason})")
+    yield process
+    process.close()

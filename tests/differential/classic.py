@@ -42,13 +42,16 @@ def _light(s, gl, dice, light):
 @optional(0.4)
 def lighting(s, gl, dice):
     s.enable("LIGHTING")
+    position = s.attributes["position"]  # llvmpipe lights a vertex without dividing it by w
+    position[:, :3] /= np.maximum(position[:, 3:], 0.5)
+    position[:, 3] = 1
     for _ in range(dice.integer(1, 2)):
         _light(s, gl, dice, gl.GL_LIGHT0 + dice.pick(0, 0, 1, 7))
     gl.glLightModelfv(gl.GL_LIGHT_MODEL_AMBIENT, dice.reals(4, 0, 0.5))
     for face in (gl.GL_FRONT, gl.GL_BACK):
         for name, brightest in (("AMBIENT", 1), ("DIFFUSE", 1), ("SPECULAR", 1), ("EMISSION", 0.3)):
             gl.glMaterialfv(face, s.enum(name), dice.reals(4, 0, brightest))
-        gl.glMaterialf(face, gl.GL_SHININESS, dice.pick(0, dice.real(1, 30)))
+        gl.glMaterialf(face, gl.GL_SHININESS, dice.real(0.5, 30))
 
 
 @optional(0.5)
@@ -120,6 +123,8 @@ def line_stipple(s, gl, dice):
 
 @optional(0.3)
 def point_sprites(s, gl, dice):
+    if s.mode != "POINTS":
+        return  # llvmpipe would replace the coordinates of other primitives too
     s.enable("POINT_SPRITE")
     gl.glTexEnvi(gl.GL_POINT_SPRITE, gl.GL_COORD_REPLACE, dice.chance(0.8))
     gl.glPointParameteri(
@@ -156,6 +161,7 @@ def _texture_layer(s, gl, dice, unit):
         mode = s.enum(dice.word("LUMINANCE INTENSITY ALPHA"))
         gl.glTexParameteri(s.enum("TEXTURE_" + kind), gl.GL_DEPTH_TEXTURE_MODE, mode)
     s.enable("TEXTURE_" + kind)
+    gl.glClampColor(gl.GL_CLAMP_FRAGMENT_COLOR, True)  # llvmpipe's environments always clamp
     modes = "MODULATE MODULATE REPLACE BLEND ADD COMBINE COMBINE"
     mode = dice.word(modes + " DECAL DECAL" * name.startswith("RGB"))  # undefined for the others
     gl.glTexEnvi(gl.GL_TEXTURE_ENV, gl.GL_TEXTURE_ENV_MODE, s.enum(mode))
@@ -224,6 +230,7 @@ def _client_arrays(s, gl, dice):
 def _rectangles(s, gl, dice):
     """glDrawPixels, glBitmap and glCopyPixels, in place of primitives."""
     gl.glColor4f(*dice.reals(4))
+    gl.glDisable(gl.GL_FOG)  # llvmpipe does not take it from the raster position
     if dice.chance():
         gl.glWindowPos3f(dice.integer(-5, 50), dice.integer(-5, 40), dice.real())
     else:

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from benchmarks import backends
-from tests.differential import cases
 
 
 class Unavailable(Exception):
@@ -14,7 +13,7 @@ class Unavailable(Exception):
 
 
 class Peer:
-    """Draws a case while the caller does: `ask`, then `answer`."""
+    """Runs a function while the caller goes on: `ask`, then `answer`."""
 
     def __init__(self):
         self._process = subprocess.Popen(
@@ -29,8 +28,8 @@ class Peer:
             self.close()
             raise Unavailable(self.name)
 
-    def ask(self, seed, skipped=()):
-        pickle.dump((seed, skipped), self._process.stdin)
+    def ask(self, function, *arguments):
+        pickle.dump((function, arguments), self._process.stdin)
         self._process.stdin.flush()
 
     def answer(self):
@@ -52,7 +51,8 @@ def _serve():
     except Exception as error:  # PyOpenGL raises many kinds when a library is missing
         _send(f"{type(error).__name__}: {error}")
     while sys.stdin.buffer.peek():
-        _send(cases.draw("llvmpipe", *pickle.load(sys.stdin.buffer)))
+        function, arguments = pickle.load(sys.stdin.buffer)
+        _send(function(*arguments))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ REQUIRED_SHARE = 0.99
 
 
 def compare(peer, seed, skipped=()):
-    peer.ask(seed, skipped)
+    peer.ask(cases.draw, "llvmpipe", seed, skipped)
     return cases.draw("softgl", seed, skipped), peer.answer()
 
 
@@ -46,7 +46,11 @@ def disagreements(peer, seeds):
 
 def _shown(argument):
     if isinstance(argument, np.ndarray):
-        return f"<{argument.shape} array>" if argument.size > 16 else str(argument.ravel())
+        return (
+            f"<{argument.shape} array>"
+            if argument.size > 16
+            else str(argument.ravel().round(3).tolist())
+        )
     return enum_name(argument) if type(argument) is int else " ".join(str(argument).split())
 
 

@@ -1,0 +1,29 @@
+"""Random cases agree with llvmpipe. `python -m tests.differential.run` draws thousands."""
+
+import numpy as np
+
+from tests.differential import cases, run
+from tests.differential.scene import Picture
+
+CASES = 200
+
+
+def test_random_cases_agree(peer):
+    disagreements = list(run.disagreements(peer, range(CASES)))
+    assert len(disagreements) <= CASES * (1 - run.REQUIRED_SHARE), "\n".join(disagreements)
+
+
+def test_a_feature_that_is_ignored_is_noticed():
+    seed = next(n for n in range(99) if "color_mask" in cases.draw("softgl", n).features)
+    whole = cases.draw("softgl", seed)
+    assert not cases.disagreement(whole, cases.draw("softgl", seed))
+    assert cases.disagreement(cases.draw("softgl", seed, ("color_mask",)), whole)
+
+
+def test_values_differ_when_past_the_tolerance_or_not_numbers():
+    ours, theirs = (
+        np.float32([[0.5], [0.5], [np.nan], [20]]),
+        np.float32([[0.55], [0.7], [0], [21]]),
+    )
+    differing = cases.differing(Picture(ours, 0.1), Picture(theirs, 0.1))
+    assert differing.tolist() == [False, True, True, False]
