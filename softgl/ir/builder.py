@@ -23,8 +23,11 @@ from softgl.ir.constants import fold_each, fold_vector, vector_results
 from softgl.isa.instruction import Texture
 from softgl.isa.span import ProgramError, Span
 
+__all__ = ["Address", "Builder", "Region", "Scalar", "Value"]
+
 # Inlining can double a shader with every line, so its size is checked as it grows.
-MAX_SCALARS = 2_000_000
+MAX_OPERATIONS = 250_000
+_MOVE = 1 / 8  # what it counts for to load, store or declare a scalar
 
 
 class Builder:
@@ -33,7 +36,7 @@ class Builder:
     def __init__(self) -> None:
         self.span: Span | None = None
         self._region = Region()
-        self._scalars = 0
+        self._size = 0.0
         self.statements = self._region.statements
 
     def op(self, opcode: str, *sources: Value) -> Value:
@@ -68,14 +71,14 @@ class Builder:
 
     def variable(self, size: int) -> Address:
         """A new variable of `size` scalars, which has no value until it is assigned one."""
-        self._count(size)
+        self._count(size * _MOVE)
         variable = Variable(size, self._region)
         self._add(code.Declare(variable))
         return Address(variable)
 
     def global_variable(self, size: int) -> Address:
         """A new variable that is zero when the program starts, wherever it is first needed."""
-        self._count(size)
+        self._count(size * _MOVE)
         return Address(Variable(size))
 
     def spill(self, value: Value) -> Address:
@@ -87,14 +90,14 @@ class Builder:
     def load(self, address: Address, size: int) -> Value:
         """The `size` scalars that are now at `address`."""
         _note_use(address)
-        results = self._temporaries(size)
+        results = self._temporaries(size, _MOVE)
         self._add(code.Load(results, address, self.span))
         return results
 
     def store(self, address: Address, value: Value) -> None:
         """Assign to the scalars from `address` on."""
         _note_use(address)
-        self._count(len(value))
+        self._count(len(value) * _MOVE)
         variable = address.storage
         if isinstance(variable, Variable) and variable.region is None:
             variable.assigned |= address.reach(len(value))
@@ -151,16 +154,16 @@ class Builder:
     def _add(self, statement: code.Statement) -> None:
         self._region.statements.append(statement)
 
-    def _temporaries(self, count: int) -> tuple[Temporary, ...]:
-        self._count(count)
+    def _temporaries(self, count: int, weight: float = 1) -> tuple[Temporary, ...]:
+        self._count(count * weight)
         return tuple([Temporary() for _ in range(count)])
 
-    def _count(self, scalars: int) -> None:
-        self._scalars += scalars
-        if self._scalars > MAX_SCALARS:
+    def _count(self, operations: float) -> None:
+        self._size += operations
+        if self._size > MAX_OPERATIONS:
             raise ProgramError(
-                f"the shader is too large: with its functions inlined it handles more than "
-                f"{MAX_SCALARS:,} scalars",
+                f"the shader is too large: with its functions inlined it has more than "
+                f"{MAX_OPERATIONS:,} scalar operations",
                 self.span,
             )
 
@@ -172,6 +175,3 @@ def _note_use(address: Address) -> None:
             storage.escapes = True
         for step in address.steps:
             storage.stride = gcd(storage.stride, step.stride)
-
-
-__all__ = ["Address", "Builder", "Region", "Scalar", "Value"]

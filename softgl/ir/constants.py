@@ -86,13 +86,13 @@ def fold_scalar(opcode: str, *sources: int) -> int:
 
 def fold_each(opcode: str, sources: Sequence[Sequence[object]]) -> Bits | None:
     """An operation that works per component, if all its sources are constant."""
-    if any(as_constant(source) is None for source in sources):
+    if None in map(as_constant, sources):
         return None
     return tuple(fold_scalar(opcode, *column) for column in zip(*sources, strict=True))
 
 
 def fold_vector(opcode: str, sources: Sequence[Sequence[object]]) -> Bits | None:
     """An operation on whole vectors, if all its sources are constant."""
-    if any(as_constant(source) is None for source in sources):
+    if None in map(as_constant, sources):
         return None
     return tuple(fold(opcode, cast(Sequence[Bits], sources))[: vector_results(opcode)])

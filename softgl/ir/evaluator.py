@@ -33,15 +33,18 @@ from softgl.ir.structure import Assigned, Statement
 from softgl.isa.interface import TRUE
 from softgl.isa.span import ProgramError, Span
 
-# A loop is unrolled if it ends within this many turns, scalar operations and statements run.
-_UNROLL_TURNS, _UNROLL_SIZE, _UNROLL_WORK = 32, 800, 10_000
+# A loop is unrolled if it ends within this many turns and statements run,
+_UNROLL_TURNS, _UNROLL_WORK = 128, 20_000
+# and this many scalar operations; or up to the second figure, by as much as unrolling saves.
+_UNROLL_SIZE, _UNROLL_SIZE_IF_SAVING = 800, 4000
+_INDEXING_COST = 8  # what it saves to know the index into a variable
 # Capability 1.0 has no loops, so there one that goes past this is refused.
 MAX_FLAT_TURNS = 1024
 # Both arms of a branch are run, and the results selected, if they cost no more than this.
 _FLATTEN_COST = 12
 # Unrolling stops once a stage has run this many statements, which keeps compile time linear.
 _TOTAL_WORK = 200_000
-MAX_WORK = 1_000_000  # statements run and scalar operations made, together
+MAX_WORK = 1_000_000  # a statement run counts 1, and a scalar operation made 4
 
 Contents = dict[Variable, Vector]
 
@@ -100,8 +103,8 @@ class _Evaluator:
     def run(self, statements: list[Statement]) -> bool:
         """Returns whether the end of the statements can be reached."""
         make, values = self.make, self._values
-        self._spend(len(statements) + 1)
         for statement in statements:
+            self._spend(1)
             if type(statement) is code.Declare:
                 self.memory.contents.pop(statement.variable, None)
                 continue
@@ -136,7 +139,7 @@ class _Evaluator:
 
     def _spend(self, work: int) -> None:
         self._work += work
-        if self._work + self.make.size > MAX_WORK:
+        if self._work + 4 * self.make.size > MAX_WORK:
             message = f"the shader is too large: optimising it takes more than {MAX_WORK:,} steps"
             raise ProgramError(message, self.make.span)
 
@@ -148,6 +151,7 @@ class _Evaluator:
             if isinstance(subscript, int):
                 offset += stride * constant_element(subscript, length)
                 inside &= subscript < length
+                self.make.saved += _INDEXING_COST * isinstance(address.storage, Variable)
             else:
                 indices.append(Index(subscript, stride, length))
         return offset, indices, inside
@@ -162,6 +166,7 @@ class _Evaluator:
         assert isinstance(variable, Variable)
         offset, indices, inside = self._place(store.address)
         if inside:
+            self._spend(variable.size // 256)
             self.memory.store(variable, offset, indices, self.operands(store.value))
 
     def _sample(self, sample: code.Sample, sampler: Operand) -> Vector:
@@ -181,7 +186,7 @@ class _Evaluator:
 
     def _snapshot(self, assigned: Assigned) -> Contents:
         contents = {v: self.memory.get(v) for v in assigned if v not in self.memory.arrays}
-        self._spend(len(contents) + sum(map(len, contents.values())) // 64)
+        self._spend(len(contents) + sum(map(len, contents.values())) // 256)
         return contents
 
     @contextmanager
@@ -257,6 +262,7 @@ class _Evaluator:
             values = [contents[variable] for _, _, contents in paths]
             differing = _differing(values)
             first = self._with_phis(first, differing)
+            self._spend(len(differing) * len(paths))
             for n in differing:
                 phi, column = first[n], [value[n] for value in values]
                 assert isinstance(phi, Node)
@@ -299,6 +305,7 @@ class _Evaluator:
             return False
         make, memory = self.make, self.memory
         before, size, work = self._snapshot(loop.assigned), make.size, self._work
+        saved = make.saved
         discards, writes = len(self.discards), len(memory.writes)
         self._exits = None
         try:
@@ -306,13 +313,14 @@ class _Evaluator:
                 turns = 0
                 while self.run(loop.body):
                     turns += 1
-                    too_large = make.size - size > _UNROLL_SIZE or self._work - work > _UNROLL_WORK
+                    budget = min(_UNROLL_SIZE + make.saved - saved, _UNROLL_SIZE_IF_SAVING)
+                    too_large = make.size - size > budget or self._work - work > _UNROLL_WORK
                     if turns > _UNROLL_TURNS or too_large:
                         raise _KeepRolled
         except _KeepRolled:
             self._rolled.add(id(loop))
             memory.contents.update(before)
-            make.size, make.span, self._diverged = size, loop.span, False
+            make.size, make.saved, make.span, self._diverged = size, saved, loop.span, False
             del self.discards[discards:], memory.writes[writes:]
             return False
         self._inline(block)

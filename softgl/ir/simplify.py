@@ -33,6 +33,7 @@ class Simplifier:
         self.block = Block(None)
         self.span: Span | None = None
         self.size = 0  # scalar operations made so far
+        self.saved = 0  # the cost of the slow operations that constants have made needless
         self._rules = _FLOAT_RULES if floats_only else _RULES
         self._known: dict[tuple[Any, ...], Operand] = {}
         self._known_vectors: dict[tuple[Any, ...], Bundle] = {}
@@ -127,6 +128,7 @@ class Simplifier:
             return result
         constants = as_constant(args)
         if constants is not None:
+            self.saved += _COSTS.get(op, 0)
             return fold_scalar(op, *constants)
         rewrite = self._rules.apply(op, args)
         result = self._build(*rewrite) if rewrite else self._add(op, args)
