@@ -1,0 +1,50 @@
+import subprocess
+import sys
+
+import pytest
+
+from softgl.jit import cache
+
+SLOW_MAKER = """
+import time
+from softgl.jit import cache
+def make():
+    print("made")
+    time.sleep(0.5)
+    return b"content"
+assert cache.fetch("test", "key", make) == b"content"
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOFTGL_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_an_entry_is_made_once_for_each_key():
+    assert cache.fetch("test", (1, "a"), lambda: b"first") == b"first"
+    assert cache.fetch("test", (1, "a"), lambda: b"second") == b"first"
+    assert cache.fetch("test", (1, "b"), lambda: b"third") == b"third"
+
+
+def test_of_processes_that_start_together_one_makes_it():
+    command = [sys.executable, "-c", SLOW_MAKER]
+    children = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    assert "".join(child.communicate()[0] for child in children) == "made\n"
+    assert [child.returncode for child in children] == [0] * 4
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[:-1], lambda b: b"", lambda b: b[:-1] + b"?"])
+def test_a_damaged_entry_is_made_again(folder, damage):
+    cache.write("test", 0, b"content")
+    (entry,) = (path for path in folder.rglob("test-*") if path.suffix != ".lock")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert cache.fetch("test", 0, lambda: b"again") == b"again"
+    assert cache.read("test", 0) == b"again"
+
+
+def test_a_folder_that_cannot_be_written_costs_only_time(folder):
+    folder.write_text("a file is in the way")
+    assert cache.fetch("test", 0, lambda: b"content") == b"content"
+    assert cache.read("test", 0) is None
