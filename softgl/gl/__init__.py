@@ -9,6 +9,7 @@ from softgl.gl.buffer_data import *
 from softgl.gl.buffers import *
 from softgl.gl.building import *
 from softgl.gl.classic import *
+from softgl.gl.c_types import *
 from softgl.gl.debug_output import *
 from softgl.gl.draws import *
 from softgl.gl.enums import *
@@ -44,4 +45,6 @@ from softgl.gl.uniforms import *
 from softgl.gl.vertex_arrays import *
 
 if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list
-    __all__ = list(filter(re.compile(r"gl[A-Z]|GL|compile[A-Z]|Shader\w+Error").match, globals()))
+    __all__ = list(
+        filter(re.compile(r"gl[A-Z]|GL|compile[A-Z]|Shader\w+Error|sizeof").match, globals())
+    )

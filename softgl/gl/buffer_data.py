@@ -132,7 +132,7 @@ def glMapBufferRange(ctx: Context, target: int, offset: int, length: int, access
     """Returns the address of the range."""
     buffer = bound_buffer(ctx, target)
     buffer.check_range("map", offset, length)
-    if access & ~_ALL_BITS:
+    if index(access) & ~_ALL_BITS:
         raise InvalidValue(f"access 0x{access:X} has bits other than the GL_MAP_*_BIT ones")
     if not length:
         raise InvalidOperation("length is 0, so there is nothing to map")

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 import struct
 import threading
 from collections.abc import Callable
 from functools import cache
+from operator import is_
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from softgl.gl.errors import GLError, NoContext, OutOfMemory
+import numpy as np
+
+from softgl.gl.errors import GLError, InvalidValue, NoContext, OutOfMemory
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -44,12 +48,11 @@ def bind(_function):
         except GLError as _error:
             _context.debug.report(_function.__name__, _error)
             raise
-        except MemoryError as _error:
-            raise _out_of_memory(_context, _function, _error) from None
-        except struct.error as _error:
-            raise TypeError(_function.__name__ + ": " + str(_error)) from None
+        except _PYTHON_ERRORS as _error:
+            return _recover(_context, _function, call, ({arguments}), _error)
     return call
 """
+_PYTHON_ERRORS = (TypeError, struct.error, OverflowError, MemoryError)
 _HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS; inspect is slow to import
 
 
@@ -62,16 +65,42 @@ def _no_context(function: Implementation) -> NoContext:
     return error
 
 
-def _out_of_memory(ctx: Context, function: Implementation, cause: MemoryError) -> OutOfMemory:
-    error = OutOfMemory(str(cause) or "out of memory")
-    ctx.debug.report(function.__name__, error)
-    return error
+def _unboxed(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.size == 1:
+        return value.item()
+    return value.value if isinstance(value, ctypes._SimpleCData) else value
+
+
+def _recover(
+    ctx: Context,
+    function: Implementation,
+    call: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    cause: Exception,
+) -> Any:
+    """Word one of Python's errors as GL's, or call again with the numbers that were in boxes.
+
+    A GLuint, or an array of one name, is rare enough that no call looks for one beforehand.
+    """
+    name = function.__name__
+    if isinstance(cause, MemoryError | OverflowError):
+        kind = OutOfMemory if isinstance(cause, MemoryError) else InvalidValue
+        error = kind(str(cause) or "out of memory")
+        ctx.debug.report(name, error)
+        raise error from None
+    plain = list(arguments)
+    for i, parameter in enumerate(function.__code__.co_varnames[1 : 1 + len(arguments)]):
+        if function.__annotations__.get(parameter) in ("int", "float"):
+            plain[i] = _unboxed(plain[i])
+    if all(map(is_, plain, arguments)):
+        raise TypeError(f"{name}: {cause}").with_traceback(cause.__traceback__) from None
+    return call(*plain)
 
 
 @cache
 def _binder(count: int, star_args: bool) -> Callable[[Implementation], FunctionType]:
     arguments = "".join(f"a{i}, " for i in range(count)) + "*rest, " * star_args
-    scope = {**globals(), "GLError": GLError, "struct": struct}
+    scope = {**globals(), "GLError": GLError}
     exec(compile(_CALLER.format(arguments=arguments), "<entry point>", "exec"), scope)
     return cast(Callable[[Implementation], FunctionType], scope["bind"])
 
@@ -83,7 +112,9 @@ def _renamed(code: CodeType, name: str, parameters: tuple[str, ...]) -> CodeType
 
 def _copy(function: Implementation, name: str) -> Implementation:
     code, scope = function.__code__, function.__globals__
-    return FunctionType(code, scope, name, function.__defaults__, function.__closure__)
+    twin = FunctionType(code, scope, name, function.__defaults__, function.__closure__)
+    twin.__annotations__ = function.__annotations__
+    return twin
 
 
 def entry_point(

@@ -40,9 +40,7 @@ def index_values(indices: device.Storage, size: int, offset: int, count: int) ->
     return indices.bytes[offset : offset + count * size].view(_DTYPES[size])
 
 
-def index_source(
-    ctx: Context, count: int, size: int, indices: Array
-) -> tuple[device.Storage, int]:
+def index_source(ctx: Context, count: int, size: int, indices: Array) -> tuple[device.Storage, int]:
     """The storage that holds the indices, and where in it they start."""
     buffer, offset = ctx.vertices.array.elements, as_offset(indices)
     if buffer is None:

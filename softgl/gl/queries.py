@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from operator import index
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,23 +98,18 @@ def glDeleteQueries(ctx: Context, n: Any, ids: Array = None) -> None:
     ctx.queries.names.delete(n, ids)
 
 
-def _name(id: Any) -> int:
-    """Takes the array of one name that glGenQueries(1) returns, too."""
-    return int(id.item()) if isinstance(id, np.ndarray) else int(id)
+@entry_point
+def glIsQuery(ctx: Context, id: int) -> bool:
+    return id in ctx.queries.names.objects
 
 
 @entry_point
-def glIsQuery(ctx: Context, id: Any) -> bool:
-    return _name(id) in ctx.queries.names.objects
-
-
-@entry_point
-def glBeginQuery(ctx: Context, target: int, id: Any) -> None:
+def glBeginQuery(ctx: Context, target: int, id: int) -> None:
     queries, target = ctx.queries, check_enum("query target", target, _TARGETS)
     for rival in _OCCLUSION if target in _OCCLUSION else (target,):
         if rival in queries.active:
             raise InvalidOperation(f"a {enum_name(rival)} query is active; call glEndQuery first")
-    found = queries.active[target] = queries.claim(_name(id), target, generated_only=False)
+    found = queries.active[target] = queries.claim(id, target, generated_only=False)
     found.value = -_time_when_done(ctx) if target == gl.GL_TIME_ELAPSED else 0
     found.counter = device.Storage(8) if target in _OCCLUSION else None
     queries.changed(ctx)
@@ -130,9 +126,9 @@ def glEndQuery(ctx: Context, target: int) -> None:
 
 
 @entry_point
-def glQueryCounter(ctx: Context, id: Any, target: int) -> None:
+def glQueryCounter(ctx: Context, id: int, target: int) -> None:
     target = check_enum("counter target", target, (gl.GL_TIMESTAMP,))
-    ctx.queries.claim(_name(id), target, generated_only=True).value = _time_when_done(ctx)
+    ctx.queries.claim(id, target, generated_only=True).value = _time_when_done(ctx)
 
 
 @entry_point
@@ -148,8 +144,8 @@ def glGetQueryiv(ctx: Context, target: int, pname: int, params: Array = None) ->
 
 
 def _result_getter(name: str, dtype: type[np.integer[Any]]) -> Callable[..., Any]:
-    def get(ctx: Context, id: Any, pname: int, params: Array = None) -> Any:
-        found = ctx.queries.idle(_name(id))
+    def get(ctx: Context, id: int, pname: int, params: Array = None) -> Any:
+        found = ctx.queries.idle(id)
         check_enum("query parameter", pname, (gl.GL_QUERY_RESULT, gl.GL_QUERY_RESULT_AVAILABLE))
         value = found.result(ctx) if pname == gl.GL_QUERY_RESULT else True
         return deliver(min(value, np.iinfo(dtype).max), dtype, params)
@@ -164,14 +160,14 @@ glGetQueryObjectui64v = _result_getter("glGetQueryObjectui64v", np.uint64)
 
 
 @entry_point
-def glBeginConditionalRender(ctx: Context, id: Any, mode: int) -> None:
+def glBeginConditionalRender(ctx: Context, id: int, mode: int) -> None:
     """Waits in every mode, so that the picture does not depend on timing."""
     queries = ctx.queries
     if queries.condition:
         raise InvalidOperation("conditional rendering has already begun")
-    queries.names.existing(_name(id), InvalidValue)
+    queries.names.existing(id, InvalidValue)
     check_enum("conditional rendering mode", mode, _CONDITION_MODES)
-    found = queries.idle(_name(id))
+    found = queries.idle(id)
     if found.target not in _OCCLUSION:
         raise InvalidOperation(f"query {found.name} is for {enum_name(found.target)}, not samples")
     queries.condition, queries.condition_failed = found, not found.result(ctx)
@@ -202,7 +198,7 @@ class Fence:
 
 
 def _check_flags(flags: int, allowed: int = 0) -> None:
-    if flags & ~allowed:
+    if index(flags) & ~allowed:
         raise InvalidValue(f"flags is 0x{flags:X}, and must be 0{f' or {allowed}' * bool(allowed)}")
 
 
@@ -236,7 +232,7 @@ def glClientWaitSync(ctx: Context, sync: int, flags: int, timeout: int) -> int:
 def glWaitSync(ctx: Context, sync: int, flags: int, timeout: int) -> None:
     ctx.shared.fences.existing(sync, InvalidValue)
     _check_flags(flags)
-    if timeout & gl.GL_TIMEOUT_IGNORED != gl.GL_TIMEOUT_IGNORED:
+    if index(timeout) & gl.GL_TIMEOUT_IGNORED != gl.GL_TIMEOUT_IGNORED:
         raise InvalidValue(f"timeout is {timeout}, and must be GL_TIMEOUT_IGNORED")
 
 

@@ -120,7 +120,10 @@ def test_a_stored_program_binary_still_loads(ctx):
     [
         (VERSION_1[:-1] + b" ", "checksum"),
         (seal(b"\x89SGP", 1, b"[" * 100000), "cannot be used"),
-        (seal(b"\x89SGP", 1, VERSION_1[16:].replace(b"fragment", b"hull")), "'hull' is out of place"),
+        (
+            seal(b"\x89SGP", 1, VERSION_1[16:].replace(b"fragment", b"hull")),
+            "'hull' is out of place",
+        ),
         (seal(b"\x89SGP", 1, VERSION_1[16:].replace(b"vec4", b"vec5")), "vec5"),
     ],
     ids=["damaged", "nested", "stage", "text"],

@@ -44,6 +44,26 @@ def test_each_thread_has_its_own_current_context(ctx, name, arguments):
         pool.submit(getattr(gl, name), *arguments).result()
 
 
+def test_names_may_come_in_ctypes_and_numpy_boxes(ctx):
+    array, buffer, size = gl.GLuint(), np.zeros(1, np.uint32), gl.GLint()
+    gl.glGenVertexArrays(1, array)
+    gl.glGenBuffers(1, buffer)
+    gl.glBindVertexArray(array)
+    gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
+    gl.glBufferData(gl.GL_ARRAY_BUFFER, 2 * gl.sizeof(gl.GLfloat), None, gl.GL_STATIC_DRAW)
+    gl.glGetBufferParameteriv(gl.GLenum(gl.GL_ARRAY_BUFFER), gl.GL_BUFFER_SIZE, size)
+    assert (gl.glGetIntegerv(gl.GL_VERTEX_ARRAY_BINDING), size.value) == (array.value, 8)
+    gl.glDeleteVertexArrays(1, array)
+    assert not gl.glIsVertexArray(array)
+
+
+def test_a_float_for_an_integer_is_a_type_error_that_names_the_call(ctx):
+    use_program()
+    feed(0, corners())
+    with pytest.raises(TypeError, match="glDrawArrays: .*integer"):
+        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 9 / 3)
+
+
 def test_a_with_block_closes_and_restores(ctx):
     with softgl.Context(4, 4) as inner:
         assert softgl.current_context() is inner
