@@ -20,5 +20,7 @@ void main() {
     bool cloud = chance.w < 0.05;
     if (chance.w > 0.97 && radius > 0.6) hue = vec3(3.0, 0.9, 1.6) * arm;
     v_light = hue * fade * (cloud ? 0.04 : 0.22) * mix(0.4, 0.8 + 1.2 * arm, min(radius, 1.0));
-    gl_PointSize = clamp((cloud ? 0.22 : 0.016) * height / gl_Position.w, 2.0, 48.0);
+    float size = (cloud ? 0.22 : 0.016) * height / gl_Position.w;
+    gl_PointSize = clamp(size, 2.0, 48.0);
+    v_light *= min(size * size / 4.0, 1.0);  // a star drawn larger than it is must be dimmer
 }

@@ -4,6 +4,8 @@ import sys
 import pytest
 from PIL import Image
 
+from softgl.kit import frames
+from softgl.testing import compare
 from tests.examples import ROOT, examples
 
 DEMOS = sorted(path.stem for path in ROOT.glob("demos/*.py"))
@@ -31,6 +33,22 @@ def test_picture(run, golden, demo):
     golden.check("out.png")
     assert f"images/{demo}.jpg" in (ROOT / "docs/demos.md").read_text("utf-8")
     assert (ROOT / f"docs/images/{demo}.jpg").exists()
+
+
+@pytest.mark.parametrize(
+    ("demo", "key"),
+    [
+        ("gears", "space"), ("model", "w"), ("shadows", "left"), ("reflections", "space"),
+        ("bloom", "space"), ("particles", "up"), ("terrain", "space"),
+    ],
+)  # fmt: skip
+def test_its_key_changes_the_picture(run, monkeypatch, demo, key):
+    options = "--size", "64x36", "--frames", "2", "--fps", "4"
+    run(demo, "-o", "untouched.png", *options)
+    inputs = iter([frames.Input(), frames.Input(frozenset([key]), frozenset([key]))])
+    monkeypatch.setattr(frames, "Input", lambda: next(inputs))
+    run(demo, "-o", "pressed.png", *options)
+    assert compare("pressed.png", "untouched.png", levels=8).exceeding > 20
 
 
 def test_an_animation_has_the_frames_asked_for_and_the_rate_is_told(run, capsys):

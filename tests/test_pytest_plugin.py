@@ -5,9 +5,11 @@ import pytest
 from PIL import Image
 
 import softgl.testing.report  # pytester would unload what a run imports first, Pillow included
+from softgl.jit import cache
 from tests.examples import examples
 
 Image.init()
+CACHE = cache.folder()  # pytester moves the home folder
 
 TEST = """
 import numpy as np, pytest
@@ -43,6 +45,7 @@ class Project:
 @pytest.fixture
 def project(pytester, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(softgl.__file__).parents[1]))
+    monkeypatch.setenv("SOFTGL_CACHE_DIR", str(CACHE))
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setattr("sys.dont_write_bytecode", True)  # tests are rewritten within a second
     return Project(pytester)

@@ -22,6 +22,7 @@ void main() { mainImage(softgl_color, gl_FragCoord.xy); }
 """
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+(\d+).*", re.MULTILINE)
+_PRECISION = re.compile(r"\bprecision\s+\w+p\b")
 _MAIN_FUNCTION = re.compile(r"\bmain\s*\(")
 _VEC2_INPUT = re.compile(r"\b(?:in|varying)\s+(?:\w+p\s+)?vec2\s+(\w+)\s*;")
 
@@ -45,6 +46,9 @@ def load_program(path: Path) -> Program:
         code = _without_comments(source)
         if not _MAIN_FUNCTION.search(code):
             raise ValueError(f"{path}: a shader needs a function main, or Shadertoy's mainImage")
+        if _PRECISION.search(code) and not _VERSION.search(code):
+            # Written for WebGL. This is the first desktop version that knows the word.
+            source, code = (f"#version 130\n#line 1\n{text}" for text in (source, code))
         vertex = _vertex_shader(
             _VERSION.search(code), _VEC2_INPUT.findall(code), "gl_TexCoord" in code
         )

@@ -38,7 +38,7 @@ def view(args: Namespace) -> None:
         camera = frame.orbit(distance, spin=30, fov=_FOV)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
         gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_LINE if wires else gl.GL_FILL)
-        model.draw(transforms.multiply(camera.view, upright), camera.projection)
+        model.draw(transforms.multiply(camera.view, upright), camera.projection, lit=not wires)
 
 
 def _glazed_teapot() -> Part:

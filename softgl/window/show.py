@@ -41,7 +41,8 @@ class Show:
             if args.output is None:
                 self._open_window(width, height, samples)
             elif self._path.suffix.lower() not in ENCODERS:
-                format_of(self._path)
+                format_of(self._path)  # both fail now, not after the last frame
+                self._path.parent.stat()
             self.context = self.window or Context(width, height, samples)
 
     def __iter__(self) -> Iterator[Frame]:

@@ -36,9 +36,11 @@ def shade(source, *options):
         "void main() { gl_FragColor = vec4(gl_FragCoord.xy / u_resolution, u_time, 1.0); }",
         "#version 300 es\nprecision highp float; in vec2 place; uniform float time; out vec4 c;\n"
         "void main() { c = vec4(place, time, 1); }",
+        "precision mediump float; varying vec2 uv;\n"
+        "void main() { gl_FragColor = vec4(uv, 0.25, 1.0); }",
         "/* old */\n#version 120\nvoid main() { gl_FragColor = vec4(gl_TexCoord[0].st, 0.25, 1); }",
     ],
-    ids=["shadertoy", "windows", "book", "es", "classic"],
+    ids=["shadertoy", "windows", "book", "es", "webgl", "classic"],
 )
 def test_each_dialect_gets_its_inputs(source):
     assert np.allclose(shade(source, "--time", "0.25"), RAMP, atol=0.003)
