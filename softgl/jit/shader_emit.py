@@ -16,9 +16,10 @@ from softgl.jit.shader_plan import Phase, Planner
 from softgl.lanes import F32, I32, U64, Value
 
 # Bounds on a cost times the hardware vectors in a batch, which is what compile time follows.
-_LOOP_BUDGET = 4000
+_LOOP_BUDGET = 8000
 _STRAIGHT_BUDGET = 2000
 _MEMORY_BOUND = 40  # a phase that costs less than this waits for its rows, not its arithmetic
+_LONG_LOOP = 500  # a loop that costs more than this has enough independent work of its own
 _ARRAY_BYTES = 32 * 1024  # a first-level cache
 
 
@@ -26,12 +27,12 @@ def batch_vectors(phase: Phase, phases: list[Phase]) -> int:
     """How many hardware vectors make a batch. Several overlap each other's latency.
 
     Straight code gains little past two, since successive batches overlap too. Iterations of a loop
-    cannot, and a sampler that is called per batch needs lanes to pay for the call; those get four.
+    cannot, and a sampler that is called per batch needs lanes to pay for the call; those get up to four.
     More than that spill, and keep more lanes waiting for the slowest.
     """
     body = phase.body
     if body.loops or body.samples:
-        vectors, budget = 4, _LOOP_BUDGET
+        vectors, budget = 4 if body.cost < _LONG_LOOP else 2, _LOOP_BUDGET
         cost = sum(each.body.cost for each in phases if each.body.loops or each.body.samples)
     else:
         vectors, budget = 1 + (body.cost >= _MEMORY_BOUND), _STRAIGHT_BUDGET
@@ -50,7 +51,7 @@ def emit(program: Program, vector_lanes: int) -> ShaderFunction:
     registers = Registers()
     for phase in phases:
         width = batch_vectors(phase, phases) * vector_lanes
-        while width > 1 and width * lane_bytes > _ARRAY_BYTES:
+        while phase.body.arrays and width > 1 and width * lane_bytes > _ARRAY_BYTES:
             width //= 2
         function.width, first = max(width, SAMPLER_LANES), len(function.blocks)
         registers = _emit_phase(function, phase, registers, vector_lanes, phase is phases[-1])
@@ -75,7 +76,8 @@ def _emit_phase(
         batch.registers[ACTIVE] = present & batch.get(ACTIVE)
     else:
         batch.registers[ACTIVE] = batch.everyone = batch.occupied = present
-    function.clear_arrays()
+    if phase.body.arrays:
+        function.clear_arrays()
     batch.run(phase.body)
     operands = batch.texture_operands(phase.lookup.instruction) if phase.lookup else {}
     in_place = _operands_in_place(operands)

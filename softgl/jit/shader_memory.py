@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from softgl.isa.instruction import Dst, File, Instruction, Src
 from softgl.isa.program import Program, Stage
@@ -34,6 +34,7 @@ class ShaderFunction(Function):
 
     def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
         super().__init__(abi.SHADER, SAMPLER_LANES)
+        self._known: dict[Hashable, Value] = {}
         self.program = program
         self.blocks = self._blocks
         inputs, self.outputs, self._constants, self._textures, self._uniform_blocks = (
@@ -54,6 +55,25 @@ class ShaderFunction(Function):
         words = [f"i32 {word}" for entry in self.program.table for word in entry]
         table = f"@table = private constant [{len(words)} x i32] [{', '.join(words)}]\n"
         return super().__str__() + table
+
+    # Shaders use the same few numbers and uniforms over and over, and spelling them out is slow.
+
+    def constant(self, numbers: float | Sequence[float], dtype: DType) -> Value:
+        key = repr(numbers), dtype.char
+        if key not in self._known:
+            self._known[key] = super().constant(numbers, dtype)
+        return self._known[key]
+
+    def spread(self, value: Value, count: int | None = None) -> Value:
+        count = count or self.width
+        if value.count == count:
+            return value
+        if not value.invariant:
+            return super().spread(value, count)
+        key = value.data, value.dtype.char, count
+        if key not in self._known:
+            self._known[key] = super().spread(value, count)
+        return self._known[key]
 
     # Rows
 
@@ -150,7 +170,7 @@ class ShaderFunction(Function):
         address = base + (element * 4 * self.width).astype(U64)
         if mask is not None:
             value = select(mask < 0, value, self.load(address, F32, self.width))
-        self.store(address, value)
+        self.store_volatile(address, value)
 
     def block_word(self, slot: int, offset: Value, component: int) -> Value:
         """What LDU gives in one component."""

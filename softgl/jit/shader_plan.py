@@ -13,7 +13,7 @@ from softgl.isa.interface import VERTEX_OUTPUTS
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import Program, Stage
 from softgl.isa.structure import Block, Branch, Loop, leaves, positions, simplified, tree
-from softgl.isa.usage import IMPLICIT_LOD
+from softgl.isa.usage import IMPLICIT_LOD, operands
 
 LIVE = 1
 EXACT = 2  # its bits are seen, so a NaN must be the canonical one
@@ -41,6 +41,10 @@ def _keys_read(operand: Src | Dst, component: int) -> tuple[int, ...]:
     if operand.file in (File.TEMP, File.OUTPUT):
         return (key_of(operand.file, operand.register, component),)
     return (*index, PER_LANE) if operand.file in (File.INPUT, File.ARRAY) else index
+
+
+def _uses_arrays(instruction: Instruction) -> bool:
+    return any(operand.file == File.ARRAY for operand in operands(instruction))
 
 
 class Step(NamedTuple):
@@ -86,7 +90,7 @@ class Body:
         self.leaves = leaves  # every path ends at a BRK
         self.writes: set[int] = set()
         self.cost = 0
-        self.breaks = self.kills = self.loops = self.samples = False
+        self.breaks = self.kills = self.loops = self.samples = self.arrays = False
         for node in nodes:
             if isinstance(node, Step):
                 self.writes.update(node.flows)
@@ -94,7 +98,9 @@ class Body:
                 self.breaks |= node.instruction.opcode == "BRK"
                 self.kills |= OPCODES[node.instruction.opcode].kind is Kind.KILL
                 self.samples |= node.instruction.texture is not None
+                self.arrays |= _uses_arrays(node.instruction)
             elif isinstance(node, Fork):
+                self.arrays |= node.test.file == File.ARRAY
                 for side in (node.then, node.otherwise):
                     self._include(side)
                     self.breaks |= side.breaks
@@ -108,6 +114,7 @@ class Body:
         self.kills |= inner.kills
         self.loops |= inner.loops
         self.samples |= inner.samples
+        self.arrays |= inner.arrays
 
 
 class Phase(NamedTuple):
@@ -129,13 +136,19 @@ def _merge(demands: Demands, more: Demands) -> bool:
     return bool(added)
 
 
-def _outputs_written(node: Instruction | Branch | Loop) -> Iterator[int]:
+def _instructions(node: Instruction | Branch | Loop) -> Iterator[Instruction]:
     if isinstance(node, Instruction):
-        if node.dst and node.dst.file == File.OUTPUT:
-            yield from (key_of(File.OUTPUT, node.dst.register, c) for c in node.dst.components)
+        yield node
     else:
+        yield node.head
         for inner in node.then + node.otherwise if isinstance(node, Branch) else node.body:
-            yield from _outputs_written(inner)
+            yield from _instructions(inner)
+
+
+def _outputs_written(node: Instruction | Branch | Loop) -> Iterator[int]:
+    for instruction in _instructions(node):
+        if (dst := instruction.dst) and dst.file == File.OUTPUT:
+            yield from (key_of(File.OUTPUT, dst.register, c) for c in dst.components)
 
 
 def _samples_whole_list(instruction: Instruction) -> bool:
@@ -170,13 +183,16 @@ class Planner:
         lookup: Step | None = None
         saved: frozenset[int] = frozenset()
         cost, looped = 0, False
-        for source in reversed(simplified(tree(self.program.instructions))):
+        code = simplified(tree(self.program.instructions))
+        # An array lives in one batch's memory, so no cut can come between its uses.
+        uses = [n for n, node in enumerate(code) if any(map(_uses_arrays, _instructions(node)))]
+        uncut = range(uses[0], uses[-1] + 1) if uses else ()
+        for number, source in reversed(list(enumerate(code))):
             last_writes = sorted(unstored.intersection(_outputs_written(source)))
             unstored.difference_update(last_writes)
             _merge(demands, dict.fromkeys(last_writes, LIVE | EXACT))
             stores: list[Node] = [Store(key) for key in last_writes]
-            # An array lives in one batch's memory, so it cannot cross a cut.
-            may_cut = len(demands) <= _MOST_SAVED and not self.array_reads
+            may_cut = len(demands) <= _MOST_SAVED and number not in uncut
             after = frozenset(demands if may_cut else ())
             node = self._node(source, demands, {})
             if node is None:

@@ -145,7 +145,10 @@ class _Writer:
                 self.branch(depth, loops)
             elif roll < 0.34 and depth < 3:
                 self.loop(depth, loops)
-            elif roll > 0.97 and self.stage == Stage.FRAGMENT:
+            elif roll < 0.45:
+                accumulator = self.rng.randrange(TEMPORARIES)
+                self.emit("ADD", Dst(File.TEMP, accumulator), self.src("f"), Src(File.INPUT, 1))
+            elif roll > 0.96 and self.stage == Stage.FRAGMENT:
                 spare = Src(File.INPUT, 0, (0, 0, 0, 0))
                 self.emit(*(["KILL"] if depth else ["KIL", None, spare]))
             else:
@@ -159,7 +162,9 @@ def random_program(seed, length=12):
         writer.emit("MOV", Dst(File.TEMP, register), writer.src("x"))
     writer.block(length, 0, 0)
     for register in rng.sample(range(TEMPORARIES), 3):
-        writer.emit("MOV", Dst(File.OUTPUT, OUTPUTS + register), Src(File.TEMP, register))
+        # A derivative shows what the inactive lanes of a quad hold.
+        opcode = rng.choice(["MOV", "DDX", "DDY"] if writer.stage == Stage.FRAGMENT else ["MOV"])
+        writer.emit(opcode, Dst(File.OUTPUT, OUTPUTS + register), Src(File.TEMP, register))
     table = tuple(tuple(word(rng) for _ in range(4)) for _ in range(3))
     return Program(
         writer.stage, tuple(writer.code), arrays=writer.arrays, table=table, constants=CONSTANTS
