@@ -124,8 +124,8 @@ class _Link:
         for stage, unit in self.generated.items():
             recorders[stage].record(unit, generated=True)
 
-        inputs = self._globals(self.own, "vertex", "in")
-        attribute_at = locations.attribute_locations(inputs, active, request, self.language, log)
+        inputs, read = self._globals(self.units, "vertex", "in"), self.vertex.attributes
+        attribute_at = locations.attribute_locations(inputs, read, request, self.language, log)
         outputs = self._globals(self.units, "fragment", "out")
         outputs = [output for output in outputs if output.used and not output.first.builtin]
         output_at = locations.output_locations(outputs, request, log)
