@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -21,6 +22,12 @@ MAX_INLINED_SIZE = 1_000_000  # tokens of a stage once every call is inlined
 
 _FRAMES_PER_LEVEL = 8
 _recursion_lock = threading.RLock()
+if hasattr(os, "register_at_fork"):  # a child must not inherit the lock from a thread it lacks
+    os.register_at_fork(
+        before=_recursion_lock.acquire,
+        after_in_parent=_recursion_lock.release,
+        after_in_child=_recursion_lock.release,
+    )
 
 
 @contextmanager

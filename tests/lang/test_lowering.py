@@ -79,6 +79,16 @@ PROGRAMS = {
         "return trail;",
         12020040,
     ),
+    "a long chain of else if": (
+        LOG,
+        "".join(f"if (70 * one <= {n}) note({n}); else " for n in range(150)) + "; return trail;",
+        70,
+    ),
+    "a long chain of ?:": (
+        "",
+        "int n = 0; return" + "".join(f" ++n >= 70 * one ? {k} + n :" for k in range(150)) + " 0;",
+        139,
+    ),
     "a variable shared by cases": (
         "",
         "switch (one) { case 1: int x = 3; case 2: return x + 1; } return 0;",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from softgl.ir.builder import Address, Builder, Value
 from softgl.ir.constants import ONE, ZERO, as_constant, integers
@@ -16,6 +16,10 @@ from softgl.lang.types import Type
 
 # An arm of `?:`, `&&` or `||` with at most this many operations is computed without a branch.
 _CHEAP_OPERATIONS = 12
+# A chain of `else if` or `?:` with more arms than this is not nested.
+LONG_CHAIN = 16
+
+Arm = TypeVar("Arm")
 
 
 class Place(NamedTuple):
@@ -147,11 +151,39 @@ class ExpressionLowering:
                 return builder.op("OR", condition, if_false)
             return builder.op("SEL", condition, if_true, if_false)
         result = builder.variable(node.type.size)
-        with builder.when(condition):
-            builder.store(result, self.value(node.if_true))
-        with builder.otherwise():
-            builder.store(result, self.value(node.if_false))
+        arms, rest = [(node.condition, node.if_true)], node.if_false
+        while isinstance(rest, tree.Conditional):
+            arms.append((rest.condition, rest.if_true))
+            rest = rest.if_false
+        if len(arms) <= LONG_CHAIN:
+            arms, rest = arms[:1], node.if_false
+        self.branch(condition, arms, rest, lambda arm: builder.store(result, self.value(arm)))
         return builder.load(result, node.type.size)
+
+    def branch(
+        self,
+        first: Value,
+        arms: list[tuple[Expression, Arm]],
+        rest: Arm,
+        lower: Callable[[Arm], object],
+    ) -> None:
+        """Lowers the first arm whose condition holds, or else `rest`.
+
+        `first` is the value of the first condition. Several arms lie side by side in a block.
+        """
+        builder = self.builder
+        if len(arms) == 1:
+            with builder.when(first):
+                lower(arms[0][1])
+            with builder.otherwise():
+                lower(rest)
+            return
+        with builder.block() as done:
+            for number, (condition, arm) in enumerate(arms):
+                with builder.when(self.value(condition) if number else first):
+                    lower(arm)
+                    builder.leave(done)
+            lower(rest)
 
     def _assignment(self, node: tree.Assignment) -> Value:
         target, value = self.place(node.target), self.value(node.value)

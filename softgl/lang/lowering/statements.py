@@ -13,7 +13,7 @@ from softgl.lang import tree
 from softgl.lang.bounds import deep_recursion
 from softgl.lang.call_graph import CallGraph
 from softgl.lang.diagnostics import Refusal
-from softgl.lang.lowering.expressions import ExpressionLowering, Place, is_cheap
+from softgl.lang.lowering.expressions import LONG_CHAIN, ExpressionLowering, Place, is_cheap
 from softgl.lang.shader import Function, Shader, Variable, linked_type
 from softgl.lang.types import Type
 
@@ -130,11 +130,13 @@ class _Lowering(ExpressionLowering):
         if isinstance(condition[0], int):
             self._statements(node.then if condition[0] else node.otherwise)
             return ()
-        with self.builder.when(condition):
-            self._statements(node.then)
-        if node.otherwise:
-            with self.builder.otherwise():
-                self._statements(node.otherwise)
+        arms, rest = [(node.condition, node.then)], node.otherwise
+        while len(rest) == 1 and isinstance(link := rest[0], tree.If):
+            arms.append((link.condition, link.then))
+            rest = link.otherwise
+        if len(arms) <= LONG_CHAIN:
+            arms, rest = arms[:1], node.otherwise
+        self.branch(condition, arms, rest, self._statements)
         return ()
 
     def _loop(self, node: tree.Loop) -> Value:
