@@ -9,13 +9,12 @@ from softgl import gl
 from softgl.kit.drawing import Program
 from softgl.kit.files import read_text
 
-_INPUTS = """\
-uniform vec3 iResolution, iChannelResolution[4];
-uniform float iTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
-uniform int iFrame;
-uniform vec4 iMouse, iDate;
-uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
-"""
+_INPUTS = {
+    "iResolution": "vec3", "iChannelResolution": "vec3[4]", "iMouse": "vec4", "iDate": "vec4",
+    "iTime": "float", "iTimeDelta": "float", "iChannelTime": "float[4]", "iFrame": "int",
+    "iFrameRate": "float", "iSampleRate": "float",
+    **{f"iChannel{n}": "sampler2D" for n in range(4)},
+}  # fmt: skip
 _MAIN = """
 out vec4 softgl_color;
 void main() { mainImage(softgl_color, gl_FragCoord.xy); }
@@ -34,7 +33,9 @@ def complete_shadertoy(source: str) -> str:
         return source
     if version := _VERSION.search(code):
         source = source[: version.start()] + source[version.end() :]
-    return f"#version 330\n{_INPUTS}#line 1\n{source}\n{_MAIN}"
+    own = re.findall(r"\w+", " ".join(re.findall(r"\buniform\b[^;]*", code)))
+    inputs = "".join(f"uniform {kind} {name};" for name, kind in _INPUTS.items() if name not in own)
+    return f"#version 330\n{inputs}\n#line 1\n{source}\n{_MAIN}"
 
 
 def load_program(path: Path) -> Program:
@@ -48,7 +49,7 @@ def load_program(path: Path) -> Program:
             raise ValueError(f"{path}: a shader needs a function main, or Shadertoy's mainImage")
         if _PRECISION.search(code) and not _VERSION.search(code):
             # Written for WebGL. This is the first desktop version that knows the word.
-            source, code = (f"#version 130\n#line 1\n{text}" for text in (source, code))
+            source, code = (f"#version 130\n#line 0\n{text}" for text in (source, code))
         vertex = _vertex_shader(
             _VERSION.search(code), _VEC2_INPUT.findall(code), "gl_TexCoord" in code
         )

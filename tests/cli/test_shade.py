@@ -29,6 +29,7 @@ def shade(source, *options):
     "source",
     [
         TOY % "p / iResolution.xy, iTime, 0",
+        "uniform vec2 iResolution;" + TOY % "p / iResolution, iTime, 0",
         (
             "// größe; main() {}\r\n#version 300 es\r\n" + TOY % "p / iResolution.xy, iTime, 0"
         ).encode("utf-8-sig"),
@@ -40,7 +41,7 @@ def shade(source, *options):
         "void main() { gl_FragColor = vec4(uv, 0.25, 1.0); }",
         "/* old */\n#version 120\nvoid main() { gl_FragColor = vec4(gl_TexCoord[0].st, 0.25, 1); }",
     ],
-    ids=["shadertoy", "windows", "book", "es", "webgl", "classic"],
+    ids=["shadertoy", "exported", "windows", "book", "es", "webgl", "classic"],
 )
 def test_each_dialect_gets_its_inputs(source):
     assert np.allclose(shade(source, "--time", "0.25"), RAMP, atol=0.003)
@@ -69,8 +70,9 @@ def test_a_buffer_sees_its_last_frame_and_the_buffers_before_it():
     assert np.allclose(picture, (0.6, 0.5, 0), atol=0.003)
 
 
-def test_a_mistake_is_shown_at_the_users_own_line():
-    Path("a.frag").write_text("// one\n// two\n" + TOY % "oops")
+@pytest.mark.parametrize("start", ["// one\n// two\n", "precision highp float;\nvoid main() {}\n"])
+def test_a_mistake_is_shown_at_the_users_own_line(start):
+    Path("a.frag").write_text(start + TOY % "oops")
     status, _, err = softgl("shade", "a.frag", "-o", "out.png")
     assert status == 1
     assert err.startswith("softgl: a.frag:3:50: error:")
