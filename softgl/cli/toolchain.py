@@ -99,4 +99,8 @@ def _compiled(path: Path, stage: str | None, capability: int) -> Program:
     except link.LinkError as error:
         raise ValueError(error.log.rstrip()) from None
     print(linked.log, end="", file=sys.stderr)
-    return named_program(linked, stage)
+    program = named_program(linked, stage)
+    if header:  # its spans point into generated GLSL, which would only puzzle
+        code = (instruction._replace(span=None) for instruction in program.instructions)
+        return program.replace(instructions=tuple(code))
+    return program

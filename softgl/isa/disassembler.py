@@ -14,6 +14,7 @@ from softgl.isa.program import Program, Role, Stage, Symbol, Varying
 from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS, SATURATE, TARGETS
 from softgl.isa.structure import positions
 
+_COMMENT_LENGTH = 160
 _SMALL = 1 << 23  # as a float, a smaller integer is subnormal and a negative one is NaN
 
 
@@ -28,7 +29,7 @@ def disassemble(program: Program, source: bool = False) -> str:
         indent = "    " * depth
         if source and (span := instruction.span) and (span.source.name, span.line) != shown:
             shown = span.source.name, span.line
-            lines.append(f"{indent}# {span.line}: {' '.join(span.text.split())}")
+            lines.append(f"{indent}# {span.line}: {' '.join(span.text.split())[:_COMMENT_LENGTH]}")
         lines.append(indent + instruction_text(instruction))
         depth += instruction.opcode in ("IF", "ELSE", "LOOP")
     counts = (len(program.instructions), usage.temporaries, usage.constants)

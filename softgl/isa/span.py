@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+_SHOWN = 160  # characters of a line: a minified shader is one very long line
+
 
 class SourceFile(NamedTuple):
     """A text that spans point into. `lines` have no line ends."""
@@ -27,9 +29,13 @@ class Span(NamedTuple):
 
 def excerpt(span: Span) -> str:
     """The span's line with carets beneath. Tabs are kept so that the carets line up."""
-    text = span.text
-    indent = "".join(c if c == "\t" else " " for c in text[: span.column - 1])
-    return f"  {text}\n  {indent}{'^' * max(span.length, 1)}"
+    line, at = span.text, span.column - 1
+    start = max(0, min(at - _SHOWN // 2, len(line) - _SHOWN))
+    end = start + _SHOWN
+    before = "..." * (start > 0) + line[start:at]
+    indent = "".join(c if c == "\t" else " " for c in before)
+    carets = "^" * max(min(span.length, end - at), 1)
+    return f"  {before}{line[at:end]}{'...' * (end < len(line))}\n  {indent}{carets}"
 
 
 def render(span: Span, message: str) -> str:

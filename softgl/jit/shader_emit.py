@@ -27,8 +27,8 @@ def batch_vectors(phase: Phase, phases: list[Phase]) -> int:
     """How many hardware vectors make a batch. Several overlap each other's latency.
 
     Straight code gains little past two, since successive batches overlap too. Iterations of a loop
-    cannot, and a sampler that is called per batch needs lanes to pay for the call; those get up to four.
-    More than that spill, and keep more lanes waiting for the slowest.
+    cannot, and a sampler that is called per batch needs lanes to pay for the call; those get up to
+    four. More than that spill, and keep more lanes waiting for the slowest.
     """
     body = phase.body
     if body.loops or body.samples:

@@ -188,3 +188,11 @@ def test_damaged_binaries_with_good_checksums_are_refused_or_round_trip():
     assert 50 < len(accepted) < 2000
     for program, data in accepted:
         assert isa.encode(isa.assemble(isa.disassemble(program))) == data
+
+
+def test_an_error_in_a_very_long_line_shows_only_its_surroundings():
+    with pytest.raises(isa.ProgramError) as caught:
+        isa.assemble(f".vertex\nMOV r0,{' ' * 500}q{' ' * 500}r1")
+    _, text, carets = str(caught.value).splitlines()
+    assert text == f"  ...{' ' * 80}q{' ' * 79}..."
+    assert carets.index("^") == text.index("q")
