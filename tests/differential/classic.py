@@ -45,6 +45,8 @@ def lighting(s, gl, dice):
     position = s.attributes["position"]  # llvmpipe lights a vertex without dividing it by w
     position[:, :3] /= np.maximum(position[:, 3:], 0.5)
     position[:, 3] = 1
+    if s.mode == "QUADS":  # lit colours do not lie in a plane, so the cut would show
+        gl.glShadeModel(gl.GL_FLAT)
     for _ in range(dice.integer(1, 2)):
         _light(s, gl, dice, gl.GL_LIGHT0 + dice.pick(0, 0, 1, 7))
     gl.glLightModelfv(gl.GL_LIGHT_MODEL_AMBIENT, dice.reals(4, 0, 0.5))
@@ -115,8 +117,12 @@ def polygon_stipple(s, gl, dice):
     gl.glPolygonStipple(dice.rng.integers(0, 256, 128, np.uint8))
 
 
-@optional(0.1)
+@optional(0.3)
 def line_stipple(s, gl, dice):
+    """Not in perspective, which llvmpipe's dashes lack, or clipped, which leaves the phase open."""
+    if {"perspective", "past_the_frustum", "behind_the_eye", "matrices", "clip_planes"} & {*s.features}:
+        return
+    s.stray_pixels *= 5  # each dash has ends
     s.enable("LINE_STIPPLE")
     gl.glLineStipple(dice.integer(1, 3), dice.pick(0x00FF, 0x0FFF, 0xF00F))
 
@@ -183,7 +189,7 @@ def texture(s, gl, dice):
 
 @optional(0.2)
 def generated_coordinates(s, gl, dice):
-    for axis in "STR":
+    for axis in "STR" * (s.mode != "QUADS"):
         modes = "OBJECT_LINEAR EYE_LINEAR NORMAL_MAP REFLECTION_MAP" + " SPHERE_MAP" * (axis != "R")
         gl.glTexGeni(s.enum(axis), gl.GL_TEXTURE_GEN_MODE, s.enum(dice.word(modes)))
         for plane in (gl.GL_OBJECT_PLANE, gl.GL_EYE_PLANE):
@@ -206,7 +212,8 @@ def _immediate(s, gl, dice):
         gl.glNormal3f(*normal)
         gl.glTexCoord4f(*coordinates)
         gl.glMultiTexCoord3f(gl.GL_TEXTURE1, *coordinates[2::-1])
-        gl.glEdgeFlag(not s.outlined or dice.chance(0.8))
+        if s.mode in ("TRIANGLES", "QUADS", "POLYGON"):  # llvmpipe heeds it in quad strips too
+            gl.glEdgeFlag(dice.chance(0.8))
         gl.glVertex4f(*position)
     gl.glEnd()
 
@@ -230,7 +237,10 @@ def _client_arrays(s, gl, dice):
 def _rectangles(s, gl, dice):
     """glDrawPixels, glBitmap and glCopyPixels, in place of primitives."""
     gl.glColor4f(*dice.reals(4))
-    gl.glDisable(gl.GL_FOG)  # llvmpipe does not take it from the raster position
+    gl.glDisable(gl.GL_FOG)  # llvmpipe takes neither of these from the raster position
+    gl.glActiveTexture(gl.GL_TEXTURE1)
+    for kind in ("1D", "2D", "3D", "CUBE_MAP"):
+        gl.glDisable(s.enum("TEXTURE_" + kind))
     if dice.chance():
         gl.glWindowPos3f(dice.integer(-5, 50), dice.integer(-5, 40), dice.real())
     else:

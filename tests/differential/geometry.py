@@ -45,17 +45,21 @@ def primitives(s, gl, dice):
     s.mode = dice.word(MODES)
     points = _points(dice, s.mode)
     count = len(points)
+    shares = dice.reals((count, 7))
+    if s.mode == "QUADS":  # values that lie in a plane look the same whichever way a quad is cut
+        shares = 0.5 + points @ dice.reals((3, 7), -0.2, 0.2)
     s.attributes = {
         "position": np.column_stack([points, np.ones(count)]),
-        "color": dice.reals((count, 4)),
+        "color": shares[:, :4],
         "normal": dice.reals((count, 3), -1, 1),
-        "coordinates": np.column_stack([dice.reals((count, 3), -0.6, 1.6), np.ones(count)]),
+        "coordinates": np.column_stack([shares[:, 4:] * 2.2 - 0.6, np.ones(count)]),
     }
 
 
 @optional(0.5)
 def perspective(s, gl, dice):
-    s.attributes["position"] *= dice.reals((len(s.attributes["position"]), 1), 0.6, 2.5)
+    if s.mode != "QUADS":
+        s.attributes["position"] *= dice.reals((len(s.attributes["position"]), 1), 0.6, 2.5)
 
 
 @optional(0.25)

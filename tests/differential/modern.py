@@ -154,6 +154,8 @@ def _colors(s, gl, dice):
     """The colours in one of the attribute types, with the size and type that describe them."""
     colors = s.attributes["color"]
     kind = dice.word("FLOAT FLOAT HALF_FLOAT DOUBLE UNSIGNED_BYTE UNSIGNED_SHORT SHORT INT packed")
+    if kind == "packed" and s.mode == "QUADS":  # two bits of alpha would not lie in a plane
+        kind = "FLOAT"
     if kind == "packed":
         fields = (colors * [1023, 1023, 1023, 3.9]).astype(np.uint32) << np.uint32([0, 10, 20, 30])
         packed = fields.sum(1, np.uint32)
@@ -188,13 +190,14 @@ def draw(s, gl, dice):
         )
     else:
         dtype, kind = dice.pick(("u1", "BYTE"), ("u2", "SHORT"), ("u4", "INT"))
-        indices, base = np.arange(count, dtype=dtype), 5 * (way == "base")
+        base = 4 * (way == "base" and count > 6)
+        indices = np.arange(count - base, dtype=dtype)
         if way == "restart":
             s.enable("PRIMITIVE_RESTART")
             gl.glPrimitiveRestartIndex(200)
             indices = np.insert(indices, min(4, count), 200)
-        _buffer(gl, gl.GL_ELEMENT_ARRAY_BUFFER, indices + base)
-        gl.glDrawElementsBaseVertex(mode, len(indices), s.enum("UNSIGNED_" + kind), None, -base)
+        _buffer(gl, gl.GL_ELEMENT_ARRAY_BUFFER, indices)
+        gl.glDrawElementsBaseVertex(mode, len(indices), s.enum("UNSIGNED_" + kind), None, base)
 
 
 FEATURES = (
