@@ -8,8 +8,8 @@ from softgl.gl.binaries import *
 from softgl.gl.buffer_data import *
 from softgl.gl.buffers import *
 from softgl.gl.building import *
-from softgl.gl.classic import *
 from softgl.gl.c_types import *
+from softgl.gl.classic import *
 from softgl.gl.debug_output import *
 from softgl.gl.draws import *
 from softgl.gl.enums import *

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Self
 
+from softgl.gl import binaries, introspection, programs, shaders
 from softgl.gl import enums as gl
-from softgl.gl import introspection, programs, shaders
 from softgl.gl.errors import GLError
 
 
@@ -47,11 +47,12 @@ def compileShader(source: Any, shaderType: int) -> int:
 def compileProgram(*parts: int, validate: bool = True, retrievable: bool = False) -> ShaderProgram:
     """Link shaders into a program, or raise with its log. The shaders go when the program does.
 
-    The two options are PyOpenGL's. Here every program is retrievable, and every draw validates.
+    `validate` is PyOpenGL's, and makes no difference: softgl validates at each draw.
     """
     program = programs.glCreateProgram()
     for shader in parts:
         programs.glAttachShader(program, shader)
+    binaries.glProgramParameteri(program, gl.GL_PROGRAM_BINARY_RETRIEVABLE_HINT, retrievable)
     programs.glLinkProgram(program)
     if not introspection.glGetProgramiv(program, gl.GL_LINK_STATUS):
         log = programs.glGetProgramInfoLog(program).decode().rstrip()

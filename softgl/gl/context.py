@@ -7,6 +7,7 @@ import os
 import weakref
 from collections.abc import Hashable
 from operator import index
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -189,7 +190,10 @@ class Context:
 
     def save(self, path: str | os.PathLike[str], alpha: bool = False) -> None:
         """Write `image(alpha)` in the format that the extension names."""
-        self.image(alpha).save(path)
+        encoded = io.BytesIO()  # so that a format that refuses the picture ruins no file
+        encoded.name = os.fspath(path)
+        self.image(alpha).save(encoded)
+        Path(path).write_bytes(encoded.getbuffer())
 
     def _repr_png_(self) -> bytes | None:
         if self.closed:

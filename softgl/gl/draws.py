@@ -67,7 +67,7 @@ def _submit_arrays(
     """The general way, after `_ready`. With `runs`, `first` is 0 and `count` spans them all."""
     first, count, inputs = _size("first", first), _size("count", count), ctx.drawing.inputs
     end, instances = _size("first + count", first + count), _size("instancecount", instances)
-    if not (count and instances):
+    if not (count and instances) or ctx.drawing.inputs.is_empty:
         return
     if end > inputs.available:
         ctx.warn_once(
@@ -135,7 +135,7 @@ def _submit_elements(
     size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
     count, instances = _size("count", count), _size("instancecount", instances)
     _size("the size of basevertex", abs(base))
-    if not (count and instances):
+    if not (count and instances) or ctx.drawing.inputs.is_empty:
         return
     storage, offset = index_source(ctx, count, size, indices)
     inputs, restarts, base = ctx.drawing.inputs, ctx.vertices.restart, int(base)

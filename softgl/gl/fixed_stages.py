@@ -57,6 +57,8 @@ class FixedStages:
     """One combination of that state, and the pipelines that have been made with it."""
 
     def __init__(self, ctx: Context) -> None:
+        if ctx.polygon.smooth:
+            ctx.warn_once("softgl ignores GL_POLYGON_SMOOTH; for smooth edges use samples=4")
         scissor = ctx.scissor.box if ctx.scissor.enabled else None
         self._viewport = device.Viewport(ctx.viewport.box, ctx.viewport.depth_range, scissor)
         self._rasterizer = _rasterizer(ctx)

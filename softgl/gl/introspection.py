@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from softgl.gl.arrays import Array, as_text, as_texts, as_values, deliver, deliv
 from softgl.gl.binaries import program_binary
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index, check_not_negative
-from softgl.gl.linkage import NOTHING, split_element
+from softgl.gl.linkage import NOTHING, ActiveUniform, split_element
 from softgl.gl.programs import program_named
 from softgl.gl.shaders import c_length
 from softgl.lang import types
@@ -26,19 +26,6 @@ _Item = TypeVar("_Item")
 _Variable = TypeVar("_Variable", Attribute, Output)
 _BASE_NAMES = {"float": "FLOAT", "int": "INT", "uint": "UNSIGNED_INT", "bool": "BOOL"}
 _SHAPE_NAMES = {"2DRect": "2D_RECT", "2DMS": "2D_MULTISAMPLE"}
-
-
-class ActiveUniform(NamedTuple):
-    """A uniform in any block, or one of GL's own. -1 is GL's answer outside a named block."""
-
-    name: str
-    type: str
-    length: int
-    offset: int = -1
-    array_stride: int = -1
-    matrix_stride: int = -1
-    row_major: bool = False
-    block: int = -1
 
 
 def type_enum(name: str) -> int:
@@ -57,16 +44,9 @@ def type_enum(name: str) -> int:
     return int(getattr(gl, "GL_" + "".join(words)))
 
 
-def active_uniforms(linked: Linked) -> list[ActiveUniform]:
-    """Arrays are named for their first element. An array of blocks lists its members once."""
-    found = {each.name: ActiveUniform(*each[:3]) for each in linked.uniforms}
-    for number, block in enumerate(linked.blocks):
-        for member in block.members:
-            found.setdefault(member.name, ActiveUniform(*member, block=number))
-    for state in linked.state:
-        if state.name.startswith("gl_"):
-            found[state.name] = ActiveUniform(state.name, state.type, 0)
-    return [each._replace(name=each.name + "[0]" * bool(each.length)) for each in found.values()]
+def _uniforms(ctx: Context, program: int) -> list[ActiveUniform]:
+    linkage = program_named(ctx, program).linkage
+    return linkage.active_uniforms if linkage else []
 
 
 def _linked(ctx: Context, program: int) -> Linked:
@@ -99,8 +79,8 @@ def glGetProgramiv(ctx: Context, program: int, pname: int, params: Array = None)
         gl.GL_ATTACHED_SHADERS: lambda: len(found.shaders),
         gl.GL_ACTIVE_ATTRIBUTES: lambda: len(linked.attributes),
         gl.GL_ACTIVE_ATTRIBUTE_MAX_LENGTH: lambda: _longest(linked.attributes),
-        gl.GL_ACTIVE_UNIFORMS: lambda: len(active_uniforms(linked)),
-        gl.GL_ACTIVE_UNIFORM_MAX_LENGTH: lambda: _longest(active_uniforms(linked)),
+        gl.GL_ACTIVE_UNIFORMS: lambda: len(_uniforms(ctx, program)),
+        gl.GL_ACTIVE_UNIFORM_MAX_LENGTH: lambda: _longest(_uniforms(ctx, program)),
         gl.GL_ACTIVE_UNIFORM_BLOCKS: lambda: len(linked.blocks),
         gl.GL_ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH: lambda: _longest(linked.blocks),
         gl.GL_TRANSFORM_FEEDBACK_VARYINGS: lambda: len(linked.captured),
@@ -135,7 +115,7 @@ def glGetActiveAttrib(ctx: Context, program: int, index: int, *out: Any) -> tupl
 
 @entry_point
 def glGetActiveUniform(ctx: Context, program: int, index: int, *out: Any) -> tuple[bytes, int, int]:
-    return _describe(_at(active_uniforms(_linked(ctx, program)), index, "uniform"), *out)
+    return _describe(_at(_uniforms(ctx, program), index, "uniform"), *out)
 
 
 @entry_point
@@ -186,7 +166,7 @@ def glGetUniformIndices(
     ctx: Context, program: int, count: Any, names: Any = None, out: Array = None
 ) -> Any:
     """Takes (program, names), or C's (program, count, names, out)."""
-    uniforms = active_uniforms(_linked(ctx, program))
+    uniforms = _uniforms(ctx, program)
     texts = as_texts(count) if names is None else as_texts(names, count)
     indices = np.array([_index_of(text, uniforms) for text in texts], np.uint32)
     deliver(indices, np.uint32, out)
@@ -202,7 +182,7 @@ def glGetActiveUniformName(
     length: Array = None,
     out: Array = None,
 ) -> bytes:
-    uniform = _at(active_uniforms(_linked(ctx, program)), index, "uniform")
+    uniform = _at(_uniforms(ctx, program), index, "uniform")
     return deliver_text(uniform.name, bufSize, length, out)
 
 
@@ -222,7 +202,7 @@ _UNIFORM_PARAMETERS: dict[int, Callable[[ActiveUniform], int]] = {
 def glGetActiveUniformsiv(
     ctx: Context, program: int, count: int, indices: Array, pname: int, params: Array = None
 ) -> Any:
-    uniforms = active_uniforms(_linked(ctx, program))
+    uniforms = _uniforms(ctx, program)
     check_not_negative(count=count)
     get = _UNIFORM_PARAMETERS[check_enum("uniform parameter", pname, _UNIFORM_PARAMETERS)]
     values = [get(_at(uniforms, i, "uniform")) for i in as_values(indices, np.uint32, count)]
@@ -253,7 +233,7 @@ def glGetActiveUniformBlockiv(
 ) -> Any:
     block = _at(_linked(ctx, program).blocks, index, "uniform block")
     linkage = program_named(ctx, program).linked()
-    uniforms = active_uniforms(linkage.linked)
+    uniforms = linkage.active_uniforms
     values = {
         gl.GL_UNIFORM_BLOCK_BINDING: linkage.block_bindings[index],
         gl.GL_UNIFORM_BLOCK_DATA_SIZE: block.size,

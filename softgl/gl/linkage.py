@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from softgl.isa.interface import ATTRIBUTES
@@ -38,6 +39,19 @@ class Location(NamedTuple):
         return self.uniform.slot + self.element * max(self.type.columns, 1)
 
 
+class ActiveUniform(NamedTuple):
+    """A uniform in any block, or one of GL's own. -1 is GL's answer outside a named block."""
+
+    name: str
+    type: str
+    length: int
+    offset: int = -1
+    array_stride: int = -1
+    matrix_stride: int = -1
+    row_major: bool = False
+    block: int = -1
+
+
 class Linkage:
     """What glLinkProgram makes. `constants` holds the user's uniforms as shaders read them."""
 
@@ -55,6 +69,20 @@ class Linkage:
         self._mixes_samplers = len({each.type for each in self.linked.samplers}) > 1
         self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
         self._variants: dict[Variant, Executable] = {}
+
+    @cached_property
+    def active_uniforms(self) -> list[ActiveUniform]:
+        """Arrays are named for their first element. An array of blocks lists its members once."""
+        found = {each.name: ActiveUniform(*each[:3]) for each in self.linked.uniforms}
+        for number, block in enumerate(self.linked.blocks):
+            for member in block.members:
+                found.setdefault(member.name, ActiveUniform(*member, block=number))
+        for name, kind, _ in self.linked.state:
+            if name.startswith("gl_"):
+                found[name] = ActiveUniform(name, kind, 0)
+        return [
+            each._replace(name=name + "[0]" * bool(each.length)) for name, each in found.items()
+        ]
 
     def location(self, name: str) -> int:
         if name in self._first_locations:

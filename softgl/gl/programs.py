@@ -49,6 +49,7 @@ class Program:
                 shader.release(ctx)
             del ctx.shared.programs.objects[self.name]
             for user in ctx.shared.contexts:
+                user.dirty = dirty.EVERYTHING
                 user.drawing.forget()
                 user.classic.forget()
 

@@ -73,6 +73,8 @@ class Inputs:
 
         slots = _slots(executable, array.enabled)
         unfed = tuple(r for r, slot in slots.items() if not array.enabled >> slot & 1)
+        # Without a vertex shader, it is a position that makes a vertex.
+        self.is_empty = 0 in unfed and not (ctx.linkage and ctx.linkage.linked.vertex)
         self._end = SLOT_BYTES * executable.linked.constants
         for register in unfed:
             self._fixed.append(_inline(_Source(register, 0, formats.RGBA32F, 0, 0), self._end, 16))
@@ -84,7 +86,7 @@ class Inputs:
         linked = executable.linked
         read_state = ctx.classic.state_reader(ctx, linked, unfed) if linked.state or unfed else None
         self.snapshot = _snapshot(executable.constants, read_state, list(inlined))
-        self.vertices = None if self.clients else device.VertexInput(self._fixed)
+        self.vertices = None if self.clients or self.is_empty else device.VertexInput(self._fixed)
         for buffer in self._buffers:
             buffer.readers.add(self)
 
@@ -218,6 +220,10 @@ def _mistake(executable: Executable, array: VertexArray, register: int, slot: in
     """What is probably wrong with an attribute, in a way that GL has no error for."""
     attribute, declared = array.attributes[slot], _declared(executable, register)
     if not array.enabled >> slot & 1:
+        if slot == POSITION and not declared:
+            return (
+                "has no array enabled; call glEnableClientState(GL_VERTEX_ARRAY), or glUseProgram"
+            )
         if (
             declared
             and array.attributes[register].buffer

@@ -60,7 +60,7 @@ def test_names_may_come_in_ctypes_and_numpy_boxes(ctx):
 def test_a_float_for_an_integer_is_a_type_error_that_names_the_call(ctx):
     use_program()
     feed(0, corners())
-    with pytest.raises(TypeError, match="glDrawArrays: .*integer"):
+    with pytest.raises(TypeError, match=r"glDrawArrays: .*integer"):
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 9 / 3)
 
 
@@ -113,6 +113,13 @@ def test_pictures_are_opaque_unless_asked(ctx, tmp_path):
     files = tmp_path / "opaque.PNG", io.BytesIO(ctx._repr_png_()), tmp_path / "clear.png"
     found = [Image.open(file).convert("RGBA").getpixel((0, 0)) for file in files]
     assert found == [RED, RED, (255, 0, 0, 0)]
+
+
+def test_a_save_that_fails_keeps_the_old_file(ctx, tmp_path):
+    (path := tmp_path / "old.jpg").write_bytes(b"old")
+    with pytest.raises(OSError, match="JPEG"):
+        ctx.save(path, alpha=True)
+    assert path.read_bytes() == b"old"
 
 
 def test_resizing_takes_a_whole_viewport_along(ctx):

@@ -150,6 +150,7 @@ def _integers_for_floats():
 @pytest.mark.parametrize(
     ("mistake", "explanation"),
     [
+        (lambda: gl.glEnable(gl.GL_POLYGON_SMOOTH), "samples=4"),
         (_float64_buffer, "'position'.* GL_FLOAT .* float64"),
         (_forgotten_enable, "'color'.* glEnableVertexAttribArray"),
         (_size_in_floats, "reads 4 vertices, but its buffers hold 1"),
@@ -193,6 +194,31 @@ def test_attribute_types(ctx, size, kind, normalized, data, expected):
     gl.glDrawArrays(gl.GL_POINTS, 0, 1)
     gl.glEndTransformFeedback()
     assert gl.glGetBufferSubData(target, 0, 16).view("f4").tolist() == pytest.approx(expected)
+
+
+def test_fixed_function_draws_nothing_without_positions(ctx):
+    gl.glVertexPointer(3, gl.GL_FLOAT, 0, corners())
+    with pytest.warns(gl.GLWarning, match="glEnableClientState"):
+        gl.glDrawArrays(gl.GL_POINTS, 0, 4)
+    assert colors(ctx) == {NOTHING}
+
+
+def test_generic_array_0_takes_the_place_of_the_vertex_array(ctx):
+    gl.glVertexPointer(3, gl.GL_FLOAT, 0, corners(right=0))
+    gl.glEnableClientState(gl.GL_VERTEX_ARRAY)
+    feed(0, corners(left=0))
+    for color in RED, GREEN:
+        gl.glColor4ub(*color)
+        gl.glDrawArrays(STRIP, 0, 4)
+        gl.glDisableVertexAttribArray(0)
+    assert columns(ctx, 2) == [GREEN, RED]
+
+
+def test_deleting_another_program_does_not_disturb_draws(stripes):
+    gl.glDrawArrays(STRIP, 0, 4)
+    gl.glDeleteProgram(gl.glCreateProgram())
+    gl.glDrawElements(STRIP, 4, BYTE, [4, 5, 6, 7])
+    assert stripes() == [RED, GREEN, NOTHING, NOTHING]
 
 
 def test_state_changes_between_draws_take_effect(ctx):

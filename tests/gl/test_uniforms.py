@@ -139,6 +139,15 @@ def test_each_draw_and_each_program_keeps_its_own_values(ctx):
     assert columns(ctx, 3) == [GREEN, BLUE, RED]
 
 
+def test_switching_between_programs_and_fixed_function(ctx):
+    programs = [use_program(fragment=TINTED), use_program(), 0]
+    gl.glColor3f(0, 0, 1)
+    for stripe, number in enumerate([0, 1, 0, 2, 1, 2]):
+        gl.glUseProgram(programs[number])
+        rectangle(GREEN, stripe / 3 - 1)
+    assert columns(ctx, 6) == [RED, GREEN, RED, BLUE, GREEN, BLUE]
+
+
 def test_blocks_follow_ranges_bindings_and_writes(ctx):
     program, target = use_program(fragment=FROM_BLOCK), gl.GL_UNIFORM_BUFFER
     with pytest.warns(gl.GLWarning, match="block Paint takes 16 bytes, and binding 0 has 0"):
