@@ -194,7 +194,11 @@ class CommandBuffer:
         """
         start = len(self._constants)
         offsets = np.ndarray(
-            len(records) // _DRAW_BYTES, np.int64, records, layout.Draw.constants.offset, _DRAW_BYTES
+            len(records) // _DRAW_BYTES,
+            np.int64,
+            records,
+            layout.Draw.constants.offset,
+            _DRAW_BYTES,
         )
         offsets += start
         self._draws += records

@@ -37,7 +37,8 @@ class _Pool:
             release=_python_function("PyThread_release_lock"),
             arena=self._memory.address,
             assemblies=ctypes.addressof(ASSEMBLIES),
-            **{name: at for name, at in self.kernels.addresses.items() if name.endswith("_task")},
+            chunk_task=self.kernels.chunk_task,
+            tile_task=self.kernels.tile_task,
         )
         self.address = ctypes.addressof(state)
         scratch = self._memory.address + count * layout.THREAD_REGION

@@ -73,41 +73,33 @@ def tidy(passes: Any) -> None:
     passes.add_simplify_cfg_pass()
 
 
-def optimise(
-    module: Any,
-    add_passes: Callable[[Any], None] | None,
-    exported: tuple[str, ...],
-    unroll: bool = False,
-) -> None:
-    module.triple, module.data_layout = target().triple, str(machine().target_data)
-    module.verify()
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name not in exported:
-            symbol.linkage = "internal"
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    options.loop_vectorization = options.slp_vectorization = False
-    options.loop_unrolling = unroll
-    with options, llvm.create_pass_builder(machine(), options) as builder:
-        if add_passes is None:
-            passes = builder.getModulePassManager()
-        else:
-            passes = llvm.create_new_module_pass_manager()
-            add_passes(passes)
-        passes.run(module, builder)
-        # llvmlite's close() does not reach the method that frees a pass manager.
-        llvm.newpassmanagers.NewPassManager._dispose(passes)
-        passes.detach()
-
-
 def compile_module(
     text: str,
     add_passes: Callable[[Any], None] | None = tidy,
     exported: tuple[str, ...] = (ENTRY,),
     assembly: bool = False,
+    unroll: bool = False,
 ) -> bytes:
     """An object file, or its listing. With no `add_passes`, LLVM's whole optimiser runs."""
     with llvm_lock, llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
-        optimise(module, add_passes, exported)
+        module.triple, module.data_layout = target().triple, str(machine().target_data)
+        module.verify()
+        for symbol in (*module.functions, *module.global_variables):
+            if not symbol.is_declaration and symbol.name not in exported:
+                symbol.linkage = "internal"
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.slp_vectorization = False
+        options.loop_unrolling = unroll
+        with options, llvm.create_pass_builder(machine(), options) as builder:
+            if add_passes is None:
+                passes = builder.getModulePassManager()
+            else:
+                passes = llvm.create_new_module_pass_manager()
+                add_passes(passes)
+            passes.run(module, builder)
+            # llvmlite's close() does not reach the method that frees a pass manager.
+            llvm.newpassmanagers.NewPassManager._dispose(passes)
+            passes.detach()
         if assembly:
             return str(machine().emit_assembly(module)).encode()
         return bytes(machine().emit_object(module))

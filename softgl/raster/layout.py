@@ -271,9 +271,7 @@ class Pool:
     acquire = i64  # CPython's lock functions, which need no GIL
     release = i64
     chunk_task = i64
-    set_up_task = i64
     tile_task = i64
-    shade_task = i64
     arena = i64
     assemblies = pointer(Assembly)
 
@@ -287,6 +285,6 @@ class Pool:
     first_chunk = i64  # of this round
     chunk_count = i64
     tiles = Rectangle
-    padding = i64 * 10
+    padding = i64 * 12
     workers = Worker * MAX_THREADS
     bins = Bins * ROUND_CHUNKS

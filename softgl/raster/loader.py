@@ -16,29 +16,29 @@ from softgl.jit.native import Routine
 from softgl.jit.target import target
 from softgl.lanes import U64
 
-# The modules of softgl.raster.kernels that become one object file each, and their entry points.
+# The object files, which compile side by side, and for each entry point its module in `kernels`.
 UNITS = {
-    "geometry": ("chunk_task", "capture"),
-    "setup": ("set_up_task",),
-    "shading": ("shade_task",),
-    "tiles": ("tile_task",),
-    "schedule": ("run_pass", "serve", "dismiss"),
+    "geometry": {"chunk_task": "geometry", "capture": "geometry"},
+    "tiles": {
+        "tile_task": "tiles",
+        "run_pass": "schedule",
+        "serve": "schedule",
+        "dismiss": "schedule",
+    },
 }
 _SOURCES = "raster/**/*.py", "jit/abi.py", "jit/target.py", "isa/interface.py"
 
 
 class Kernels:
-    """The entry points: `addresses` of all, and functions for those that Python calls."""
+    """The tasks' addresses, and the entry points that Python calls."""
 
     def __init__(self, objects: list[bytes]) -> None:
-        self._units = dict(zip(UNITS, map(Routine, objects, UNITS.values()), strict=True))
-        self.addresses = {
-            n: at for unit in self._units.values() for n, at in unit.addresses.items()
-        }
-        self.run_pass = self._units["schedule"].callable((U64,) * 5, "run_pass")
-        self.serve = self._units["schedule"].callable((U64,) * 2, "serve")
-        self.dismiss = self._units["schedule"].callable((U64,), "dismiss")
-        self.capture = self._units["geometry"].callable((U64,) * 7, "capture")
+        geometry, tiles = map(Routine, objects, map(tuple, UNITS.values()))
+        self.chunk_task, self.tile_task = geometry.address, tiles.address
+        self.capture = geometry.callable((U64,) * 7, "capture")
+        self.run_pass = tiles.callable((U64,) * 5, "run_pass")
+        self.serve = tiles.callable((U64,) * 2, "serve")
+        self.dismiss = tiles.callable((U64,), "dismiss")
 
 
 def _compile_elsewhere(unit: str, folder: str) -> None:
@@ -63,7 +63,7 @@ def _compile() -> bytes:
     from concurrent.futures import ThreadPoolExecutor
 
     if sys.stderr and sys.stderr.isatty():
-        print("softgl: compiling the rasterizer for this CPU (once; about 10 s)", file=sys.stderr)
+        print("softgl: compiling the rasterizer for this CPU (once; a few seconds)", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as executor:
         list(executor.map(_compile_elsewhere, UNITS, [folder] * len(UNITS)))
         return marshal.dumps([Path(folder, unit).read_bytes() for unit in UNITS])

@@ -7,6 +7,7 @@ from softgl.raster.kernels.assemble import gather_piece
 from softgl.raster.kernels.bins import bin_entries
 from softgl.raster.kernels.chunk import Chunk
 from softgl.raster.kernels.primitives import RECORD_BYTES
+from softgl.raster.kernels.setup import set_up_piece
 from softgl.raster.kernels.vertices import shade_list, shade_piece
 from softgl.raster.layout import Draw, OperationDraw, Pool, Worker
 from softgl.raster.records import i32
@@ -15,7 +16,6 @@ from softgl.raster.simd import (
     address,
     atomic_load,
     atomic_swap,
-    call,
     cast,
     kernel,
     pause,
@@ -45,7 +45,7 @@ def process_draw(chunk: Pointer, start: int, end: int) -> None:
         chunk.vertex_base = worker.vertices_end
         entries_before = chunk.entry_count
         shade_piece(chunk)
-        call(pool.set_up_task, chunk, count * copies, count)
+        set_up_piece(chunk, count * copies, count)
         if chunk.entry_count > entries_before:
             worker.vertices_end += chunk.vertex_count * chunk.vertex_bytes
         start += count * copies

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from softgl.jit.abi import LIST_LANES
+from softgl.raster.kernels.shading import shade
 from softgl.raster.kernels.tile import MASKS, PLACES, STRIP_ROWS, put_item
 from softgl.raster.records import i32
 from softgl.raster.simd import (
     Pointer,
-    call,
     highest_bit,
     inline,
     kernel,
@@ -24,7 +24,7 @@ _LIST_QUADS = LIST_LANES // 4
 def shade_quads(tile: Pointer, draw: Pointer, count: int) -> None:
     """Shade the first `count` quads, and keep the rest."""
     items = tile.quads
-    call(tile.pool.shade_task, tile, draw, items, count, items, 0)
+    shade(tile, draw, items, count, items, 0)
     tile.quad_count -= count
     for at in range(tile.quad_count):
         kept = items + (count + at)

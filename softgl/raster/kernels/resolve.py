@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from softgl.raster.kernels.shading import shade
 from softgl.raster.kernels.tile import MASKS, PLACES, PLANE, SLOT_SHIFT, SLOTS, put_item
 from softgl.raster.layout import TILE
 from softgl.raster.records import i32
@@ -9,8 +10,6 @@ from softgl.raster.simd import (
     Pointer,
     Static,
     Vector,
-    address,
-    call,
     count_bits,
     inline,
     join,
@@ -151,19 +150,11 @@ def sort_items(items: Pointer, count: int, target: Pointer, starts: Pointer, slo
 
 @kernel
 def resolve(tile: Pointer) -> None:
-    samples, slots, shade = tile.pool.targets.samples, tile.slot_count, tile.pool.shade_task
+    samples, slots = tile.pool.targets.samples, tile.slot_count
     for band in range(tile.deferred_bottom >> 2, tile.deferred_top + 3 >> 2):
         list_band(tile, 4 * band, samples)
     if slots == 1:
-        call(
-            shade,
-            tile,
-            address(tile.slots[1]),
-            tile.quads,
-            tile.quad_count,
-            tile.loose,
-            tile.loose_count,
-        )
+        shade(tile, tile.slots[1], tile.quads, tile.quad_count, tile.loose, tile.loose_count)
     else:
         quad_starts, loose_starts = tile.quad_starts, tile.loose_starts
         sort_items(tile.quads, tile.quad_count, tile.sorted_quads, quad_starts, slots)
@@ -175,5 +166,5 @@ def resolve(tile: Pointer) -> None:
             )
             quad_count = quad_starts[slot + 1] - quad_starts[slot]
             loose_count = loose_starts[slot + 1] - loose_starts[slot]
-            call(shade, tile, address(tile.slots[slot]), quads, quad_count, loose, loose_count)
+            shade(tile, tile.slots[slot], quads, quad_count, loose, loose_count)
     tile.slot_count = tile.slots_need_quads = tile.quad_count = tile.loose_count = 0

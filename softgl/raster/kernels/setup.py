@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.chunk import PROVOKING, RESTARTS_STIPPLE, Chunk
+from softgl.raster.kernels.chunk import PROVOKING, RESTARTS_STIPPLE
 from softgl.raster.kernels.clip import clip
 from softgl.raster.kernels.lines import set_up_line
 from softgl.raster.kernels.points import begin_primitive, set_up_points
@@ -103,9 +103,9 @@ def set_up_polygon(
         set_up_points(chunk, corners + corner, outline >> corner & 1, True)
 
 
-def set_up_task(chunk_address: int, count: int, period: int) -> None:
+@kernel
+def set_up_piece(chunk: Pointer, count: int, period: int) -> None:
     """Set up `count` primitives; those of each instance are `period` after the last one's."""
-    chunk = cast(Chunk, chunk_address)
     state, corners, numbers = chunk.state, chunk.corners, chunk.numbers
     store(corners + chunk.assembly.corners * count, spread(i32, 24, 0))  # fills the last vector
     if chunk.assembly.corners == 1:

@@ -7,8 +7,8 @@ from softgl.jit.abi import ALIVE_ROW, LIST_LANES, ROW_WORDS
 from softgl.raster.kernels.depth import test_row, tests_of, texel_at
 from softgl.raster.kernels.interpolate import interpolate_loose, interpolate_quads
 from softgl.raster.kernels.primitives import depth_along_x
-from softgl.raster.kernels.tile import MASKS, PLACES, Tile, primitive_of
-from softgl.raster.layout import PIXEL, Draw
+from softgl.raster.kernels.tile import MASKS, PLACES, primitive_of
+from softgl.raster.layout import PIXEL
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
     Pointer,
@@ -96,20 +96,14 @@ def shade_list(
             )
 
 
-def shade_task(
-    tile: int, draw: int, quads: int, quad_count: int, loose: int, loose_count: int
+@kernel
+def shade(
+    tile: Pointer, draw: Pointer, quads: Pointer, quad_count: int, loose: Pointer, loose_count: int
 ) -> None:
     """Shade items of one draw. Loose pixels fill the list that the last quads leave open."""
     while quad_count or loose_count:
         some_quads = min(quad_count, LIST_LANES // 4)
         some_loose = min(loose_count, LIST_LANES - (4 * some_quads + 7 & -8))
-        shade_list(
-            cast(Tile, tile),
-            cast(Draw, draw),
-            cast(i32, quads),
-            some_quads,
-            cast(i32, loose),
-            some_loose,
-        )
-        quads, quad_count = quads + 4 * some_quads, quad_count - some_quads
-        loose, loose_count = loose + 4 * some_loose, loose_count - some_loose
+        shade_list(tile, draw, quads, some_quads, loose, some_loose)
+        quads, quad_count = quads + some_quads, quad_count - some_quads
+        loose, loose_count = loose + some_loose, loose_count - some_loose

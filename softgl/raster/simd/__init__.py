@@ -3,6 +3,7 @@
 Every operation becomes LLVM instructions in place, so numba has nothing to compile for it.
 """
 
+from softgl.raster.simd.functions import inline, kernel
 from softgl.raster.simd.pointers import address, cast, load, load_like, store, store_whole
 from softgl.raster.simd.system import (
     atomic_add,
@@ -17,7 +18,7 @@ from softgl.raster.simd.system import (
     prefetch,
     swap_float_mode,
 )
-from softgl.raster.simd.types import Pointer, Static, Vector, inline, kernel
+from softgl.raster.simd.types import Pointer, Static, Vector
 from softgl.raster.simd.vectors import (
     as_bits,
     convert,

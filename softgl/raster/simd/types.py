@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
-import numba
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.core.datamodel import models
 from numba.core.imputils import lower_constant
 from numba.extending import intrinsic, register_model, typeof_impl
@@ -19,29 +19,10 @@ from softgl.raster.records import f32, f64, i32, i64
 Vector: TypeAlias = Any
 Pointer: TypeAlias = Any
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_OPTIONS = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "no_rewrites": True,
-}
 BYTE_POINTER = ir.IntType(8).as_pointer()
 
 
-def kernel(function: F) -> F:
-    """Compile a function that allocates nothing and never raises."""
-    return numba.njit(**_OPTIONS)(function)  # type: ignore[no-any-return]
-
-
-def inline(function: F) -> F:
-    """A kernel that LLVM copies into its callers, where constant arguments prune its branches."""
-    return numba.njit(**_OPTIONS, forceinline=True)(function)  # type: ignore[no-any-return]
-
-
-def primitive(define: Callable[..., Any]) -> Any:
+def primitive(define: Callable[..., Any], literals: bool = True) -> Any:
     """An intrinsic. `define` gets the argument types, and returns the result type and a function
     of the builder and the argument values that emits it."""
 
@@ -51,14 +32,14 @@ def primitive(define: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             packed = arguments[0]
             value = emit(builder, *(builder.extract_value(packed, n) for n in range(len(kinds))))
-            if isinstance(result, types.BaseTuple):
+            if isinstance(value, list):
                 return context.make_tuple(builder, result, value)
             return context.get_dummy_value() if result is types.none else value
 
         return result(types.StarArgTuple.from_types(kinds)), generate
 
     typer.__name__ = typer.__qualname__ = define.__name__
-    return intrinsic(prefer_literal=True)(typer)
+    return intrinsic(prefer_literal=literals)(typer)
 
 
 def is_float(element: Any) -> bool:
@@ -105,9 +86,7 @@ def convert_value(builder: Any, value: Any, source: Any, target: Any) -> Any:
 
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(
-        numba.core.cgutils.get_or_insert_function(builder.module, kind, name), arguments
-    )
+    return builder.call(get_or_insert_function(builder.module, kind, name), arguments)
 
 
 class VectorType(types.Type):  # type: ignore[misc]
