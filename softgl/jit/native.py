@@ -11,7 +11,7 @@ from typing import Any, ParamSpec
 import llvmlite.binding as llvm
 
 from softgl.jit import cache
-from softgl.jit.target import compile_module, llvm_lock, machine, target
+from softgl.jit.target import compile_module, llvm_lock, machine, target, tidy
 from softgl.lanes import I32, DType
 from softgl.lanes.llvm import ENTRY
 
@@ -70,6 +70,6 @@ def routine(emit: Callable[P, object]) -> Callable[P, Routine]:
     @functools.lru_cache(_ROUTINES_KEPT)
     def loaded(*arguments: Any, **named: Any) -> Routine:
         key = emit.__module__, emit.__qualname__, arguments, tuple(named.items())
-        return load(key, lambda: emit(*arguments, **named))
+        return load(key, lambda: emit(*arguments, **named), tidy)
 
     return functools.wraps(emit)(loaded)

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from softgl.lanes import I32, U32, U64, Value, any_lane, select, shuffle
+from softgl.lanes import I32, Value, any_lane, select, shuffle
 from softgl.units import codec, memory
 from softgl.units.cube import Face
 from softgl.units.filtering import FloatMixer, Parts
@@ -85,31 +85,11 @@ class Footprint:
     def _read(self, place: _Place) -> Words:
         return self._bordered(memory.gather(place.address, place.offset, self._size), place)
 
-    def _read_run(self, place: _Place, skip: int = 0) -> Words:
-        """Adjacent texels, from `skip` past the first lane's."""
-        first = shuffle(place.offset, [0]).view(U32).astype(U64) + skip * self._size
-        run = memory.load(place.address + first, self._size, place.offset.count)
-        return self._bordered(memory.to_words(run, self._size), place)
-
-    def _unless_in_a_run(
-        self, place: _Place, scattered: Callable[[], Parts], in_a_run: Callable[[], Parts]
-    ) -> Parts:
-        """A pass that maps texels to pixels one to one reads whole vectors, with no gathering."""
-        if self._state.mip_filter is not None or self._state.target is Target.CUBE:
-            return scattered()
-        steps = self._lanes.constant(range(0, place.offset.count * self._size, self._size), I32)
-        breaks = place.offset != shuffle(place.offset, [0]) + steps
-        return self._lanes.branch(any_lane(breaks), scattered, in_a_run)
-
     def _nearest(self, taps: Sequence[Tap]) -> Parts:
         place = self._layer
         for axis, tap in enumerate(taps):
             place = self._to_tap(place, axis, tap)
-        place = place._replace(offset=self._lanes.ahead(place.offset))
-        words = self._unless_in_a_run(
-            place, lambda: self._read(place), lambda: self._read_run(place)
-        )
-        return self._mixer.texel(words)
+        return self._mixer.texel(self._read(place._replace(offset=self._lanes.ahead(place.offset))))
 
     def _linear(self, spans: Sequence[Span]) -> Parts:
         """Away from seams, the second texel along x follows the first, and along y is a row on."""
@@ -136,16 +116,23 @@ class Footprint:
             return self._mix(texels, shares)
 
         def off_seams() -> Parts:
-            if len(starts) > 1:
+            offset = starts[0].offset
+            plain = self._state.mip_filter is None and self._state.target is not Target.CUBE
+            if not (plain and len(spans) == 2 and self._size == 4 and offset.count in (8, 16)):
                 return in_pairs()
-            return self._unless_in_a_run(starts[0], in_pairs, lambda: self._mix_runs(lefts, shares))
+            # Where texels map to pixels one to one, neighbouring lanes can share a read.
+            evens = shuffle(offset, [lane & -2 for lane in range(offset.count)])
+            breaks = _any_bit(offset - self._lanes.constant((0, 4), I32) ^ evens)
+            return self._lanes.branch(breaks, in_pairs, lambda: self._one_to_one(lefts, shares))
 
         def singly() -> Parts:
             texels = self._across_edges(spans) if self._state.seamless else self._wrapped(spans)
             return self._mix(texels, shares)
 
         if seams := [span.seam for span in spans[:adjacent] if span.seam is not None]:
-            return self._lanes.branch(self._lanes.ahead(any_lane(_union(seams))), singly, off_seams)
+            return self._lanes.branch(
+                self._lanes.ahead(_any_bit(_union(seams), 1 << 31)), singly, off_seams
+            )
         return off_seams()
 
     def _mix(self, texels: Sequence[Words], shares: Sequence[Value]) -> Parts:
@@ -154,15 +141,17 @@ class Footprint:
             mixed = [self._mixer.mix(a, b, share) for a, b in _in_twos(mixed)]
         return mixed[0]
 
-    def _mix_runs(self, lefts: Sequence[_Place], shares: Sequence[Value]) -> Parts:
+    def _one_to_one(self, lefts: Sequence[_Place], shares: Sequence[Value]) -> Parts:
         def mix(rows: int, columns: int, used: Sequence[Value]) -> Parts:
-            texels = [self._read_run(left, x) for left in lefts[:rows] for x in range(columns)]
-            return self._mix(texels, used)
+            pairs = (
+                memory.gather_pair_in_quads(left.address, left.offset) for left in lefts[:rows]
+            )
+            return self._mix([texel for pair in pairs for texel in pair[:columns]], used)
 
-        if not self._mixer.fixed or len(shares) != 2:
-            return mix(len(lefts), 2, shares)
+        if not self._mixer.fixed:
+            return mix(2, 2, shares)
         # A separable filter stays on texel centres along one axis, so half its texels will do.
-        across, up = (any_lane(share & 255 != 0) for share in shares)
+        across, up = (_any_bit(share, 255) for share in shares)
         branch = self._lanes.branch
         return branch(
             up,
@@ -213,6 +202,13 @@ class Footprint:
 
 def _union(masks: Iterable[Value]) -> Value:
     return functools.reduce(operator.or_, masks)
+
+
+def _any_bit(value: Value, bits: int = -1) -> Value:
+    """Whether any lane has one of these bits; quicker than comparing the lanes of several vectors."""
+    if value.count == 16:
+        value = shuffle(value, range(8)) | shuffle(value, range(8, 16))
+    return any_lane(value & bits != 0)
 
 
 def _in_twos(items: Sequence[Parts]) -> list[tuple[Parts, Parts]]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from softgl.lanes import I32, U8, U16, U32, DType, Value, concatenate, shuffle
+from softgl.lanes import I32, U8, U16, U32, U64, DType, Value, concatenate, shuffle
 
 _NARROW = {1: U8, 2: U16}
 
@@ -30,14 +30,26 @@ def gather_pair(address: Value, offsets: Value, size: int) -> tuple[list[Value],
     return words[: size // 4], words[size // 4 :]
 
 
+def gather_pair_in_quads(address: Value, offsets: Value) -> tuple[list[Value], list[Value]]:
+    """`gather_pair` of 4-byte elements, where each odd lane's follows the even lane's before it."""
+    count = offsets.count
+    starts = (
+        address + shuffle(offsets, [lane]).view(U32).astype(U64) for lane in range(0, count, 2)
+    )
+    reads = [address.lanes.load(start, I32, 4) for start in starts]
+    together = concatenate(reads[0::2] + reads[1::2])
+    order = [lane // 4 * 4 + lane % 2 + lane // 2 % 2 * count for lane in range(count)]
+    return [shuffle(together, order)], [shuffle(together, [at + 1 for at in order])]
+
+
 def _unit(size: int) -> DType:
+    """The type of the lanes of a run of elements."""
     return I32 if size % 4 == 0 else _NARROW.get(size, U8)
 
 
 def load(address: Value, size: int, count: int) -> Value:
     """`count` adjacent elements, as they lie in memory."""
-    unit = _unit(size)
-    return address.lanes.load(address, unit, count * size // unit.itemsize)
+    return address.lanes.load(address, _unit(size), count * size // _unit(size).itemsize)
 
 
 def to_words(run: Value, size: int) -> list[Value]:

@@ -23,7 +23,7 @@ class Span(NamedTuple):
     first: Tap
     second: Tap
     share: Value
-    seam: Value | None  # lanes where the first and the one after it in memory will not do
+    seam: Value | None  # negative where the first and the one after it in memory will not do
 
 
 class Axis(NamedTuple):
@@ -93,12 +93,12 @@ class Axis(NamedTuple):
         if self.wrap is Wrap.REPEAT:
             first = self._limit(index)  # -1 becomes the last
             second = select(first == last, 0, first + 1)
-            return Span(Tap(first, index), Tap(second, index + 1), share, first == last)
+            return Span(Tap(first, index), Tap(second, index + 1), share, last - 1 - first)
         if self.wrap >= Wrap.CLAMP_TO_BORDER:
-            seam = self._limit(index) == last
+            seam = last - 1 - index | index
             return Span(self._bordered(index), self._bordered(index + 1), share, seam)
         taps = Tap(index, index), Tap(self._limit(index + 1), index + 1)
-        return Span(*taps, share, None if overrun else index == last)
+        return Span(*taps, share, None if overrun else last - 1 - index)
 
 
 def _modulo(whole: Value, period: Value) -> Value:
