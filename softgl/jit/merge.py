@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 from softgl.jit import abi
 from softgl.jit.native import routine
-from softgl.jit.unit_function import WIDTH, UnitFunction
-from softgl.lanes import F32, I32, U32, U64, Value, any_lane, concatenate, select, shuffle
+from softgl.jit.passes import ListFunction
+from softgl.jit.unit_function import WIDTH
+from softgl.lanes import F32, F64, I32, U32, U64, Value, any_lane, concatenate, select, shuffle
 from softgl.units import codec, memory
 from softgl.units.blending import Blend
 from softgl.units.formats import Format
 from softgl.units.merging import merge
+from softgl.units.texture import stretch
 
 
 def _part(value: Value, number: int, parts: int) -> Value:
@@ -20,7 +21,7 @@ def _part(value: Value, number: int, parts: int) -> Value:
     return shuffle(value, range(number * share, (number + 1) * share))
 
 
-class _Merger(UnitFunction):
+class _Merger(ListFunction):
     def __init__(self, format: Format, blend: Blend, samples: int) -> None:
         super().__init__(abi.MERGE)
         self._format, self._blend, self._samples = format, blend, samples
@@ -38,63 +39,76 @@ class _Merger(UnitFunction):
     def _plane(self, sample: int) -> Value:
         return self._address + self._plane_bytes * sample
 
-    def _color(self, first_lane: Value, first_row: int) -> list[Value]:
-        start = self._colors + first_lane * 4
-        return [self.load(start, F32, WIDTH, (first_row + c) * abi.ROW_BYTES) for c in range(4)]
+    def _color(self, first_row: int) -> list[Value]:
+        start = self.place(self._colors)
+        return [
+            self.load(start, F32, self.width, (first_row + c) * abi.ROW_BYTES) for c in range(4)
+        ]
+
+    def _items(self, first: Value, count: int) -> tuple[Value, Value]:
+        """The places and masks of some items; past the last, masks are empty."""
+        masks = self.load(self._masks + first * 4, I32, count)
+        listed = self.constant(range(count), I32) < (self.count - first).astype(I32)
+        return self.load(self._places + first * 4, U32, count), select(listed, masks, 0)
 
     def _masked(self, covered: Value, new: Sequence[Value], old: Sequence[Value]) -> Value:
         words = [select(covered, n, o) for n, o in zip(new, old, strict=True)]
         return memory.from_words(words, self._format.size, covered.count)
 
-    def _replacement(self, first_lane: Value) -> list[Value]:
+    def _replacement(self) -> list[Value]:
         """The new words, for a blend that overwrites."""
-        color = self._color(first_lane, 0)
+        color = self._color(0)
         unread = [self.constant(0, I32)] * codec.word_count(self._format)
         return merge(self._format, self._blend, color, color, color, unread)
 
-    def _update(
-        self, item: Value, quads: range, new: Callable[[list[Value]], Sequence[Value]]
-    ) -> None:
-        """Read some quads from `item` on, and write their covered samples as `new(old words)`."""
-        size, lanes = self._format.size, range(4 * len(quads))
-        masks = self.load(self._masks + item * 4, I32, len(quads), 4 * quads[0])
-        masks = shuffle(masks, [lane // 4 for lane in lanes])
-        rows = []
-        for quad in quads:
-            touched = self.load(self._masks + item * 4, I32, 1, 4 * quad) != 0
-            if quad:
-                touched &= item + quad < self.count
-            offset = self._offset(self.load(self._places + item * 4, U32, 1, 4 * quad))
-            rows += [(touched, offset), (touched, offset + self._row_bytes.astype(U64))]
+    def _quads(self) -> Iterator[tuple[list[Value], Value]]:
+        """For each sample, where the rows of the batch's quads start, and the lanes it covers."""
+        quads, lanes = self.width // 4, range(self.width)
+        places, masks = self._items(self.first_lane >> 2, quads)
+        offsets = self._offset(places), self._offset(places + (1 << 16))
+        lane_masks = stretch(self.ahead(masks, 2))
         for sample in range(self._samples):
-            plane = self._plane(sample)
-            starts = [select(touched, plane + offset, self._scrap) for touched, offset in rows]
-            old = memory.to_words(concatenate([memory.load(at, size, 2) for at in starts]), size)
+            starts = (select(masks != 0, self._plane(sample) + at, self._scrap) for at in offsets)
+            rows = [self.ahead(row, 2) for row in starts]
             # The pixel's bit is shifted into the sign, which is all that a vector blend looks at.
             shifts = self.constant([31 - 4 * sample - lane % 4 for lane in lanes], I32)
-            run = self._masked(masks << shifts < 0, new(old), old)
-            for number, start in enumerate(starts):
-                self.store(start, _part(run, number, len(starts)))
+            yield (
+                [shuffle(row, [q]) for q in range(quads) for row in rows],
+                lane_masks << shifts < 0,
+            )
 
-    def blend_quads(self, item: Value) -> None:
-        colors, second = (self._color(item * 4, row) for row in (0, abi.SECOND_SOURCE_ROW))
-        blend = functools.partial(merge, self._format, self._blend, colors, second, self._constant)
-        self._update(item, range(2), blend)
+    def _read(self, rows: Sequence[Value]) -> list[Value]:
+        size = self._format.size
+        return memory.to_words(concatenate([memory.load(row, size, 2) for row in rows]), size)
 
-    def replace_quads(self, item: Value) -> None:
-        """The two may be the same quad, so the second is read after the first is written."""
-        words = [self.spread(word) for word in self._replacement(item * 4)]
-        first, second = ([_part(word, quad, 2) for word in words] for quad in range(2))
-        self._update(item, range(1), lambda _: first)
-        self._update(item, range(1, 2), lambda _: second)
+    def _write(self, rows: Sequence[Value], run: Value) -> None:
+        if self._format.size == 4:
+            run = run.view(F64)  # x86 stores a double, but no integer, from a register's upper half
+        for number, row in enumerate(rows):
+            self.store(row, _part(run, number, len(rows)))
 
-    def loose_pixels(self, item: Value) -> None:
-        size, new = self._format.size, self._replacement(item)
+    def blend_quads(self) -> None:
+        colors = self._color(0), self._color(abi.SECOND_SOURCE_ROW), self._constant
+        for rows, covered in self._quads():
+            old = self._read(rows)
+            self._write(
+                rows, self._masked(covered, merge(self._format, self._blend, *colors, old), old)
+            )
+
+    def replace_quads(self) -> None:
+        """The same quad may come twice running, so each is read after the one before is written."""
+        words = [self.ahead(self.spread(word)) for word in self._replacement()]
+        for rows, covered in self._quads():
+            count = len(rows) // 2
+            for quad in range(count):
+                mine, new = rows[2 * quad : 2 * quad + 2], [_part(w, quad, count) for w in words]
+                self._write(mine, self._masked(_part(covered, quad, count), new, self._read(mine)))
+
+    def loose_pixels(self) -> None:
+        size, new = self._format.size, self._replacement()
         run = memory.from_words(new, size, WIDTH)
-        places = self.load(self._places + item * 4, U32, WIDTH)
-        masks = self.load(self._masks + item * 4, I32, WIDTH)
-        masks = select(self.index() < (self.count - item).astype(I32), masks, 0)
-        first = self.load(self._places + item * 4, U32)
+        places, masks = self._items(self.first_lane, WIDTH)
+        first = self.load(self.place(self._places), U32)
 
         def covers(sample: int) -> Value:
             return masks << 31 - 4 * sample < 0
@@ -123,12 +137,13 @@ class _Merger(UnitFunction):
 
 
 @routine
-def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> UnitFunction:
+def merge_routine(format: Format, blend: Blend, quads: bool, samples: int) -> ListFunction:
     """Loose pixels need a blend that overwrites."""
     merger = _Merger(format, blend, samples)
     if quads:
-        two_quads = merger.replace_quads if blend.overwrites(format) else merger.blend_quads
-        merger.each(0, merger.count, WIDTH // 4, two_quads)
+        formula = merger.replace_quads if blend.overwrites(format) else merger.blend_quads
+        # Addresses, then colours, then the targets, two quads at a time as the ABI allows.
+        merger.run(merger.count * 4, [4 * WIDTH, WIDTH, WIDTH], formula)
     else:
-        merger.each(0, merger.count, WIDTH, merger.loose_pixels)
+        merger.run(merger.count, [WIDTH], merger.loose_pixels)
     return merger

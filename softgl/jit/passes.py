@@ -9,13 +9,10 @@ load them, and whatever a pass does not need is dead code.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from softgl.jit.abi import LIST_LANES
 from softgl.jit.unit_function import UnitFunction
 from softgl.lanes import BOOL, U8, U64, DType, Value
-
-T = TypeVar("T")
 
 
 class ListFunction(UnitFunction):
@@ -23,7 +20,7 @@ class ListFunction(UnitFunction):
 
     def __init__(self, parameters: Sequence[DType]) -> None:
         super().__init__(parameters)
-        self._first_lane = self.constant(0, U64)
+        self.first_lane = self.constant(0, U64)
         self._passes_left = self._passes_done = self._hints = 0
         self._homes: dict[int, Value] = {}  # by the order of the hints, which no pass changes
         self._loaded: dict[str, Value] = {}  # where the values that were loaded came from
@@ -31,29 +28,25 @@ class ListFunction(UnitFunction):
 
     def place(self, row: Value) -> Value:
         """The address of the current batch in a row of 32-bit words."""
-        return row + self._first_lane * 4
+        return row + self.first_lane * 4
 
-    def run(
-        self,
-        count: Value,
-        widths: Sequence[int],
-        formula: Callable[[], T],
-        finish: Callable[[T], None],
-    ) -> None:
-        """One pass for each width; only the last one's result is finished.
+    def run(self, count: Value, widths: Sequence[int], formula: Callable[[], None]) -> None:
+        """One pass over `count` lanes for each width. Only the last makes the formula's stores.
 
         Hints must not be inside loops, and only passes of one width can share a uniform value.
         """
 
         def batch(first_lane: Value) -> None:
-            self._first_lane, self._hints = first_lane, 0
-            result = formula()
-            if not self._passes_left:
-                finish(result)
+            self.first_lane, self._hints = first_lane, 0
+            formula()
 
         for self._passes_done, self.width in enumerate(widths):
             self._passes_left = len(widths) - 1 - self._passes_done
             self.each(0, count.astype(U64), self.width, batch)
+
+    def store(self, address: Value, value: Value, offset: int = 0) -> None:
+        if not self._passes_left:
+            super().store(address, value, offset)
 
     def ahead(self, value: Value, passes: int = 1) -> Value:
         self._hints += 1
@@ -66,10 +59,10 @@ class ListFunction(UnitFunction):
         size = stored.count * stored.dtype.itemsize
         if passes == self._passes_left:
             self._homes[self._hints] = self.scratch(size * LIST_LANES // self.width)
-        batch = self._first_lane >> self.width.bit_length() - 1
+        batch = self.first_lane >> self.width.bit_length() - 1
         home = self._homes[self._hints] + batch * size
         if passes == self._passes_left:
-            self.store(home, stored)
+            super().store(home, stored)
             return value
         loaded = self.load(home, stored.dtype, stored.count)
         self._loaded[loaded.data] = home

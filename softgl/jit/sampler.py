@@ -24,16 +24,13 @@ def sampler_routine(state: TextureState, lookup: Lookup) -> ListFunction:
     function = ListFunction(SAMPLER)
     descriptor, operands, results, count = function.arguments
 
-    def batch() -> list[Value]:
+    def batch() -> None:
         def row(number: int) -> Value:
             return function.load(
                 function.place(operands), F32, function.width, number * abi.ROW_BYTES
             )
 
-        return look_up(state, lookup, descriptor, row)
-
-    def finish(color: list[Value]) -> None:
-        for number, value in enumerate(color):
+        for number, value in enumerate(look_up(state, lookup, descriptor, row)):
             function.store(function.place(results), function.spread(value), number * abi.ROW_BYTES)
 
     if state.anisotropic or lookup.operation >= Operation.FETCH:
@@ -42,5 +39,5 @@ def sampler_routine(state: TextureState, lookup: Lookup) -> ListFunction:
         widths = [4 * WIDTH, WIDTH, WIDTH]  # the level of detail has one lane a quad
     else:
         widths = [WIDTH if state.format.size > 4 else 2 * WIDTH] * 2
-    function.run(count, widths, batch, finish)
+    function.run(count, widths, batch)
     return function

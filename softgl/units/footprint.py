@@ -131,7 +131,7 @@ class Footprint:
 
         if seams := [span.seam for span in spans[:adjacent] if span.seam is not None]:
             return self._lanes.branch(
-                self._lanes.ahead(_any_bit(_union(seams), 1 << 31)), singly, off_seams
+                _any_bit(self._lanes.ahead(_folded(_union(seams))), 1 << 31), singly, off_seams
             )
         return off_seams()
 
@@ -204,11 +204,13 @@ def _union(masks: Iterable[Value]) -> Value:
     return functools.reduce(operator.or_, masks)
 
 
+def _folded(value: Value) -> Value:
+    """Sixteen lanes ORed into eight, which LLVM tests in one instruction."""
+    return shuffle(value, range(8)) | shuffle(value, range(8, 16)) if value.count == 16 else value
+
+
 def _any_bit(value: Value, bits: int = -1) -> Value:
-    """Whether any lane has one of these bits; quicker than comparing the lanes of several vectors."""
-    if value.count == 16:
-        value = shuffle(value, range(8)) | shuffle(value, range(8, 16))
-    return any_lane(value & bits != 0)
+    return any_lane(_folded(value) & bits != 0)
 
 
 def _in_twos(items: Sequence[Parts]) -> list[tuple[Parts, Parts]]:

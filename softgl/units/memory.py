@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from softgl.lanes import I32, U8, U16, U32, U64, DType, Value, concatenate, shuffle
+from softgl.lanes import F64, I32, U8, U16, U32, U64, DType, Value, concatenate, shuffle
 
 _NARROW = {1: U8, 2: U16}
 
@@ -36,8 +36,8 @@ def gather_pair_in_quads(address: Value, offsets: Value) -> tuple[list[Value], l
     starts = (
         address + shuffle(offsets, [lane]).view(U32).astype(U64) for lane in range(0, count, 2)
     )
-    reads = [address.lanes.load(start, I32, 4) for start in starts]
-    together = concatenate(reads[0::2] + reads[1::2])
+    reads = [address.lanes.load(start, F64, 2) for start in starts]
+    together = concatenate(reads[0::2] + reads[1::2]).view(I32)
     order = [lane // 4 * 4 + lane % 2 + lane // 2 % 2 * count for lane in range(count)]
     return [shuffle(together, order)], [shuffle(together, [at + 1 for at in order])]
 

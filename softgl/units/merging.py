@@ -7,10 +7,11 @@ import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from softgl.lanes import Value, fma, maximum, minimum
+from softgl.lanes import F32, I32, U16, Value, fma, maximum, minimum, multiply_high
 from softgl.units import codec
 from softgl.units.blending import REPLACE, Blend, Equation, Factor, Function, LogicOp
 from softgl.units.formats import Format, Kind
+from softgl.units.transcendentals import ROUNDER
 
 Color = Sequence[Value]
 
@@ -26,8 +27,8 @@ class _Colors(NamedTuple):
 
 def _factor(factor: Factor, colors: _Colors, channel: int) -> Value | None:
     """None stands for 1."""
-    if factor is Factor.ONE:
-        return None
+    if factor in (Factor.ZERO, Factor.ONE):
+        return None if factor else colors.source[0].like(0)
     if factor is Factor.SRC_ALPHA_SATURATE:
         return None if channel == 3 else minimum(colors.source[3], 1.0 - colors.destination[3])
     group, variant = divmod(factor - Factor.SRC_COLOR, 4)
@@ -60,6 +61,41 @@ def _stays_in_range(format: Format, function: Function) -> bool:
     return function == REPLACE or (is_mean and format.kind is not Kind.SNORM)
 
 
+def _scales_and_adds(function: Function) -> bool:
+    """Whether the result is `weight * destination + term`, where the fragment alone gives both."""
+    destination = range(Factor.DST_COLOR, Factor.CONSTANT_COLOR)
+    factors = function.source, function.destination
+    return function.equation is Equation.ADD and not any(
+        factor in destination or factor is Factor.SRC_ALPHA_SATURATE for factor in factors
+    )
+
+
+def _blend_bytes(format: Format, blend: Blend, colors: _Colors, old: Value) -> Value:
+    """Such a blend on 8-bit channels: two an instruction, with eight fraction bits."""
+    lanes, one = old.lanes, old.lanes.constant(1, F32)
+    terms, weights = [lanes.constant(0, I32)] * 4, [lanes.constant(0, I32)] * 4
+    for channel, field in enumerate(format.channels):
+        if field and channel in format.written:
+            function = blend.alpha if channel == 3 else blend.color
+            source, destination = (
+                one if (factor := _factor(each, colors, channel)) is None else factor
+                for each in function[1:]
+            )
+            byte = field.offset // 8
+            terms[byte] = fma(colors.source[channel], source * 0xFF00, ROUNDER + 0x80).view(I32)
+            weights[byte] = fma(destination, 0xFFFF, ROUNDER).view(I32)
+    in_range = all(_stays_in_range(format, function) for function in (blend.color, blend.alpha))
+    sums = []
+    for byte, half in enumerate(codec.byte_halves(old)):
+        term, weight = (
+            lanes.ahead(lanes.spread(each[byte] & 0xFFFF | each[byte + 2] << 16)).view(U16)
+            for each in (terms, weights)
+        )
+        kept = multiply_high(half << 8, weight)
+        sums.append(term + (kept if in_range else minimum(kept, ~term)))
+    return (sums[0] >> 8 | sums[1] & 0xFF00).view(I32)
+
+
 def _logic(op: LogicOp, source: Value, destination: Value) -> Value:
     cases = (
         source & destination,
@@ -87,11 +123,17 @@ def merge(
         for color in (source, second, constant)
     )
     colors = _Colors(source, codec.decode(format, old), constant, second)
-    result = []
-    for channel, function in enumerate((blend.color,) * 3 + (blend.alpha,)):
-        value = _blend(function, colors, channel)
-        result.append(value if _stays_in_range(format, function) else codec.saturate(format, value))
-    words = codec.encode(format, result, saturated=True)
+    functions = (blend.color,) * 3 + (blend.alpha,)
+    blends = any(function != REPLACE for function in functions)
+    if blends and codec.holds_bytes(format) and all(map(_scales_and_adds, functions)):
+        words = [_blend_bytes(format, blend, colors, old[0])]
+    else:
+        result = []
+        for channel, function in enumerate(functions):
+            value = _blend(function, colors, channel)
+            in_range = _stays_in_range(format, function)
+            result.append(value if in_range else codec.saturate(format, value))
+        words = codec.encode(format, result, saturated=True)
     if blend.logic_op is not None:
         words = [_logic(blend.logic_op, new, was) for new, was in zip(words, old, strict=True)]
     return [

@@ -5,8 +5,10 @@ import pytest
 
 from softgl.jit import abi
 from softgl.jit.merge import merge_routine
+from softgl.lanes import NumpyLanes
 from softgl.units.blending import Blend, Equation, Factor, Function, LogicOp
 from softgl.units.formats import RGBA8, RGBA32F, RGBX8, Kind, array
+from softgl.units.merging import merge
 from softgl.units.pixels import pack, unpack
 from tests.units.helpers import SRGB, STORAGE, address, random_texels, rows
 
@@ -115,6 +117,34 @@ def test_every_format_blends(name):
     )
 
 
+@pytest.mark.parametrize(
+    ("format", "color", "alpha", "samples"),
+    [
+        (RGBA8, ALPHA, ALPHA, 4),
+        (RGBA8, (Equation.ADD, Factor.ONE, Factor.ONE), Function(), 1),
+        (RGBX8, (Equation.ADD, Factor.ZERO, Factor.SRC1_COLOR), Function(), 1),
+        (STORAGE["rg8"], (Equation.ADD, Factor.CONSTANT_COLOR, Factor.SRC_ALPHA), Function(), 1),
+    ],
+)
+def test_blends_that_work_on_bytes(format, color, alpha, samples):
+    check_quads(format, Blend(Function(*color), alpha), samples, 1.01 / 255)
+
+
+def test_blending_bytes_is_exact_where_alpha_is_0_or_1_and_rounds_to_nearest_between():
+    rng = np.random.default_rng(3)
+    old = rng.integers(0, 256, (30_000, 4), np.uint8)
+    source = np.float32(rng.integers(0, 256, old.shape) / 255)
+    source[:10_000, 3], source[10_000:20_000, 3] = 0, 1
+    lanes = NumpyLanes(len(old))
+    color = [lanes.wrap(channel.copy()) for channel in source.T]
+    (new,) = merge(
+        RGBA8, Blend(ALPHA, ALPHA), color, color, color, [lanes.wrap(old.view(np.int32))]
+    )
+    exact = source * source[:, 3:] * 255.0 + old * (1.0 - source[:, 3:])
+    errors = abs(new.data.view(np.uint8).reshape(-1, 4) - exact)
+    assert errors[:20_000].max() < 1e-4 and errors.max() < 0.51
+
+
 @pytest.mark.parametrize("op", LogicOp)
 def test_logic_operations(op):
     check_quads(RGBA8, Blend(ALPHA, ALPHA, op))
@@ -123,10 +153,9 @@ def test_logic_operations(op):
 @pytest.mark.parametrize(
     ("format", "blend", "samples"),
     [
-        (RGBA8, Blend(ALPHA, ALPHA), 4),
         (RGBA8, Blend(Function(Equation.MIN), Function(Equation.MAX)), 1),
         (RGBX8, Blend(Function(Equation.SUBTRACT, Factor.DST_ALPHA, Factor.CONSTANT_COLOR)), 1),
-        (SRGB, Blend(ALPHA, ALPHA), 1),
+        (SRGB, Blend(Function(Equation.ADD, Factor.DST_COLOR)), 4),
         (STORAGE["rgb10a2"], Blend(write_mask=(True, False, False, True)), 1),
         (STORAGE["rgba16"], Blend(write_mask=(False, False, True, False)), 4),
         (array("rgba", 8, Kind.SINT), Blend(ALPHA, ALPHA), 1),

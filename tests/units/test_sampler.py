@@ -180,6 +180,21 @@ def test_a_quad_does_not_depend_on_its_neighbours(seed):
     assert same_bits(np.vstack(alone), on_numpy(texture, lookup, operands)[:32])
 
 
+@pytest.mark.parametrize("shift", [(0, 0), (0.3, 0), (0, 0.6), (0.3, 0.6)])
+@pytest.mark.parametrize("format", [formats.RGBA8, formats.DEPTH])
+def test_one_texel_a_pixel_gives_the_same_bits_as_any_other_order(format, shift):
+    rng, lane = np.random.default_rng(4), np.arange(abi.LIST_LANES)
+    level = unpack(random_texels(rng, (9, 40), format), format)
+    texture = Texture.of_arrays([level], format=format)
+    operands = np.zeros((OPERAND_ROWS, len(lane)), np.float32)
+    operands[0] = (lane // 4 % 20 * 2 + lane % 2 + 0.5 + shift[0]) / 40
+    operands[1] = 1 - (lane // 80 * 2 + lane // 2 % 2 + 0.5 + shift[1]) / 9
+    order = rng.permutation(lane)
+    in_order, shuffled = (on_native(texture, EXPLICIT, operands[:, o]) for o in (lane, order))
+    assert same_bits(in_order[order], shuffled)
+    assert same_bits(in_order, on_numpy(texture, EXPLICIT, operands))
+
+
 @pytest.mark.parametrize("name", STORAGE)
 def test_equal_texels_mix_to_exactly_themselves(name):
     rng, format = np.random.default_rng(1), STORAGE[name]
