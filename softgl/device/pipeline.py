@@ -162,6 +162,9 @@ def _set_fragment_inputs(state: Any, fragment: Program) -> None:
             way |= layout.CENTROID * bool(centroid and state.sample_reach)
             state.interpolations |= 1 << way
         state.ways[number] = way
+        state.components[number] = (
+            inputs >> 4 * (interface.FIRST_VARYING + number) & 0xF
+        ).bit_length()
 
 
 class Pipeline:

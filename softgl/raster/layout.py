@@ -148,6 +148,7 @@ class PipelineState:
     has_flat_varyings = i32
     interpolations = i32  # bit `way` is set for each way that needs weights
     ways = u8 * interface.VARYINGS
+    components = u8 * interface.VARYINGS  # up to the last that the shader reads
     merger_count = i32
     mergers = Merger * interface.COLORS
     blend_color = f32 * 4

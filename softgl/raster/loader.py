@@ -63,7 +63,9 @@ def _compile() -> bytes:
     from concurrent.futures import ThreadPoolExecutor
 
     if sys.stderr and sys.stderr.isatty():
-        print("softgl: compiling the rasterizer for this CPU (once; a few seconds)", file=sys.stderr)
+        print(
+            "softgl: compiling the rasterizer for this CPU (once; a few seconds)", file=sys.stderr
+        )
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as executor:
         list(executor.map(_compile_elsewhere, UNITS, [folder] * len(UNITS)))
         return marshal.dumps([Path(folder, unit).read_bytes() for unit in UNITS])

@@ -47,7 +47,7 @@ class _Rule(NamedTuple):
     """Primitive `i` has the vertices `(i >> halves) * step + corners[i & 1]`.
 
     Corners keep the winding, and put the provoking vertex last, or under the other convention
-    first. Both halves of a quad take the second half's.
+    first. Both halves of a quad take the first half's.
     """
 
     step: int
@@ -70,10 +70,8 @@ _RULES = {
     Topology.TRIANGLES: _Rule(3, 0, ((0, 1, 2),), edge_flags=True),
     Topology.TRIANGLE_STRIP: _Rule(1, 2, ((0, 1, 2), (1, 0, 2)), ((0, 1, 2), (0, 2, 1))),
     Topology.TRIANGLE_FAN: _Rule(1, 2, ((HUB, 1, 2),), ((1, 2, HUB),)),
-    Topology.QUADS: _Rule(4, 0, ((0, 1, 2), (0, 2, 3)), (), True, (0, 1, 2, 3), True),
-    Topology.QUAD_STRIP: _Rule(
-        2, 2, ((0, 1, 3), (2, 0, 3)), ((0, 1, 3), (0, 3, 2)), True, (0, 1, 3, 2)
-    ),
+    Topology.QUADS: _Rule(4, 0, ((0, 1, 3), (1, 2, 3)), (), True, (0, 1, 2, 3), True),
+    Topology.QUAD_STRIP: _Rule(2, 2, ((0, 1, 3), (2, 0, 3)), (), True, (0, 1, 3, 2)),
     Topology.POLYGON: _Rule(
         1, 2, ((1, 2, HUB),), ((HUB, 1, 2),), False, (1, 2), edge_flags=True, connected=True
     ),

@@ -144,4 +144,4 @@ def gather_piece(chunk: Pointer, start: int, count: int, instance: int, copies: 
     if chunk.state.has_flat_varyings:
         provoking = chunk.corners + (0 if chunk.state.provoking_first else rule.corners - 1)
         for index in range(count * copies):
-            chunk.numbers[PROVOKING + index] = provoking[rule.corners * (index | rule.halves)]
+            chunk.numbers[PROVOKING + index] = provoking[rule.corners * (index & ~rule.halves)]

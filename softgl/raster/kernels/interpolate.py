@@ -30,6 +30,7 @@ from softgl.raster.simd import (
     fma,
     highest_bit,
     inline,
+    join,
     kernel,
     load,
     lowest_bit,
@@ -74,7 +75,7 @@ def words_at(base: Pointer, places: Pointer, kind: int) -> tuple[Vector, Vector,
 def item_words(words: Pointer, block: int, count: int, kind: int) -> Vector:
     """A word of each lane's item. Lanes past the last item repeat the first, which is safe."""
     if kind == ONE_PRIMITIVE:
-        return shuffle(load(words + 2 * block, 2), _BY_QUAD)
+        return join(spread(i32, 4, words[2 * block]), spread(i32, 4, words[2 * block + 1]))
     if kind == QUADS:
         numbers = vector(i32, 0, 0, 0, 0, 1, 1, 1, 1) + 2 * block
         return select(numbers < count, shuffle(load(words + 2 * block, 2), _BY_QUAD), words[0])
@@ -82,17 +83,30 @@ def item_words(words: Pointer, block: int, count: int, kind: int) -> Vector:
 
 
 @inline
+def centres(items: Pointer, block: int, count: int, kind: int) -> tuple[Vector, Vector]:
+    """In subpixels."""
+    places, corner = (
+        item_words(items + PLACES, block, count, kind),
+        lane_numbers() & (0 if kind == LOOSE else 3),
+    )
+    x, y = (places & 0xFFFF) + (corner & 1), (places >> 16) + (corner >> 1)
+    return (x << SUBPIXEL_BITS) + PIXEL // 2, (y << SUBPIXEL_BITS) + PIXEL // 2
+
+
+@inline
 def locate(tile: Pointer, items: Pointer, count: int, first: int, blocks: int, kind: int) -> None:
-    corner = lane_numbers() & (0 if kind == LOOSE else 3)
+    """Fill the rows of the lanes' records and vertices."""
+    arena = cast(u8, tile.pool.arena)
+    for block in range(blocks):
+        store(
+            tile.records + (first + 8 * block),
+            (item_words(items, block, count, kind) & RECORD_MASK) << RECORD_SHIFT,
+        )
     for block in range(blocks):
         lane = first + 8 * block
-        ids, places = (
-            item_words(items, block, count, kind),
-            item_words(items + PLACES, block, count, kind),
-        )
-        store(tile.records + lane, (ids & RECORD_MASK) << RECORD_SHIFT)
-        store(tile.x + lane, ((places & 0xFFFF) + (corner & 1) << SUBPIXEL_BITS) + PIXEL // 2)
-        store(tile.y + lane, ((places >> 16) + (corner >> 1) << SUBPIXEL_BITS) + PIXEL // 2)
+        vertices = words_at(arena + 4 * _VERTICES, tile.records + lane, kind)
+        for corner in range(4):
+            store(tile.vertices + (corner * ROW_WORDS + lane), as_bits(i32, vertices[corner]))
 
 
 @inline
@@ -129,13 +143,13 @@ def weigh(
     kind: int,
 ) -> None:
     """The weights of the second and third corners, and w relative to the first corner's."""
-    frame = frame_at(tile, first, kind)
+    frame, keeps_w = frame_at(tile, first, kind), way == 0 and state.system_inputs & 8 != 0
     for block in range(blocks):
         lane = first + 8 * block
         if kind != ONE_PRIMITIVE:
             frame = frame_at(tile, lane, kind)
         x0, y0, x1, y1, x2, y2, weight1, weight2, area = frame
-        x, y = load(tile.x + lane, 8), load(tile.y + lane, 8)
+        x, y = centres(items, block, count, kind)
         if way & CENTROID:
             shift_x, shift_y = centroid_shift(
                 state, item_words(items + MASKS, block, count, kind), kind
@@ -147,10 +161,11 @@ def weigh(
             total = fma(share2, weight2 - 1.0, fma(share1, weight1 - 1.0, area))
             share1, share2 = share1 * weight1, share2 * weight2
         inverse = 1.0 / total
-        rows = tile.weights + (3 * way * ROW_WORDS + lane)
+        rows = tile.weights + (2 * way * ROW_WORDS + lane)
         store(rows, share1 * inverse)
         store(rows + ROW_WORDS, share2 * inverse)
-        store(rows + 2 * ROW_WORDS, area * inverse)
+        if keeps_w:
+            store(tile.relative_w + lane, area * inverse)
 
 
 @inline
@@ -168,10 +183,11 @@ def corners_at(base: Pointer, vertices: Pointer, kind: int) -> tuple[Group, Grou
 
 @inline
 def mix_register(
-    tile: Pointer, register: int, way: int, first: int, blocks: int, kind: int
+    tile: Pointer, state: Pointer, register: int, first: int, blocks: int, kind: int
 ) -> None:
     base, vertices = cast(u8, tile.pool.arena + 16 * register), tile.vertices + first
     rows = tile.inputs + (4 * (FIRST_VARYING + register) * ROW_WORDS + first)
+    way, components = state.ways[register], state.components[register]
     if way == FLAT:
         for block in range(blocks):
             provoking = vertices + (3 * ROW_WORDS + 8 * block * (kind != ONE_PRIMITIVE))
@@ -179,23 +195,26 @@ def mix_register(
             for component in range(4):
                 store(rows + (component * ROW_WORDS + 8 * block), values[component])
         return
-    weights = tile.weights + (3 * way * ROW_WORDS + first)
+    weights = tile.weights + (2 * way * ROW_WORDS + first)
     start, second, third = corners_at(base, vertices, kind)
     for block in range(blocks):
         if kind != ONE_PRIMITIVE:
             start, second, third = corners_at(base, vertices + 8 * block, kind)
         weight1, weight2 = load(weights + 8 * block, 8), load(weights + (ROW_WORDS + 8 * block), 8)
         for component in range(4):
-            mixed = fma(
-                third[component], weight2, fma(second[component], weight1, start[component])
-            )
-            store(rows + (component * ROW_WORDS + 8 * block), mixed)
+            if component == 0 or component < components:
+                partial = fma(second[component], weight1, start[component])
+                store(
+                    rows + (component * ROW_WORDS + 8 * block),
+                    fma(third[component], weight2, partial),
+                )
 
 
 @kernel
-def system_inputs(tile: Pointer, state: Pointer, lane: int, kind: int) -> None:
-    arena, records, rows = cast(u8, tile.pool.arena), tile.records + lane, tile.inputs + lane
-    x, y = load(tile.x + lane, 8), load(tile.y + lane, 8)
+def system_inputs(
+    tile: Pointer, state: Pointer, lane: int, record_lane: int, x: Vector, y: Vector, kind: int
+) -> None:
+    arena, records, rows = cast(u8, tile.pool.arena), tile.records + record_lane, tile.inputs + lane
     store(rows, convert(f32, x) * (1.0 / PIXEL))
     store(rows + ROW_WORDS, convert(f32, y) * (1.0 / PIXEL))
     if state.system_inputs < 4:
@@ -208,7 +227,7 @@ def system_inputs(tile: Pointer, state: Pointer, lane: int, kind: int) -> None:
         depth_along_x(convert(f32, x - as_bits(i32, x0)), z_by_x, z),
     )
     store(rows + 2 * ROW_WORDS, minimum(maximum(z, state.depth_low), state.depth_high))
-    store(rows + 3 * ROW_WORDS, abs(inverse_w) / load(tile.weights + (2 * ROW_WORDS + lane), 8))
+    store(rows + 3 * ROW_WORDS, abs(inverse_w) / load(tile.relative_w + lane, 8))
     rows += 4 * PRIMITIVE * ROW_WORDS
     store(rows, as_bits(f32, as_bits(i32, inverse_w) >= 0))
     if not state.has_extras:
@@ -238,26 +257,27 @@ def interpolate(
 ) -> None:
     """Fill the input rows for `count` items, from lane `first` on."""
     blocks = count + 7 >> 3 if kind == LOOSE else count + 1 >> 1
-    locate(tile, items, count, first, blocks, kind)
+    locate(tile, items, count, first, 1 if kind == ONE_PRIMITIVE else blocks, kind)
     if state.interpolations == 1:
         weigh(tile, state, 0, items, count, first, blocks, kind)
     else:
         for way in range(highest_bit(state.interpolations) + 1):
             if state.interpolations >> way & 1:
                 weigh(tile, state, way, items, count, first, blocks, kind)
-    if state.varyings:
-        for block in range(1 if kind == ONE_PRIMITIVE else blocks):
-            lane = first + 8 * block
-            vertices = words_at(
-                cast(u8, tile.pool.arena + 4 * _VERTICES), tile.records + lane, kind
-            )
-            for corner in range(4):
-                store(tile.vertices + (corner * ROW_WORDS + lane), as_bits(i32, vertices[corner]))
     for register in range(state.varyings):
-        mix_register(tile, register, state.ways[register], first, blocks, kind)
+        mix_register(tile, state, register, first, blocks, kind)
     if state.system_inputs:
         for block in range(blocks):
-            system_inputs(tile, state, first + 8 * block, kind)
+            x, y = centres(items, block, count, kind)
+            system_inputs(
+                tile,
+                state,
+                first + 8 * block,
+                first + 8 * block * (kind != ONE_PRIMITIVE),
+                x,
+                y,
+                kind,
+            )
 
 
 @kernel

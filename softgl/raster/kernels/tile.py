@@ -48,12 +48,11 @@ class Tile:
     inputs = f32 * (4 * FRAGMENT_INPUTS * ROW_WORDS)
     outputs = f32 * (4 * FRAGMENT_OUTPUTS * ROW_WORDS)
 
-    # Rows for interpolation: each lane's record, place in subpixels, vertices and weights.
+    # Rows for interpolation: each lane's record, its four vertices, and two weights for each way.
     records = i32 * ROW_WORDS
-    x = i32 * ROW_WORDS
-    y = i32 * ROW_WORDS
     vertices = i32 * (4 * ROW_WORDS)
-    weights = f32 * (4 * 3 * ROW_WORDS)
+    weights = f32 * (4 * 2 * ROW_WORDS)
+    relative_w = f32 * ROW_WORDS
 
     ids = i32 * (
         MAX_SAMPLES * PLANE
