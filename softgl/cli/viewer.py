@@ -11,7 +11,7 @@ from softgl import gl
 from softgl.kit import transforms
 from softgl.kit.models.drawing import Drawable, compile_variant
 from softgl.kit.models.loading import load_model
-from softgl.kit.models.parts import Part, bounding_sphere, framing_distance
+from softgl.kit.models.parts import PITCH, YAW, Part, framing
 from softgl.kit.shapes import teapot
 from softgl.window.show import Show
 
@@ -20,13 +20,12 @@ _FOV = 30
 
 def view(args: Namespace) -> None:
     parts = load_model(args.model) if args.model else [_glazed_teapot()]
-    centre, radius = bounding_sphere(parts)
-    up = args.up or ("z" if args.model and args.model.suffix.lower() == ".stl" else "y")
-    upright = transforms.multiply(
-        transforms.rotate(-90 if up == "z" else 0, (1, 0, 0)),
-        transforms.scale(1 / radius),
-        transforms.translate(*-centre),
+    if args.up == "z" or (not args.up and args.model and args.model.suffix.lower() == ".stl"):
+        parts = [_stood_up(part) for part in parts]
+    centre, distance = framing(
+        parts, transforms.perspective(_FOV, args.size[0] / args.size[1], 1, 2)
     )
+    in_view = transforms.multiply(transforms.scale(1 / distance), transforms.translate(*-centre))
     show = Show(args.model.name if args.model else "Teapot", samples=4, args=args)
     model = Drawable(parts, cache(compile_variant))
     wires = False
@@ -34,11 +33,15 @@ def view(args: Namespace) -> None:
     gl.glPointSize(2)
     for frame in show:
         wires ^= "w" in frame.pressed
-        distance = framing_distance(transforms.perspective(_FOV, frame.aspect, 1, 2))
-        camera = frame.orbit(distance, spin=30, fov=_FOV)
+        camera = frame.orbit(1, yaw=YAW, pitch=PITCH, spin=30, fov=_FOV)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
         gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_LINE if wires else gl.GL_FILL)
-        model.draw(transforms.multiply(camera.view, upright), camera.projection, lit=not wires)
+        model.draw(transforms.multiply(camera.view, in_view), camera.projection, lit=not wires)
+
+
+def _stood_up(part: Part) -> Part:
+    z_to_y = transforms.rotate(-90, (1, 0, 0))
+    return part._replace(placements=[transforms.multiply(z_to_y, p) for p in part.placements])
 
 
 def _glazed_teapot() -> Part:

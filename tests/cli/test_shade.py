@@ -47,6 +47,17 @@ def test_each_dialect_gets_its_inputs(source):
     assert np.allclose(shade(source, "--time", "0.25"), RAMP, atol=0.003)
 
 
+@pytest.mark.parametrize("name", ["a.sga", "a.sgb"])
+def test_assembly_and_binaries_give_the_picture_of_their_source(name):
+    expected = shade(
+        "varying vec2 uv; uniform float time; void main() { gl_FragColor = vec4(uv, time, 1); }",
+        "--time", "0.25",
+    )  # fmt: skip
+    assert softgl("compile", "a.frag", "-o", name).status == 0
+    assert softgl("shade", name, "-o", "b.png", "--size", "8x4", "--time", "0.25").status == 0
+    assert np.array_equal(np.asarray(Image.open("b.png")) / 255, expected)
+
+
 def test_the_manuals_shader_runs():
     expected = 0.5 + 0.5 * np.cos(RAMP[..., [0, 1, 0]] + (0, 2, 4))
     assert np.allclose(shade(examples("command.md", "glsl")[0]), expected, atol=0.003)

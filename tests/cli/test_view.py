@@ -73,6 +73,21 @@ def test_an_obj_is_the_same_however_it_was_saved(saved):
     assert np.array_equal(view("B.OBJ"), view("a.obj"))
 
 
+def test_a_concave_polygon_keeps_its_notch():
+    corners = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 0.5 0\nv 0 2 0\n"
+    Path("whole.obj").write_text(corners + "f 1 2 3 4 5")
+    Path("cut.obj").write_text(corners + "f 1 2 4\nf 2 3 4\nf 1 4 5")
+    assert np.abs(view("whole.obj") - view("cut.obj")).max() <= 1
+
+
+@pytest.mark.parametrize("extents", [(9, 1, 1), (1, 9, 1), (5, 5, 5)])
+def test_a_model_fills_the_picture_and_stays_in_it_as_it_turns(extents):
+    trimesh.creation.box(extents).apply_translation((50, 60, 70)).export("a.stl")
+    pictures = np.array([view("a.stl", "--time", n / 2) for n in range(12)])
+    covered = (pictures != pictures[0, 0, 0]).any((0, 3))
+    assert 2 <= min(np.argwhere(covered).min(), 95 - np.argwhere(covered).max()) <= 5
+
+
 def test_every_format_gives_the_same_flat_faces(golden):
     for kind in "stl", "ply", "obj", "glb":
         trimesh.creation.box((1, 2, 3)).export(f"box.{kind}")

@@ -8,7 +8,6 @@ import logging
 import re
 import sys
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
@@ -21,6 +20,7 @@ from numpy.typing import NDArray
 
 from softgl.kit.extras import import_extra
 from softgl.kit.files import StrPath, read_text
+from softgl.kit.models import obj
 from softgl.kit.models.parts import CLAY, Part, bounds, check_faces
 from softgl.kit.pictures import Pixels, to_rgba
 
@@ -42,6 +42,8 @@ def load_model(path: StrPath) -> list[Part]:
     try:
         if kind == "gltf":
             json.loads(data)  # trimesh would hide the line where it goes wrong
+        elif kind == "obj":
+            data = obj.tidy(data.decode()).encode()
         with _complaints() as complaints:
             scene = trimesh.load_scene(io.BytesIO(data), kind, neighbours, process=False)
         parts = _parts(scene)
@@ -53,7 +55,7 @@ def load_model(path: StrPath) -> list[Part]:
     problems = [record.getMessage() for record in complaints.buffer]
     # What trimesh cannot decompress, it fills with zeros.
     if not any(np.any(np.less(*bounds(part.vertices))) for part in parts):
-        cause = problems[0] if problems else "it is cut short, or has only lines"
+        cause = problems[0] if problems else "it may be cut short, or have only lines"
         raise ValueError(f"{path}: found no triangles or points to draw: {cause}")
     problems += [f"{name!r} is not in its folder" for name in neighbours.missing]
     for problem in dict.fromkeys(problems):
@@ -64,7 +66,7 @@ def load_model(path: StrPath) -> list[Part]:
 def _contents(path: Path, kind: str) -> bytes:
     """The file as trimesh expects it: text is UTF-8 with no byte-order mark, in Unix lines."""
     if kind == "obj":
-        return _tidy_obj(read_text(path)).encode()
+        return read_text(path).encode()
     data = path.read_bytes()
     is_text = {"gltf": True, "stl": b"\0" not in data, "ply": b"format ascii" in data[:1024]}
     if not is_text.get(kind):
@@ -108,28 +110,6 @@ class _Neighbours:
         raise FileNotFoundError(f"{name!r} is not in its folder")
 
     __getitem__ = get
-
-
-def _tidy_obj(text: str) -> str:
-    """trimesh silently skips a line with a tab or an indent, and misreads relative indices."""
-    text = re.sub(r"(?m)^ +|(?<!\S)#.*", "", text.replace("\\\n", " ").replace("\t", " "))
-    if not re.search(r"(?m)^f .*-", text):
-        return text
-    lines = []
-    seen: Counter[str] = Counter()
-    for line in text.split("\n"):
-        keyword, _, rest = line.partition(" ")
-        seen[keyword] += 1
-        if keyword == "f":
-            corners = [
-                zip(corner.split("/"), ("v", "vt", "vn"), strict=False) for corner in rest.split()
-            ]
-            line = "f " + " ".join(
-                "/".join(str(seen[kind] + 1 + int(n)) if n[:1] == "-" else n for n, kind in corner)
-                for corner in corners
-            )
-        lines.append(line)
-    return "\n".join(lines)
 
 
 def _parts(scene: Any) -> list[Part]:

@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from softgl.kit import transforms
 from softgl.kit.pictures import Pixels
 from softgl.kit.transforms import Matrix
+from softgl.units.angles import sin_cos_degrees
 
 CLAY = 0.80, 0.78, 0.74, 1.0
+YAW, PITCH = 30, 20
+_MARGIN = 1.08
 
 
 class Part(NamedTuple):
@@ -40,23 +43,28 @@ def bounds(points: NDArray[Any]) -> tuple[Matrix, Matrix]:
     return axes.min(1), axes.max(1)
 
 
-def bounding_sphere(parts: Sequence[Part]) -> tuple[Matrix, float]:
-    """The centre of the box around all the parts, and the farthest vertex's distance from it."""
+def framing(parts: Sequence[Part], projection: Matrix) -> tuple[Matrix, float]:
+    """The point to circle at `PITCH`, and the distance from which all is seen from every side."""
     placed = [(where, part.vertices) for part in parts for where in part.placements]
+    sine, cosine = sin_cos_degrees(PITCH)
+    across, upward = _MARGIN * projection[0, 0], _MARGIN * projection[1, 1]
     with np.errstate(invalid="ignore"):
         lows, highs = zip(*(bounds(transforms.apply(*each)) for each in placed), strict=True)
         centre = (np.min(lows, 0) + np.max(highs, 0)) / 2
         if not np.isfinite(centre).all():
             raise ValueError("the model has no vertex with finite coordinates")
-        squares = (np.square(transforms.apply(*each) - centre).sum(1) for each in placed)
-        farthest = max(square.max(initial=0, where=np.isfinite(square)) for square in squares)
-    return centre, float(np.sqrt(farthest)) or 1.0
-
-
-def framing_distance(projection: Matrix) -> float:
-    """How far away a sphere of radius 1 nearly fills the picture."""
-    focal = max(projection[0, 0], projection[1, 1])
-    return float(1.04 * np.sqrt(1 + focal * focal))
+        distance = 0.0
+        for each in placed:
+            # Each vertex sweeps a circle, which the sides, top and bottom of the view must clear.
+            x, y, z = (transforms.apply(*each) - centre).T
+            radius = np.sqrt(x * x + z * z)
+            for needed in (
+                y * sine + radius * np.sqrt(cosine * cosine + across * across),
+                y * (sine + upward * cosine) + radius * abs(cosine - upward * sine),
+                y * (sine - upward * cosine) + radius * (cosine + upward * sine),
+            ):
+                distance = needed.max(initial=distance, where=np.isfinite(needed))
+    return centre, float(distance) or 1.0
 
 
 def check_faces(faces: NDArray[Any], vertex_count: int) -> None:

@@ -19,11 +19,12 @@ from softgl.kit.camera import Orbit
 from softgl.kit.models.drawing import Drawable, compile_variant
 from softgl.kit.models.parts import (
     CLAY,
+    PITCH,
+    YAW,
     Part,
-    bounding_sphere,
     bounds,
     check_faces,
-    framing_distance,
+    framing,
 )
 from softgl.kit.pictures import Picture, Pixels, to_rgba
 from softgl.kit.textures import Target
@@ -140,9 +141,8 @@ def _camera(
         return transforms.from_intrinsics(intrinsics, width, height, near, far)
 
     if pose is None:
-        centre, radius = bounding_sphere([part])
-        distance = radius * framing_distance(projection(1, 2))
-        view = Orbit().camera(distance, centre.tolist(), 30, 20, 0, _FOV, 1).view
+        centre, distance = framing([part], projection(1, 2))
+        view = Orbit().camera(distance, centre.tolist(), YAW, PITCH, 0, _FOV, 1).view
     else:
         view = transforms.from_pose(pose)
     low, high = bounds(part.vertices)
