@@ -12,7 +12,6 @@ from softgl.isa.instruction import (
     Src,
     Texture,
     float_bits,
-    floats,
     immediate,
 )
 from softgl.isa.program import (
@@ -72,7 +71,6 @@ __all__ = [
     "disassemble",
     "encode",
     "float_bits",
-    "floats",
     "immediate",
     "load",
     "run",

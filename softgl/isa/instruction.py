@@ -105,8 +105,3 @@ def float_bits(value: float) -> int:
         return int.from_bytes(struct.pack("<f", value), "little")
     except OverflowError:
         return 0x7F800000 if value > 0 else 0xFF800000
-
-
-def floats(*values: float) -> Src:
-    """An immediate of one to four floats; the last fills the rest."""
-    return immediate(*map(float_bits, values))

@@ -4,7 +4,6 @@ X, Y, Z, W = range(4)
 TRUE = 0xFFFFFFFF
 
 # Vertex inputs: v0-v15 are the generic attributes, v16-v31 the conventional ones.
-GENERIC_ATTRIBUTES = 16
 ATTRIBUTES = 32
 VERTEX_IDS = 32  # x: vertex id, y: instance id
 VERTEX_INPUTS = 33

@@ -60,7 +60,6 @@ class SamplerUse(NamedTuple):
     slot: int
     target: Target
     shadow: bool
-    implicit_lod: bool  # some read takes its level of detail from the 2 x 2 quad
 
 
 class Usage(NamedTuple):
@@ -75,7 +74,7 @@ class Usage(NamedTuple):
     blocks: tuple[int, ...]
     kills: bool
     writes_depth: bool
-    derivatives: bool  # has DDX or DDY; implicit ones are in `samplers`
+    derivatives: bool  # has DDX or DDY; implicit ones are in `lookups`
     may_not_end: bool  # has a loop
     capability: int  # the least that runs it: 1 or 2
 

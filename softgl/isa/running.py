@@ -71,8 +71,9 @@ def run(
     machine.run()
 
     def outputs(places: list[int], dtype: Any) -> Array:
-        words: Array = np.stack([machine.output(*divmod(n, 4)) for n in places], axis=1)
-        return words[:count].view(np.dtype(dtype))
+        words = np.stack([machine.output(*divmod(n, 4)) for n in places], axis=1)
+        typed: Array = words[:count].view(dtype)
+        return typed
 
     written = (n for n in range(interface.VERTEX_OUTPUTS) if usage.outputs >> 4 * n & 15)
     results = {f"o{n}": outputs([*range(4 * n, 4 * n + 4)], F32) for n in written}

@@ -36,7 +36,7 @@ def survey(program: Program) -> Usage:
     fragment = program.stage == Stage.FRAGMENT
     inputs = outputs = temporaries = 0
     constants = program.constants
-    samplers: dict[int, SamplerUse] = {}
+    samplers: set[SamplerUse] = set()
     for instruction in program.instructions:
         for number, src in enumerate(instruction.srcs):
             if src.file == File.INPUT:
@@ -52,9 +52,7 @@ def survey(program: Program) -> Usage:
         if (dst := instruction.dst) and dst.file == File.OUTPUT:
             outputs |= dst.mask << 4 * dst.register
         if texture := instruction.texture:
-            implicit = fragment and instruction.opcode in IMPLICIT_LOD
-            if implicit or texture.slot not in samplers:
-                samplers[texture.slot] = SamplerUse(*texture[:3], implicit)
+            samplers.add(SamplerUse(*texture[:3]))
     names = {instruction.opcode for instruction in program.instructions}
     kinds = {OPCODES[name].kind for name in names}
     return Usage(
@@ -62,7 +60,7 @@ def survey(program: Program) -> Usage:
         outputs=outputs,
         constants=constants,
         temporaries=temporaries,
-        samplers=tuple(sorted(samplers.values())),
+        samplers=tuple(sorted(samplers)),
         lookups=tuple(
             sorted({lookup(program.stage, i) for i in program.instructions if i.texture})
         ),

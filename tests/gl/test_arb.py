@@ -138,3 +138,12 @@ def test_damaged_programs_are_refused_or_compile(stage):
     assert 5 < len(accepted) < 200
     for glsl in accepted:
         assert getattr(link.link(link.Request(()), link.Variant(**{f"{stage}_stage": glsl})), stage)
+
+
+def test_a_shadow_read_follows_the_depth_texture_mode(ctx):
+    depth, target = gl.GL_DEPTH_COMPONENT, gl.GL_TEXTURE_2D
+    gl.glTexImage2D(target, 0, depth, 1, 1, 0, depth, gl.GL_FLOAT, np.float32([0.5]))
+    gl.glTexParameteri(target, gl.GL_TEXTURE_COMPARE_MODE, gl.GL_COMPARE_REF_TO_TEXTURE)
+    gl.glTexParameteri(target, gl.GL_DEPTH_TEXTURE_MODE, gl.GL_ALPHA)
+    load(FRAGMENT, "OPTION ARB_fragment_program_shadow; TEX result.color, 0.25, texture, SHADOW2D;")
+    assert drawn(ctx) == [0, 0, 0, 1]

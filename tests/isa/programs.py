@@ -14,9 +14,9 @@ from softgl.isa import (
     Stage,
     Target,
     Texture,
+    float_bits,
     immediate,
 )
-from softgl.isa import floats as float_immediate
 from softgl.isa.opcodes import OPCODES, Kind
 
 TEMPORARIES, INPUTS, OUTPUTS, CONSTANTS = 5, 3, 3, 4
@@ -114,7 +114,7 @@ class _Writer:
         rng, test = self.rng, Src(File.TEMP, TEMPORARIES + 8)
         left = Src(File.CONSTANT, rng.randrange(3)) if rng.random() < 0.3 else self.src("f")
         self.emit(
-            "FLT", Dst(File.TEMP, test.register, 1), left, float_immediate(rng.uniform(-1, 1))
+            "FLT", Dst(File.TEMP, test.register, 1), left, immediate(float_bits(rng.uniform(-1, 1)))
         )
         self.emit("IF", None, test)
         for ending in ["ELSE", "ENDIF"][rng.randrange(2) :]:

@@ -92,6 +92,6 @@ def test_usage_survives_pickling():
     usage = program.usage
     assert (usage.inputs, usage.outputs, usage.constants) == (3 << 16, 1 << 36 | 3, 6)
     assert (usage.kills, usage.writes_depth, usage.may_not_end) == (True, True, False)
-    assert usage.samplers == ((3, isa.Target.TEXTURE_2D, False, True),)
+    assert usage.samplers == ((3, isa.Target.TEXTURE_2D, False),)
     assert usage.blocks == (2,)
     assert program.instructions[1].span.line == 3

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from softgl import isa
 from softgl.isa import evaluate
+from softgl.isa.interface import MAX_NESTING
 from softgl.isa.interpreter import Resources
 from softgl.isa.opcodes import OPCODES
 from softgl.isa.usage import lookup
@@ -144,3 +145,16 @@ def test_a_killed_lane_enters_no_loop():
 
 def test_a_long_program_is_cut_into_phases_without_changing_its_result():
     assert_same(random_program(1, length=250), 1)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("IF v0.x\nADD o0.x, o0.x, v1.x\n", "ENDIF\n"),
+        ("LOOP\nADD o0.x, o0.x, v1.x\nIF r0.x\nCONT\nENDIF\n", "BRK\nENDLOOP\n"),
+    ],
+    ids=["branches", "loops"],
+)
+def test_the_deepest_nesting_compiles(opening, closing):
+    depth = MAX_NESTING - 1  # the innermost loop has an IF in it
+    assert_same(isa.assemble(f".vertex\n{opening * depth}{closing * depth}"), 1)

@@ -19,13 +19,20 @@ from softgl.jit.stubs import (
     NORMAL_MATRIX,
     PROJECTION,
 )
+from softgl.lang.arb import PROGRAM_MATRICES
 from softgl.lang.limits import MAX_TEXTURE_COORDS as UNITS
 from softgl.units.matrices import IDENTITY
 
-__all__ = ["MODELVIEW", "MODELVIEW_PROJECTION", "NORMAL_MATRIX", "PROJECTION", "UNITS"]
+__all__ = [
+    "MODELVIEW",
+    "MODELVIEW_PROJECTION",
+    "NORMAL_MATRIX",
+    "PROGRAM_MATRICES",
+    "PROJECTION",
+    "UNITS",
+]
 
 LIGHTS = 8
-PROGRAM_MATRICES = 8
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
 
 UNIFORMS: dict[str, int] = {}

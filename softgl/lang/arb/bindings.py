@@ -12,7 +12,6 @@ from softgl.lang import arb, limits
 from softgl.lang.arb.tokens import Tokens
 
 _UNITS = limits.MAX_TEXTURE_COORDS
-_LIGHTS = 8
 _COLORS = "ambient", "diffuse", "specular"
 # The generic attribute that each conventional one may share storage with.
 _ALIASES = {"position": 0, "normal": 2, "color": 3, "secondary": 4, "fogcoord": 5, "texcoord": 8}
@@ -181,7 +180,7 @@ class Bindings:
             name = tokens.member((*_COLORS, "emission", "shininess"))
             return _fields(material, name, *["0.0, 0.0, 1.0"] * (name == "shininess"))
         if group in ("light", "lightprod"):
-            return self._light(group, tokens.subscript(_LIGHTS, "the light"))
+            return self._light(group, tokens.subscript(limits.MAX_LIGHTS, "the light"))
         if group == "lightmodel":
             if tokens.optional_member(("ambient",)):
                 return "gl_LightModel.ambient"

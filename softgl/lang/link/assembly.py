@@ -97,7 +97,7 @@ def _with_every_name(program: Program) -> Program:
                     message = "GL needs a name for indexed constants, as in .uniform vec4[8] a = c0"
                     raise ProgramError(message, instruction.span)
                 more[Symbol(Role.UNIFORM, f"c{src.register}", "vec4", 0, (src.register,))] = None
-    for slot, target, shadow, _ in program.usage.samplers:
+    for slot, target, shadow in program.usage.samplers:
         kind = f"sampler{TARGET_NAMES[target]}{'Shadow' * shadow}"
         symbol = named[Role.SAMPLER].get(slot)
         if symbol is None:

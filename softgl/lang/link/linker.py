@@ -170,7 +170,7 @@ class _Link:
             state=tuple(uniforms.state),
             constants=uniforms.constants,
             samplers=tuple(
-                sampler._replace(scalar=scalar)
+                sampler._replace(scalar=scalar and sampler.slot < sampler_slots)
                 for sampler in uniforms.samplers
                 if sampler.slot in slots
             ),
