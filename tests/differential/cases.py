@@ -21,9 +21,10 @@ STRAY_SHARE = 0.01  # of the pixels that were drawn
 class Outcome(NamedTuple):
     pictures: dict
     features: list
-    stray_pixels: int
     summary: str
-    error: str = ""
+    error: str
+    stray_pixels: int  # how many may differ
+    is_blank: bool  # the tests and masks let nothing be drawn
 
 
 def draw(backend, seed, skipped=(), wrap=lambda gl: gl):
@@ -37,9 +38,14 @@ def draw(backend, seed, skipped=(), wrap=lambda gl: gl):
         except Exception:
             error = traceback.format_exc()
     summary = family.__name__.rpartition(".")[2]
-    if family is not transfers:
+    stray_pixels, is_blank = 0, False
+    if family is not transfers and not error:
         summary += f" {scene.mode} into {'+'.join(scene.colors)}"
-    return Outcome(scene.pictures, scene.features, scene.stray_pixels, summary, error)
+        pairs = ((scene.pictures[name], before) for name, before in scene.background.items())
+        drawn = max((after.values != before.values).any(-1).sum() for after, before in pairs)
+        stray_pixels = STRAY_PIXELS + scene.stray_pixels + int(STRAY_SHARE * drawn)
+        is_blank = not drawn
+    return Outcome(scene.pictures, scene.features, summary, error, stray_pixels, is_blank)
 
 
 def differing(ours, theirs):
@@ -50,22 +56,13 @@ def differing(ours, theirs):
     return ~(near | (a == b)).all(-1)
 
 
-def _drawn(values):
-    """How many pixels are not of the commonest value."""
-    pixels = values.reshape(-1, values.shape[-1])
-    return len(pixels) - np.unique(pixels, axis=0, return_counts=True)[1].max()
-
-
 def disagreement(ours, theirs):
     """What sets the outcomes apart, or "" if they agree."""
     for name, outcome in (("softgl", ours), ("llvmpipe", theirs)):
         if outcome.error:
             return f"{name} raised {outcome.error.strip().splitlines()[-1][:200]}"
-    only_moves = theirs.summary == "transfers"
     for name, picture in theirs.pictures.items():
         count = differing(ours.pictures[name], picture).sum()
-        if count > (0 if only_moves else STRAY_PIXELS + theirs.stray_pixels):
-            drawn = max(_drawn(each.values) for each in theirs.pictures.values())
-            if only_moves or count > STRAY_PIXELS + theirs.stray_pixels + STRAY_SHARE * drawn:
-                return f"{name}: {count} of {drawn} drawn pixels differ"
+        if count > theirs.stray_pixels:
+            return f"{name}: {count} pixels differ, and {theirs.stray_pixels} may"
     return ""

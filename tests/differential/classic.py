@@ -99,7 +99,7 @@ def color_sum(s, gl, dice):
 def alpha_test(s, gl, dice):
     s.enable("ALPHA_TEST")
     gl.glAlphaFunc(
-        s.enum(dice.word("LESS LEQUAL GREATER GEQUAL ALWAYS NEVER")), dice.real(0.2, 0.8)
+        s.enum(dice.word("LESS LEQUAL GREATER GEQUAL " * 3 + "ALWAYS NEVER")), dice.real(0.2, 0.8)
     )
 
 
@@ -120,7 +120,9 @@ def polygon_stipple(s, gl, dice):
 @optional(0.3)
 def line_stipple(s, gl, dice):
     """Not in perspective, which llvmpipe's dashes lack, or clipped, which leaves the phase open."""
-    if {"perspective", "past_the_frustum", "behind_the_eye", "matrices", "clip_planes"} & {*s.features}:
+    if {"perspective", "past_the_frustum", "behind_the_eye", "matrices", "clip_planes"} & {
+        *s.features
+    }:
         return
     s.stray_pixels *= 5  # each dash has ends
     s.enable("LINE_STIPPLE")

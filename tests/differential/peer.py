@@ -12,10 +12,17 @@ class Unavailable(Exception):
     pass
 
 
+class Crashed(Exception):
+    """The process died, and has been replaced."""
+
+
 class Peer:
     """Runs a function while the caller goes on: `ask`, then `answer`."""
 
     def __init__(self):
+        self._start()
+
+    def _start(self):
         self._process = subprocess.Popen(
             [sys.executable, "-m", __spec__.name],
             stdin=subprocess.PIPE,
@@ -23,8 +30,11 @@ class Peer:
             cwd=Path(__file__).parents[2],
             env=backends.peer_environment(),
         )
-        self.name = self.answer()
-        if "llvmpipe" not in self.name:
+        try:
+            self.name = pickle.load(self._process.stdout)
+        except EOFError:
+            self.name = "the process that looked for it died"
+        if not self.name.startswith("llvmpipe"):
             self.close()
             raise Unavailable(self.name)
 
@@ -33,7 +43,12 @@ class Peer:
         self._process.stdin.flush()
 
     def answer(self):
-        return pickle.load(self._process.stdout)
+        try:
+            return pickle.load(self._process.stdout)
+        except EOFError:
+            self.close()
+            self._start()
+            raise Crashed from None
 
     def close(self):
         self._process.communicate()

@@ -5,6 +5,7 @@ python -m tests.differential.run --explain 1234 --out pictures
 """
 
 import argparse
+import itertools
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +15,7 @@ from PIL import Image
 
 from softgl.gl.errors import enum_name
 from tests.differential import cases
-from tests.differential.peer import Peer
+from tests.differential.peer import Crashed, Peer
 
 REQUIRED_SHARE = 0.99
 
@@ -37,11 +38,18 @@ def describe(seed, ours, theirs):
     return f"{seed}: {ours.summary} [{' '.join(ours.features)}] {cases.disagreement(ours, theirs)}"
 
 
-def disagreements(peer, seeds):
-    for seed in seeds:
-        ours, theirs = compare(peer, seed)
+def verdicts(peer, first=0):
+    """For each case, what is wrong with it, or "". Those that draw nothing at all do not count."""
+    for seed in itertools.count(first):
+        try:
+            ours, theirs = compare(peer, seed)
+        except Crashed:
+            print(f"{seed}: llvmpipe crashed, so the case does not count")
+            continue
         if cases.disagreement(ours, theirs):
             yield describe(seed, ours, theirs)
+        elif not (ours.is_blank and theirs.is_blank):
+            yield ""
 
 
 def _shown(argument):
@@ -112,7 +120,7 @@ def main():
         if options.explain:
             return 0
         agreeing = options.cases
-        for line in disagreements(peer, range(options.first, options.first + options.cases)):
+        for line in filter(None, itertools.islice(verdicts(peer, options.first), options.cases)):
             agreeing -= 1
             print(line, flush=True)
         share = agreeing / options.cases

@@ -56,7 +56,7 @@ class Scene:
     def __init__(self, gl, seed, skipped):
         self.gl, self.seed, self.skipped = gl, seed, skipped
         self.features = []
-        self.pictures = {}
+        self.pictures, self.background = {}, {}
         self.colors = ["RGBA8"]  # the format of each draw buffer
         self.depth = "DEPTH24_STENCIL8"
         self.framebuffer = self.samples = 0

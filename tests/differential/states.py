@@ -37,7 +37,7 @@ def scissor(s, gl, dice):
 @optional(0.2)
 def culling(s, gl, dice):
     s.enable("CULL_FACE")
-    gl.glCullFace(s.enum(dice.word("BACK BACK FRONT FRONT FRONT_AND_BACK")))
+    gl.glCullFace(s.enum(dice.word("BACK FRONT " * 6 + "FRONT_AND_BACK")))
 
 
 @optional(0.2)
@@ -54,7 +54,8 @@ def polygon_mode(s, gl, dice):
 
 @optional(0.12)
 def polygon_offset(s, gl, dice):
-    s.enable(*(f"POLYGON_OFFSET_{mode}" for mode in ("FILL", "LINE", "POINT") if dice.chance(0.8)))
+    modes = dice.pick(["FILL"], ["FILL", "LINE", "POINT"])  # llvmpipe offsets fills for any of them
+    s.enable(*("POLYGON_OFFSET_" + mode for mode in modes))
     gl.glPolygonOffset(dice.real(-2, 2), dice.real(-3, 3))
 
 
@@ -77,7 +78,7 @@ def first_provoking_vertex(s, gl, dice):
 @optional(0.5)
 def depth_test(s, gl, dice):
     s.enable("DEPTH_TEST")
-    gl.glDepthFunc(s.enum(dice.word("LESS LESS LEQUAL " + COMPARISONS)))
+    gl.glDepthFunc(s.enum(dice.word("LESS LEQUAL GREATER GEQUAL " * 4 + COMPARISONS)))
     gl.glDepthMask(dice.chance(0.85))
 
 
@@ -88,7 +89,9 @@ def stencil_test(s, gl, dice):
     two_sided = dice.chance() and not s.outlined  # llvmpipe forgets which way an outline faces
     for face in [gl.GL_FRONT, gl.GL_BACK] if two_sided else [gl.GL_FRONT_AND_BACK]:
         reference, mask = dice.pick(0, 1, 2, 3, 255, 300), dice.pick(255, 255, 1, 6)
-        gl.glStencilFuncSeparate(face, s.enum(dice.word("ALWAYS " + COMPARISONS)), reference, mask)
+        gl.glStencilFuncSeparate(
+            face, s.enum(dice.word("ALWAYS NOTEQUAL " * 3 + COMPARISONS)), reference, mask
+        )
         gl.glStencilOpSeparate(face, *(s.enum(dice.word(operations)) for _ in range(3)))
         gl.glStencilMaskSeparate(face, dice.pick(255, 255, dice.integer(0, 255)))
 
@@ -110,7 +113,9 @@ def blending(s, gl, dice):
 @optional(0.08)
 def logic_op(s, gl, dice):
     """One level of rounding can change every bit, so the rest need colours that are exact."""
-    operations = "CLEAR SET COPY COPY_INVERTED NOOP INVERT"
+    operations = "CLEAR SET COPY COPY_INVERTED COPY_INVERTED NOOP INVERT"
+    if "RGB10_A2UI" in s.colors:
+        return  # llvmpipe clamps its results when it should cut them
     if all(map(formats.prefix, s.colors)):
         operations += " AND NAND OR NOR XOR EQUIV AND_REVERSE AND_INVERTED OR_REVERSE OR_INVERTED"
     s.enable("COLOR_LOGIC_OP")

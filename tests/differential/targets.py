@@ -82,7 +82,7 @@ def srgb_writes(s, gl, dice):
 
 def clear(s, gl, dice):
     gl.glClearColor(*dice.reals(4))
-    gl.glClearDepth(dice.pick(1.0, 1.0, dice.real(0.3, 0.9)))
+    gl.glClearDepth(dice.real(0.4, 0.7))
     gl.glClearStencil(dice.pick(0, 1, 2, 254, 255))
     bits = gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT
     if not formats.prefix(s.colors[0]):
@@ -106,6 +106,23 @@ def partial_clear(s, gl, dice):
     gl.glColorMask(True, True, True, True)
     gl.glStencilMask(255)
     gl.glDisable(gl.GL_SCISSOR_TEST)
+
+
+def stripes(s, gl, dice):
+    """Of depth and stencil, so that most tests pass in some places and fail in others."""
+    s.enable("SCISSOR_TEST")
+    for x in range(0, WIDTH, 9):
+        gl.glScissor(x, 0, 6, HEIGHT)
+        gl.glClearDepth(x % 2)
+        gl.glClearStencil(dice.pick(0, 1, 2, 3, 255))
+        gl.glClear(gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT)
+    gl.glDisable(gl.GL_SCISSOR_TEST)
+
+
+def background(s, gl, dice):
+    read_back(s, gl, dice)
+    s.background, s.pictures = s.pictures, {}
+    gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, s.framebuffer)
 
 
 def read(s, gl, format, type, dtype, size=(WIDTH, HEIGHT)):
@@ -145,4 +162,4 @@ def _resolve(s, gl, dice):
 
 
 FORMATS = color_format, more_targets, depth_format, multisampling
-SET_UP = framebuffer, srgb_writes, clear, partial_clear
+SET_UP = framebuffer, srgb_writes, clear, stripes, partial_clear, background

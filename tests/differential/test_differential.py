@@ -1,5 +1,7 @@
 """Random cases agree with llvmpipe. `python -m tests.differential.run` draws thousands."""
 
+from itertools import islice
+
 import numpy as np
 
 from tests.differential import cases, run
@@ -9,7 +11,7 @@ CASES = 200
 
 
 def test_random_cases_agree(peer):
-    disagreements = list(run.disagreements(peer, range(CASES)))
+    disagreements = list(filter(None, islice(run.verdicts(peer), CASES)))
     assert len(disagreements) <= CASES * (1 - run.REQUIRED_SHARE), "\n".join(disagreements)
 
 

@@ -73,8 +73,7 @@ def make(s, gl, dice, kind, name, unit=0):
     middle = middle[:1] if name in formats.DEPTHS else middle
     for level, level_size in enumerate(sizes):
         _upload(s, gl, dice, kind, name, level, level_size, contrast, middle)
-    if name in formats.RGTC:
-        s.slack += 2 / 255
+    s.slack += np.median(formats.step(name))  # softgl rounds the border colour to the format
     if mipmapped and dice.chance(0.2):
         gl.glTexParameteri(target, gl.GL_TEXTURE_MAX_LEVEL, dice.integer(1, 2))
         gl.glTexParameteri(

@@ -105,15 +105,15 @@ def device_sampler(
     channels = parameters.DEPTH_MODES[texture.parameters.depth_mode] if is_depth else "rgba"
     swizzle = "".join(parameters.SWIZZLES[source] for source in texture.parameters.swizzle)
     compares = is_depth and sampler.compare_mode != gl.GL_NONE
-    border = sampler.border
+    border, wraps = sampler.border, (sampler.wrap_s, sampler.wrap_t, sampler.wrap_r)
+    if texture.target == gl.GL_TEXTURE_CUBE_MAP:  # as Mesa does: any other mode only adds seams
+        wraps = (gl.GL_CLAMP_TO_EDGE,) * 3
     if is_depth and not internal.has_float_depth:
         border = (min(max(border[0], 0.0), 1.0),) * 4
     return Sampler(
         parameters.MAG_FILTERS[sampler.mag_filter],
         *parameters.MIN_FILTERS[sampler.min_filter],
-        wrap=tuple(
-            parameters.WRAPS[mode] for mode in (sampler.wrap_s, sampler.wrap_t, sampler.wrap_r)
-        ),
+        wrap=tuple(parameters.WRAPS[mode] for mode in wraps),
         compare=parameters.COMPARISONS[sampler.compare_func] if compares else None,
         clamp_reference=not internal.has_float_depth,
         swizzle=swizzle.translate(str.maketrans("rgba", channels)),
