@@ -64,6 +64,19 @@ def test_a_float_for_an_integer_is_a_type_error_that_names_the_call(ctx):
         gl.glDrawArrays(gl.GL_TRIANGLES, 0, 9 / 3)
 
 
+def test_threads_draw_into_their_own_contexts_at_once():
+    def paint(level):
+        with softgl.Context(16, 16) as ctx:
+            use_program()
+            for step in range(level + 1):
+                rectangle((step, 0, 0, 255))
+            return colors(ctx)
+
+    levels = [100, 150, 200, 250]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(paint, levels)) == [{(level, 0, 0, 255)} for level in levels]
+
+
 def test_a_with_block_closes_and_restores(ctx):
     with softgl.Context(4, 4) as inner:
         assert softgl.current_context() is inner
