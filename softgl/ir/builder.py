@@ -19,7 +19,7 @@ from math import gcd
 
 from softgl.ir import code
 from softgl.ir.code import Address, Region, Scalar, Temporary, Value, Variable
-from softgl.ir.constants import fold_each, fold_vector, vector_results
+from softgl.ir.constants import Bits, fold_each, fold_vector, vector_results
 from softgl.isa.instruction import Texture
 from softgl.isa.span import ProgramError, Span
 
@@ -37,6 +37,7 @@ class Builder:
         self.span: Span | None = None
         self._region = Region()
         self._size = 0.0
+        self._tables: dict[Bits, Address] = {}
         self.statements = self._region.statements
 
     def op(self, opcode: str, *sources: Value) -> Value:
@@ -52,6 +53,7 @@ class Builder:
             sources = tuple(s * count if len(s) == 1 else s for s in sources)
             folded = fold_each(opcode, sources)
         if folded is not None:
+            self._count(count)
             return folded
         results = self._temporaries(count)
         self._add(code.Compute(results, opcode, sources, self.span))
@@ -76,16 +78,22 @@ class Builder:
         self._add(code.Declare(variable))
         return Address(variable)
 
-    def global_variable(self, size: int) -> Address:
-        """A new variable that is zero when the program starts, wherever it is first needed."""
+    def global_variable(self, size: int, initial: Bits = ()) -> Address:
+        """A new variable that is zero, or `initial`, when the program starts."""
         self._count(size * _MOVE)
-        return Address(Variable(size))
+        return Address(Variable(size, None, initial))
 
     def spill(self, value: Value) -> Address:
         """A new variable that holds `value`, so that it can be indexed."""
         address = self.variable(len(value))
         self.store(address, value)
         return address
+
+    def table(self, bits: Bits) -> Address:
+        """Constants that can be indexed, but not assigned to. Equal ones share their storage."""
+        if bits not in self._tables:
+            self._tables[bits] = self.global_variable(len(bits), bits)
+        return self._tables[bits]
 
     def load(self, address: Address, size: int) -> Value:
         """The `size` scalars that are now at `address`."""

@@ -34,10 +34,13 @@ class Region:
 class Variable:
     """Scalars that can be assigned to."""
 
-    __slots__ = ("assigned", "escapes", "region", "size", "stride")
+    __slots__ = ("assigned", "escapes", "initial", "region", "size", "stride")
 
-    def __init__(self, size: int, region: Region | None = None) -> None:
+    def __init__(
+        self, size: int, region: Region | None = None, initial: tuple[int, ...] = ()
+    ) -> None:
         self.size = size
+        self.initial = initial or (0,) * size
         self.region = region  # where it is declared; None for the whole program
         self.escapes = False  # whether it is used after its region has ended
         self.assigned = 0  # for a global, a bit for each scalar that any store may reach

@@ -113,10 +113,11 @@ class Block:
         return block.open
 
 
-class Table(NamedTuple):
+class Table:
     """Constants that are indexed at run time, as rows of up to four words."""
 
-    rows: tuple[tuple[int, ...], ...]
+    def __init__(self, rows: tuple[tuple[int, ...], ...]) -> None:
+        self.rows = rows
 
 
 class Graph(NamedTuple):

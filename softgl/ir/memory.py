@@ -7,7 +7,7 @@ from math import inf, prod
 from typing import NamedTuple
 
 from softgl.ir.code import BLOCK_WORDS, Uniforms, Variable
-from softgl.ir.constants import as_constant, as_signed
+from softgl.ir.constants import Bits, as_constant, as_signed
 from softgl.ir.graph import Node, Operand, Table, Vector
 from softgl.ir.simplify import Simplifier
 from softgl.isa.interface import TRUE
@@ -43,9 +43,11 @@ class Memory:
         self.wanted: set[Variable] = set()
         self.writes: list[Node] = []
         self._make = make
+        self._tables: dict[tuple[Bits, ...], Table] = {}
+        self._tables_by_id: dict[tuple[int, int], tuple[Table | None, Vector]] = {}
 
     def get(self, variable: Variable) -> Vector:
-        return self.contents.get(variable) or (0,) * variable.size
+        return self.contents.get(variable, variable.initial)
 
     def load(
         self, storage: Variable | Uniforms, offset: int, indices: Sequence[Index], size: int
@@ -60,15 +62,24 @@ class Memory:
         if not indices:
             return contents[offset : offset + size]
         if prod(index.length for index in indices) > _MAX_CHOICES:
-            if constants := as_constant(contents):
-                width = row_width(storage)
-                starts = range(0, len(constants), width)
-                table = Table(tuple(constants[start : start + width] for start in starts))
+            width = row_width(storage)
+            if table := self._table(contents, width):
                 row = self._row(indices, [index.stride // width for index in indices])
                 return self._read(table, [divmod(offset + n, width) for n in range(size)], row)
             self.wanted.add(storage)
             return (indices[0].subscript,) * size
         return self._choose(offset, indices, lambda start: contents[start : start + size])
+
+    def _table(self, contents: Vector, width: int) -> Table | None:
+        """The table of these scalars, if they are all constant."""
+        key = id(contents), width
+        if key not in self._tables_by_id:
+            table = None
+            if bits := as_constant(contents):
+                rows = tuple(bits[start : start + width] for start in range(0, len(bits), width))
+                table = self._tables.setdefault(rows, Table(rows))
+            self._tables_by_id[key] = table, contents  # kept, so that the id stays theirs
+        return self._tables_by_id[key][0]
 
     def store(
         self, variable: Variable, offset: int, indices: Sequence[Index], value: Vector

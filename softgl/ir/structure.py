@@ -14,7 +14,7 @@ from softgl.ir.code import Address, Region, Scalar, Temporary, Variable
 from softgl.isa.interface import TRUE
 from softgl.isa.span import Span
 
-# A long run of `else if` or `if (...) return` would otherwise nest as deep as it is long.
+# A long run of `if (...) return` would otherwise nest as deep as it is long.
 _MAX_ELSE_DEPTH = 12
 
 # A bit for each scalar, of variables from outside, that some statements may assign.
@@ -58,22 +58,6 @@ def _always_leaves(statements: list[code.Statement]) -> bool:
     return isinstance(last, code.Leave)
 
 
-def _unchained(statement: code.Statement) -> code.Statement:
-    """A long chain of `else if` as a block that each arm leaves; anything else as it is."""
-    links, rest = [], [statement]
-    while rest and isinstance(last := rest[-1], code.If):
-        links.append((rest[:-1], last))
-        rest = last.otherwise
-    if len(links) <= _MAX_ELSE_DEPTH:
-        return statement
-    label = Region()
-    body: list[code.Statement] = []
-    for before, link in links:
-        then = [*link.then, code.Leave(label, link.span)]
-        body += [*before, link._replace(then=then, otherwise=[])]
-    return code.Block(label, body + rest)
-
-
 class _Flow:
     def __init__(self) -> None:
         # By the id of an `if` or a loop, which is kept here so that the id stays its own.
@@ -100,7 +84,7 @@ class _Flow:
     def without_blocks(self, statements: list[code.Statement]) -> list[code.Statement]:
         """The same code with no `Block`, and nothing after an exit that is always taken."""
         result: list[code.Statement] = []
-        for statement in map(_unchained, statements):
+        for statement in statements:
             if isinstance(statement, code.If):
                 then = self.without_blocks(statement.then)
                 otherwise = self.without_blocks(statement.otherwise)

@@ -60,12 +60,20 @@ def test_an_early_return_becomes_a_branch():
     assert "LOOP" not in code
 
 
-def test_a_long_chain_of_else_if_does_not_nest():
-    chain = "".join(f"if (v.x == {n}.0) o = v * {n}.0; else " for n in range(150))
-    got = shade(
-        f"{HEAD} void main() {{ {chain} o = vec4(-1); }}", v=[[n] * 4 for n in (3, 149, 150)]
-    )
+def test_a_long_run_of_returns_does_not_nest():
+    returns = "".join(f"if (v.x == {n}.0) return v * {n}.0;" for n in range(150))
+    source = f"{HEAD} vec4 f() {{ {returns} return vec4(-1); }} void main() {{ o = f(); }}"
+    got = shade(source, v=[[n] * 4 for n in (3, 149, 150)])
     assert got["o"][:, 0].tolist() == [9, 149**2, -1]
+
+
+@pytest.mark.parametrize("length", [3, 20])
+def test_a_write_out_of_range_spares_the_neighbours(length):
+    source = f"""flat in int i; out vec3 o;
+        struct S {{ float before, a[{length}], after; }};
+        void main() {{ S s; s.before = 1.0; s.a[0] = 2.0; s.after = 3.0; s.a[i] = 9.0;
+                       o = vec3(s.before, s.a[0], s.after); }}"""
+    assert shade(source, i=[-1, 0, length])["o"].tolist() == [[1, 2, 3], [1, 9, 3], [1, 2, 3]]
 
 
 def test_indexed_constants_become_a_table():

@@ -83,7 +83,7 @@ class RandomShader:
     def statements(self, depth, labels):
         b, outer = self.builder, list(self.variables)
         for _ in range(self.random.randint(1, 5)):
-            kind = self.random.randrange(15 if depth else 9)
+            kind = self.random.randrange(14 if depth else 9)
             if kind < 6:
                 self.assign()
             elif kind == 6:
@@ -102,24 +102,12 @@ class RandomShader:
                 if kind == 10:
                     with b.otherwise():
                         self.statements(depth - 1, labels)
-            elif kind == 14:
-                self.chain(self.random.choice([2, 2, 14]), labels)
             elif kind == 11:
                 with b.block() as label:
                     self.statements(depth - 1, [*labels, label])
             else:
                 self.loop(depth, labels)
         self.variables = outer
-
-    def chain(self, length, labels):
-        b = self.builder
-        with b.when(b.op("FEQ", self.leaf(1), self.leaf(1))):
-            self.assign()
-            if labels and self.random.random() < 0.3:
-                b.leave(self.random.choice(labels))
-        if length:
-            with b.otherwise():
-                self.chain(length - 1, labels)
 
     def assign(self):
         b, (address, width) = self.builder, self.place()
@@ -226,7 +214,7 @@ def check(seed, capability):
             assert outputs == list(map(as_float, plain.bits(shader.results)))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(200))
 def test_optimised_equals_plain(seed):
     check(seed, capability=2)
 

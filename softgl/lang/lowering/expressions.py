@@ -75,8 +75,10 @@ class ExpressionLowering:
             choices = self.builder.spill(integers(*base.components))
             position = self.builder.load(choices.element(position, 1, length), 1)
             length = max(base.components) + 1
-        address = home if isinstance(home, Address) else self.builder.spill(home)
-        return Place(address.element(position, element.size, length), element)
+        if not isinstance(home, Address):
+            bits = as_constant(home)
+            home = self.builder.table(bits) if bits else self.builder.spill(home)
+        return Place(home.element(position, element.size, length), element)
 
     def read(self, place: Place) -> Value:
         home, type, components = place
