@@ -72,6 +72,7 @@ def test_what_is_set_is_got_and_popped(ctx, call, arguments, pname, expected):
         ("glDrawElements", (gl.GL_LINES, 2, gl.GL_INT, [0, 1]), ENUM, "GL_INT is not"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:gl_Vertex has no array")
 def test_a_refused_call_names_the_value_and_changes_nothing(ctx, call, arguments, code, message):
     before = everything()
     with refused(code, f"^{call}: .*{message}"):
