@@ -159,6 +159,8 @@ def _apply(layer: Layer) -> str:
     grey = base in (gl.GL_LUMINANCE, gl.GL_LUMINANCE_ALPHA, gl.GL_INTENSITY)
     if base == gl.GL_ALPHA or (grey and mode == gl.GL_DECAL):
         rgb = "color.rgb"
+    elif mode == gl.GL_DECAL and base != gl.GL_RGBA:
+        rgb = "{texel}.rgb"
     if base == gl.GL_INTENSITY:
         alpha = _INTENSITY_ALPHA.get(mode, alpha)
     elif base not in (gl.GL_ALPHA, gl.GL_LUMINANCE_ALPHA, gl.GL_RGBA):
