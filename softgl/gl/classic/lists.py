@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import index
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,9 @@ import numpy as np
 
 from softgl.gl import enums as gl
 from softgl.gl.arrays import DTYPES, Array, as_bytes, as_values
-from softgl.gl.classic.calls import export, in_blocks
+from softgl.gl.classic.calls import CALLS, as_call, export, in_blocks
 from softgl.gl.classic.list_builder import CAPTURES, Command, ListBuilder
+from softgl.gl.entry import current
 from softgl.gl.errors import GLError, InvalidOperation, InvalidValue, check_enum, check_not_negative
 from softgl.gl.names import MOST_NAMES_AT_ONCE
 from softgl.gl.state import Group, constants, query, variable
@@ -103,7 +104,11 @@ def glCallList(ctx: Context, name: int) -> None:
         ctx.warn_once(
             f"glCallList: there is no list {index(name)}, so nothing is drawn", glCallList
         )
-        return
+    else:
+        _run(ctx, name, calls)
+
+
+def _run(ctx: Context, name: int, calls: Sequence[Callable[[], object]]) -> None:
     state, refusal = ctx.classic.lists, None
     if state.nesting == _MOST_NESTING:
         ctx.warn_once(f"glCallList: lists nested more than {_MOST_NESTING} deep are not run")
@@ -114,13 +119,34 @@ def glCallList(ctx: Context, name: int) -> None:
             try:
                 call()
             except GLError as error:  # GL goes on with the list
-                refusal = refusal or type(error)(
-                    f"in list {name}, {error.call}: {error.description}"
-                )
+                refusal = refusal or _in_list(name, error)
     finally:
         state.nesting -= 1
     if refusal:
         raise refusal
+
+
+def _in_list(name: int, error: GLError) -> GLError:
+    placed = type(error)(f"in list {name}, {error.call}: {error.description}")
+    placed.call = "glCallList"
+    return placed
+
+
+def _call_list_quickly(name: int) -> None:
+    """Unless a list is being compiled, the calls in this one do all the checking that is needed."""
+    try:
+        ctx = current.context
+        calls = ctx.shared.lists[name] if ctx.classic.builder is None else None
+    except (AttributeError, KeyError, TypeError):
+        calls = None
+    if calls is None:
+        as_call(glCallList)(name)
+    else:
+        _run(ctx, name, calls)
+
+
+_call_list_quickly.__name__ = _call_list_quickly.__qualname__ = "glCallList"
+CALLS["glCallList"] = _call_list_quickly
 
 
 def _offsets(n: Any, type: int | None = None, lists: Array = None) -> list[int]:

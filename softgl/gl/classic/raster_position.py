@@ -14,6 +14,7 @@ from softgl import device
 from softgl.gl import enums as gl
 from softgl.gl import validation
 from softgl.gl.classic import table, variants
+from softgl.gl.classic.bitmaps import JOINS_BITMAPS
 from softgl.gl.classic.calls import export
 from softgl.gl.classic.drawing import Plan
 from softgl.gl.classic.geometry import Vertices
@@ -56,6 +57,7 @@ class Current(KeepsRows, Group, path="classic.raster", attrib=gl.GL_CURRENT_BIT)
 
 def _place(ctx: Context, window: Sequence[float], associated: NDArray[Any]) -> None:
     classic = ctx.classic
+    classic.bitmaps.before_moving(ctx)
     classic.raster.position, classic.raster.valid = tuple(window), True
     if ctx.clamping.vertex:
         associated[:2] = associated[:2].clip(0, 1)
@@ -89,6 +91,7 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
     linked, plan = executable.linked, Plan(ctx, executable)
     textures, blocks = device.TextureTable(), device.UniformBlocks()
     if stage == "":
+        ctx.classic.bitmaps.finish(ctx)
         blocks, textures = (
             validation.prepare(ctx, gl.GL_POINTS).blocks,
             texture_table(ctx, executable),
@@ -150,7 +153,7 @@ def _export(form: Form, act: Callable[[Context, Sequence[float]], None]) -> None
     def call(ctx: Context, *values: Any) -> None:
         act(ctx, form.read(values))
 
-    export(call, form.name)
+    JOINS_BITMAPS.add(export(call, form.name))
 
 
 for _form in (*forms("glRasterPos{}", "234", "s i f d"), any_count("glRasterPos", 2, 4)):

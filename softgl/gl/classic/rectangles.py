@@ -1,39 +1,35 @@
-"""glBitmap, glDrawPixels and glCopyPixels, drawn as points or a quad so that all state applies."""
+"""glDrawPixels and glCopyPixels."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from softgl.gl import dirty, render_state
+from softgl import device
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array
-from softgl.gl.classic import drawing, table
+from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, export, spelt
-from softgl.gl.classic.geometry import Vertices
 from softgl.gl.classic.list_builder import CAPTURES, Command
-from softgl.gl.classic.lists import glCallList, glCallLists
 from softgl.gl.classic.variants import Rectangle
+from softgl.gl.classic.window_space import POINTS_AT_ONCE, draw_at, in_window_space, is_drawn
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import InvalidOperation, InvalidValue, check_enum, check_not_negative
 from softgl.gl.images import bindings, client_pixels, read_pixels
 from softgl.gl.images.client_pixels import Plane
 from softgl.gl.images.formats import Aspect, client_format
+from softgl.gl.images.storage import write_texels
 from softgl.gl.state import Group, variable
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-_REDONE = dirty.PROGRAM | dirty.PIPELINE
-_POINTS_AT_ONCE = 1 << 18
-# A position that should be a whole number often comes out of the matrices just under one.
-_NUDGE = 1e-4
+# Writing a picture straight to the target ends the pass, which a small one is not worth.
+_PIXELS_WORTH_A_PASS = 1 << 16
 _COPIED = {
     gl.GL_COLOR: (Aspect.COLOR,),
     gl.GL_DEPTH: (Aspect.DEPTH,),
@@ -52,167 +48,104 @@ def glPixelZoom(ctx: Context, xfactor: float, yfactor: float) -> None:
     ctx.classic.zoom.x, ctx.classic.zoom.y = float(xfactor), float(yfactor)
 
 
-def _window_size(ctx: Context) -> tuple[int, int]:
-    """Refuses a framebuffer that is incomplete."""
-    return ctx.framebuffers.draw_targets(ctx.color.srgb).layout[:2]
+class _Span(NamedTuple):
+    """Along one axis: the window's pixels that a zoomed picture covers, and which of its own."""
+
+    window: NDArray[np.int64]
+    picture: NDArray[np.int64]
 
 
-def _is_drawn(ctx: Context) -> bool:
-    raster = ctx.classic.raster
-    return raster.valid and math.isfinite(sum(raster.position)) and not ctx.discards()
-
-
-@contextmanager
-def _in_window_space(ctx: Context, way: Rectangle) -> Iterator[None]:
-    """Set aside the state that applies to primitives and not to pixel rectangles."""
-    saved = ctx.viewport, ctx.clipping, ctx.polygon, ctx.point
-    viewport = render_state.Viewport()
-    viewport.box = 0, 0, *_window_size(ctx)
-    ctx.viewport, ctx.clipping = viewport, render_state.Clipping()
-    ctx.polygon, ctx.point = render_state.Polygon(), render_state.Point()
-    ctx.classic.rectangle = way
-    ctx.dirty |= _REDONE
-    try:
-        yield
-    finally:
-        ctx.viewport, ctx.clipping, ctx.polygon, ctx.point = saved
-        ctx.classic.rectangle = ctx.classic.pixels = None
-        ctx.dirty |= _REDONE
-
-
-def _draw(ctx: Context, mode: int, xs: Any, ys: Any, colors: NDArray[Any] | None = None) -> None:
-    """Vertices at window coordinates, and at the raster position's depth."""
-    vertices = Vertices(
-        (table.POSITION,) if colors is None else (table.POSITION, table.COLOR), len(xs)
-    )
-    position, (width, height) = vertices.data[:, 0], ctx.viewport.box[2:]
-    position[:, 0], position[:, 1] = 2 * xs / width - 1, 2 * ys / height - 1
-    position[:, 2:] = 2 * ctx.classic.raster.position[2] - 1, 1
-    if colors is not None:
-        vertices.data[:, 1] = colors
-    plan = drawing.prepare(ctx, mode)
-    # Not `plan.draw`: these are no primitives, for queries to count or feedback to record.
-    ctx.drawing.bind(ctx.commands, plan.input(vertices))
-    ctx.commands.draw(mode, plan.constants(), 0, len(xs))
-    ctx.commands.retain(vertices.storage.size)
-
-
-class Bitmaps:
-    """Bitmaps that follow one another, as the letters of a string do, wait to be drawn together."""
-
-    def __init__(self) -> None:
-        self._waiting: list[tuple[NDArray[np.bool_], int, int]] = []
-        self._pixels = 0
-
-    def add(self, ctx: Context, bits: NDArray[np.bool_], x: int, y: int) -> None:
-        self._waiting.append((bits, x, y))
-        self._pixels += bits.size
-        if self._pixels > _POINTS_AT_ONCE:
-            self.finish(ctx)
-        elif ctx.intercept is None:
-            ctx.intercept = partial(self._intercept, ctx)
-
-    def _intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
-        if function not in (glBitmap, glCallList, glCallLists):
-            self.finish(ctx)
-        return function(ctx, *arguments)
-
-    def finish(self, ctx: Context) -> None:
-        if not self._waiting:
-            return
-        bitmaps, lefts, bottoms = zip(*self._waiting, strict=True)
-        self._waiting, self._pixels, ctx.intercept = [], 0, None
-        rows, columns = zip(*(bits.nonzero() for bits in bitmaps), strict=True)
-        counts = [len(each) for each in rows]
-        xs = np.concatenate(columns) + np.repeat(np.add(lefts, 0.5), counts)
-        ys = np.concatenate(rows) + np.repeat(np.add(bottoms, 0.5), counts)
-        with _in_window_space(ctx, Rectangle.BITMAP):
-            _draw(ctx, gl.GL_POINTS, xs, ys)
-
-
-@export
-def glBitmap(
-    ctx: Context,
-    width: int,
-    height: int,
-    xorig: float,
-    yorig: float,
-    xmove: float,
-    ymove: float,
-    bitmap: Array,
-) -> None:
-    bits, raster = client_pixels.unpack_bitmap(ctx, width, height, bitmap), ctx.classic.raster
-    x, y, z, w = raster.position
-    right, top = _window_size(ctx)
-    left, bottom = x - float(xorig) + _NUDGE, y - float(yorig) + _NUDGE
-    if bits.size and -width < left < right and -height < bottom < top and _is_drawn(ctx):
-        ctx.classic.bitmaps.add(ctx, bits, math.floor(left), math.floor(bottom))
-    if raster.valid:
-        raster.position = x + float(xmove), y + float(ymove), z, w
-
-
-def _covered(start: float, zoom: float, count: int, low: int, high: int) -> NDArray[np.int64]:
-    """Along one axis, the window's pixels from `low` to `high` that a zoomed picture covers."""
-    first, last = (
-        math.ceil(min(max(edge, low), high) - 0.5) for edge in sorted((start, start + zoom * count))
-    )
-    return np.arange(first, last)
+def _span(start: float, zoom: float, count: int, low: int, high: int) -> _Span:
+    edges = sorted((start, start + zoom * count))
+    window = np.arange(*(math.ceil(min(max(edge, low), high) - 0.5) for edge in edges))
+    return _Span(window, ((window + 0.5 - start) / zoom).astype(int).clip(0, count - 1))
 
 
 def _draw_planes(ctx: Context, planes: dict[Aspect, Plane], width: int, height: int) -> None:
-    classic, targets = ctx.classic, ctx.framebuffers.draw_targets(ctx.color.srgb)
+    zoom, targets = ctx.classic.zoom, ctx.framebuffers.draw_targets(ctx.color.srgb)
     for aspect, present in ((Aspect.DEPTH, targets.depth), (Aspect.STENCIL, targets.stencil)):
         if aspect in planes and not present:
             raise InvalidOperation(f"the draw framebuffer has no {aspect.name.lower()} buffer")
     if Aspect.COLOR in planes and planes[Aspect.COLOR].format.is_integer:
         raise InvalidOperation("pixels of an integer format cannot be drawn")
-    if not (_is_drawn(ctx) and math.isfinite(classic.zoom.x + classic.zoom.y)):
+    if not (is_drawn(ctx) and math.isfinite(zoom.x + zoom.y)):
         return
-    x, y = classic.raster.position[:2]
-    left, bottom, right, top = 0, 0, *targets.layout[:2]
-    if ctx.scissor.enabled:
-        box = ctx.scissor.box
-        left, bottom = max(box[0], 0), max(box[1], 0)
-        right, top = min(box[0] + box[2], right), min(box[1] + box[3], top)
-    xs = _covered(x, classic.zoom.x, width, left, max(left, right))
-    ys = _covered(y, classic.zoom.y, height, bottom, max(bottom, top))
-    if not (len(xs) and len(ys)):
+    place = *ctx.classic.raster.position[:2], zoom.x, zoom.y
+    size = targets.layout[:2]
+    box = ctx.scissor.box if ctx.scissor.enabled else (0, 0, *size)
+    across, up = (
+        _span(place[n], place[n + 2], count, max(box[n], 0), min(box[n] + box[n + 2], size[n]))
+        for n, count in enumerate((width, height))
+    )
+    if not (len(across.window) and len(up.window)):
         return
-
-    def zoomed(plane: Plane) -> NDArray[Any]:
-        rows = ((ys + 0.5 - y) / classic.zoom.y).astype(int).clip(0, height - 1)
-        columns = ((xs + 0.5 - x) / classic.zoom.x).astype(int).clip(0, width - 1)
-        values: NDArray[Any] = plane.values()[0][rows[:, None], columns]
-        return values
-
-    def write_directly(attachment: Any, plane: Plane, dtype: Any, mask: int) -> None:
-        ctx.commands.settle(attachment.image)
-        samples = attachment.image.samples
-        layer = attachment.image.texels[attachment.layer * samples :][:samples]
-        stored = layer[:, ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1].view(dtype)[..., 0]
-        stored ^= (stored ^ zoomed(plane)[..., 0].view(np.uint32).astype(dtype)) & mask
-
-    if Aspect.STENCIL in planes:  # which makes no fragments, and so passes no tests
-        write_directly(
-            targets.stencil, planes[Aspect.STENCIL], np.uint8, ctx.stencil.front.write_mask & 0xFF
-        )
-        if Aspect.DEPTH in planes and ctx.depth_test.write:
-            depths = Plane.of(planes[Aspect.DEPTH].values().clip(0, 1))
-            write_directly(targets.depth, depths, np.uint32, 0xFFFFFFFF)
-    elif Aspect.COLOR in planes and _has_fragment_program(ctx):
-        colors, rows = zoomed(planes[Aspect.COLOR]), max(_POINTS_AT_ONCE // len(xs), 1)
-        with _in_window_space(ctx, Rectangle.COLORED_POINTS):
-            for start in range(0, len(ys), rows):
-                across, up = np.meshgrid(xs + 0.5, ys[start : start + rows] + 0.5)
-                band = colors[start : start + rows].reshape(-1, 4)
-                _draw(ctx, gl.GL_POINTS, across.ravel(), up.ravel(), band)
+    if Aspect.STENCIL in planes:
+        _write_stencil(ctx, targets, planes, across, up)
+        return
+    ((aspect, plane),) = planes.items()
+    is_large = len(across.window) * len(up.window) >= _PIXELS_WORTH_A_PASS
+    if aspect is Aspect.COLOR and _has_fragment_program(ctx):
+        _draw_as_points(ctx, plane, across, up)
+    elif aspect is Aspect.COLOR and is_large and (target := _plain_target(ctx, targets)):
+        texels = plane.texels[:, up.picture[0] :: int(zoom.y), across.picture[0] :]
+        texels = texels[:, : len(up.window), : len(across.window)]
+        corner = int(across.window[0]), int(up.window[0]), target.layer
+        write_texels(ctx, target.image, corner, texels, plane.format)
     else:
-        ((aspect, plane),) = planes.items()
-        with _in_window_space(ctx, Rectangle.COLOR if aspect is Aspect.COLOR else Rectangle.DEPTH):
-            classic.pixels = bindings.temporary(ctx, plane)
-            classic.table.set(table.PIXEL_PLACE, (x, y, classic.zoom.x, classic.zoom.y))
-            corners = np.meshgrid([xs[0], xs[-1] + 1], [ys[0], ys[-1] + 1])
-            _draw(ctx, gl.GL_TRIANGLE_STRIP, *(each.ravel() for each in corners))
+        with in_window_space(ctx, Rectangle.COLOR if aspect is Aspect.COLOR else Rectangle.DEPTH):
+            ctx.classic.pixels = bindings.temporary(ctx, plane)
+            ctx.classic.table.set(table.PIXEL_PLACE, place)
+            corners = np.meshgrid(*([span.window[0], span.window[-1] + 1] for span in (across, up)))
+            draw_at(ctx, gl.GL_TRIANGLE_STRIP, corners[0].ravel(), corners[1].ravel())
+
+
+def _plain_target(ctx: Context, targets: device.Targets) -> device.Attachment | None:
+    """The one colour target, if a picture's fragments would only be stored there as they are."""
+    classic, color = ctx.classic, ctx.color
+    stages = classic.texturing, classic.fog, classic.alpha, ctx.depth_test, ctx.stencil
+    if (
+        (classic.zoom.x, abs(classic.zoom.y), targets.layout.samples, len(targets.colors))
+        != (1,) * 4
+        or any(stage.enabled for stage in stages)
+        or (classic.fog.color_sum or color.blended or color.logic or color.srgb)
+        or (ctx.queries.sample_counter or not all(color.masks[0]))
+    ):
+        return None
+    target = targets.colors[0]
+    return target if target and target.row is None and target.image.format.is_normalized else None
+
+
+def _zoomed(plane: Plane, across: _Span, up: _Span) -> NDArray[Any]:
+    values: NDArray[Any] = plane.values()[0][up.picture[:, None], across.picture]
+    return values
+
+
+def _write_stencil(
+    ctx: Context, targets: device.Targets, planes: dict[Aspect, Plane], across: _Span, up: _Span
+) -> None:
+    """Stencil values, and depths that come with them, make no fragments and pass no tests."""
+
+    def write(attachment: Any, values: NDArray[Any], mask: int) -> None:
+        image, (left, bottom) = attachment.image, (across.window[0], up.window[0])
+        ctx.commands.settle(image)
+        samples = image.texels[attachment.layer * image.samples :][: image.samples]
+        stored = samples[:, bottom:, left:].view(values.dtype)[:, : len(values), : values.shape[1]]
+        stored ^= (stored ^ values[..., :1]) & mask
+
+    indices = _zoomed(planes[Aspect.STENCIL], across, up).astype(np.uint8)
+    write(targets.stencil, indices, ctx.stencil.front.write_mask & 0xFF)
+    if Aspect.DEPTH in planes and ctx.depth_test.write:
+        depths = _zoomed(planes[Aspect.DEPTH], across, up).clip(0, 1)
+        write(targets.depth, depths.view(np.uint32), 0xFFFFFFFF)
+
+
+def _draw_as_points(ctx: Context, plane: Plane, across: _Span, up: _Span) -> None:
+    colors, rows = _zoomed(plane, across, up), max(POINTS_AT_ONCE // len(across.window), 1)
+    with in_window_space(ctx, Rectangle.POINTS):
+        for start in range(0, len(up.window), rows):
+            xs, ys = np.meshgrid(across.window + 0.5, up.window[start : start + rows] + 0.5)
+            band = colors[start : start + rows].reshape(-1, 4)
+            draw_at(ctx, gl.GL_POINTS, xs.ravel(), ys.ravel(), colors=band)
 
 
 def _has_fragment_program(ctx: Context) -> bool:
@@ -273,12 +206,4 @@ def _capture_pixels(ctx: Context, function: Implementation, *arguments: Any) -> 
     ]
 
 
-def _capture_bits(ctx: Context, function: Implementation, *arguments: Any) -> Sequence[Command]:
-    size = arguments[:2] if function is glBitmap else (32, 32)
-    bits = client_pixels.capture(ctx, gl.GL_STENCIL_INDEX, gl.GL_BITMAP, size, arguments[-1])
-    return [(function, (*arguments[:-1], bits))]
-
-
-CAPTURES.update(
-    glDrawPixels=_capture_pixels, glBitmap=_capture_bits, glPolygonStipple=_capture_bits
-)
+CAPTURES["glDrawPixels"] = _capture_pixels

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from softgl.gl.caches import remember
 from softgl.gl.classic import effects, table, uniforms, variants
+from softgl.gl.classic.bitmaps import Bitmaps
 from softgl.gl.classic.calls import in_blocks
 from softgl.gl.classic.client_arrays import ClientArrays
 from softgl.gl.classic.drawing import Plan
@@ -17,7 +18,7 @@ from softgl.gl.classic.list_builder import ListBuilder
 from softgl.gl.classic.lists import Lists
 from softgl.gl.classic.raster_position import Current
 from softgl.gl.classic.recorder import Recorder
-from softgl.gl.classic.rectangles import Bitmaps, Zoom
+from softgl.gl.classic.rectangles import Zoom
 from softgl.gl.classic.selection import Selection
 from softgl.gl.classic.texturing import Texturing
 from softgl.gl.classic.transform import Transform

@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 class Rectangle(Enum):
     """The ways in which pixel rectangles are drawn."""
 
-    BITMAP = "points in the raster colour"
-    COLORED_POINTS = "points in colours of their own"
+    POINTS = "a point for each pixel, with its colour"
     COLOR = "a quad whose colour is a picture's"
     DEPTH = "a quad whose depth is a picture's"
 
@@ -149,7 +148,7 @@ def choose(ctx: Context, base: Linked | None, kind: int) -> Variant:
     classic.sizes_points = fixed_function and classic.points.derived and gl.GL_POINTS in kinds
     two_sided = lit and lighting.two_sided if vertex is None else lighting.program_two_sided
     if classic.rectangle:
-        stage = rectangle_stage(units, classic.rectangle is Rectangle.COLORED_POINTS)
+        stage = rectangle_stage(units, classic.rectangle is Rectangle.POINTS)
         vertex, after_vertex = ("", stage) if vertex == "" else (stage, "")
     else:
         after_vertex = clipping(ctx, base)

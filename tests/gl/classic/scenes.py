@@ -474,10 +474,10 @@ def built_in_uniforms(gl):
 
 @scene
 def fixed_vertices_for_a_fragment_shader(gl):
-    use_program(gl, fragment="void main() { gl_FragColor = gl_Color * gl_TexCoord[1].ssss; }")
+    use_program(gl, fragment="void main() { gl_FragColor = gl_Color * gl_TexCoord[0].tttt; }")
     gl.glEnable(gl.GL_ALPHA_TEST)
     gl.glAlphaFunc(gl.GL_GREATER, 0.25)
     square(gl)
-    gl.glMultiTexCoord1f(gl.GL_TEXTURE1, 0.9)
+    gl.glTexCoord2f(0, 0.9)
     gl.glWindowPos2i(30, 4)
     gl.glDrawPixels(16, 16, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, picture(16))
