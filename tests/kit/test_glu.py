@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import softgl
 from softgl import gl, glu
-from tests.gl.classic.scenes import SIZE, cells, enable, perspective, texture
+from tests.gl.classic.scenes import cells, enable, perspective, texture
 
 
 def camera():
@@ -16,13 +16,14 @@ def camera():
 
 
 def quadrics(gl, glu):
+    gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
     perspective(gl, 3.2)
     texture(gl)
     enable(gl, "LIGHTING", "LIGHT0", "CULL_FACE")
     gl.glRotatef(-50, 1, 0.3, 0)
     quadric = glu.gluNewQuadric()
     glu.gluQuadricTexture(quadric, True)
-    for n in cells(gl, 4, 3, 2 * SIZE):
+    for n in cells(gl, 4, 3):
         style, shape = n % 4, n // 4
         glu.gluQuadricOrientation(quadric, glu.GLU_INSIDE if n == 5 else glu.GLU_OUTSIDE)
         styles = glu.GLU_FILL, glu.GLU_FILL if n == 5 else glu.GLU_LINE, glu.GLU_SILHOUETTE
@@ -35,7 +36,7 @@ def quadrics(gl, glu):
 
 
 def test_quadrics(make_context, golden):
-    ctx = make_context(2 * SIZE, 2 * SIZE)
+    ctx = make_context(256, 192)
     quadrics(gl, glu)
     golden.check(ctx)
 

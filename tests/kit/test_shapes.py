@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from softgl import gl, shapes
-from tests.gl.classic.scenes import SIZE, cells, enable, perspective
+from tests.gl.classic.scenes import cells, enable, perspective
 
 ROOT_5 = math.sqrt(5)
 
@@ -44,7 +44,7 @@ def test_too_few_slices_are_refused():
 
 @pytest.mark.parametrize("style", ["solid", "wire"])
 def test_glut_shapes(style, make_context, golden):
-    ctx = make_context(2 * SIZE, 2 * SIZE)
+    ctx = make_context(256, 192)
     perspective(gl, 5)
     if style == "solid":
         enable(gl, "LIGHTING", "LIGHT0")
@@ -55,7 +55,7 @@ def test_glut_shapes(style, make_context, golden):
         **{"Cylinder": (0.9, 1.4, 12, 2), "Torus": (0.4, 1.2, 8, 14), "Teapot": (1.1,)},
         **dict.fromkeys(["Tetrahedron", "Octahedron", "Dodecahedron", "Icosahedron"], ()),
     }
-    for (name, given), _ in zip(arguments.items(), cells(gl, 4, 3, 2 * SIZE), strict=False):
+    for (name, given), _ in zip(arguments.items(), cells(gl, 4, 3), strict=False):
         getattr(shapes, f"glut{style.title()}{name}")(*given)
     golden.check(ctx)
 

@@ -36,7 +36,8 @@ class ClassicState:
     """It holds no reference to its context, so that one that is dropped is freed at once."""
 
     def __init__(self) -> None:
-        self.table = rows = table.Table()
+        rows = table.Table()
+        self.table: table.Table = rows
         self.current = rows.rows[: table.FIRST_MATERIAL]
         self.immediate = Immediate(rows)
         self.builder: ListBuilder | None = None
@@ -44,7 +45,7 @@ class ClassicState:
         self.bitmaps = Bitmaps()
 
         self.transform = Transform(rows, self.immediate.registers)
-        self.lighting = Lighting(rows)
+        self.lighting: Lighting = Lighting(rows)
         self.texturing = Texturing(rows)
         self.fog = effects.Fog(rows)
         self.alpha = effects.AlphaTest(rows)
@@ -55,7 +56,7 @@ class ClassicState:
         self.zoom = Zoom()
         self.lists = Lists()
         self.arrays = ClientArrays()
-        self.selection = Selection()
+        self.selection: Selection = Selection()
         self.attribute_stacks: tuple[list[list[tuple[Group, dict[str, Any]]]], ...] = [], []
         # The GLSL that stands for a stage's enabled ARB program, or "".
         self.assembly: Callable[[str], str] = lambda _stage: ""

@@ -96,7 +96,8 @@ def _around(slices: int) -> Floats:
 def _cap(start: float, end: float, height: float, around: Floats) -> Mesh:
     """A disk that faces down if it starts at the axis, and up if it ends there."""
     normal = np.array([0.0, 0.0, 1.0 if start else -1.0])
-    return surface(lathe([start, end], height, around), normal)
+    disk = surface(lathe([start, end], height, around), normal)
+    return disk._replace(edges=disk.edges[:0])  # the side has its rim
 
 
 def _ring(x: float, count: int, degrees: float) -> list[tuple[float, float, float]]:

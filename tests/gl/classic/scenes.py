@@ -18,11 +18,12 @@ def scene(draw):
     SCENES[draw.__name__] = whole
 
 
-def cells(gl, columns, rows=None, size=SIZE):
+def cells(gl, columns, rows=None):
     """Steps the viewport over a grid, from the top left."""
-    width, height = size // columns, size // (rows or columns)
+    whole = gl.glGetIntegerv(gl.GL_VIEWPORT)[2:].tolist()
+    width, height = whole[0] // columns, whole[1] // (rows or columns)
     for n in range(columns * (rows or columns)):
-        gl.glViewport(n % columns * width, size - (n // columns + 1) * height, width, height)
+        gl.glViewport(n % columns * width, whole[1] - (n // columns + 1) * height, width, height)
         yield n
 
 
