@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ def _draw_glyph(ctx: Context, glyph: Glyph) -> None:
 
 def _glyph(ctx: Context, width: int, height: int, *rest: Any) -> Glyph:
     xorig, yorig, xmove, ymove = map(float, rest[:4])
-    bits = client_pixels.unpack_bitmap(ctx, width, height, rest[4])
+    bits = client_pixels.unpack_bitmap(ctx, index(width), index(height), rest[4])
     return Glyph(np.array(bits.nonzero(), np.float32).T, (xorig, yorig), xmove, ymove)
 
 

@@ -78,9 +78,10 @@ class Queue:
         self._records, self._constants = records.data, constants.data
         registers.queue_memory = records
         registers.records, registers.constants = address_of(records), address_of(constants)
-        registers.queue_bytes, registers.record_bytes = _QUEUE_BYTES, ctypes.sizeof(layout.Draw)
-        registers.constants_at = layout.Draw.constants.offset
-        registers.first_at, registers.count_at = layout.Draw.first.offset, layout.Draw.count.offset
+        record: Any = layout.Draw
+        registers.queue_bytes, registers.record_bytes = _QUEUE_BYTES, ctypes.sizeof(record)
+        registers.constants_at = record.constants.offset
+        registers.first_at, registers.count_at = record.first.offset, record.count.offset
 
     def enter(self, situation: _Situation) -> None:
         registers = self._registers

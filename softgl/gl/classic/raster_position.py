@@ -70,7 +70,7 @@ def _current(ctx: Context, distance: float) -> NDArray[Any]:
     """The associated rows, where no shader changes them."""
     associated = ctx.classic.table.rows.take(_CURRENT, 0)
     if ctx.classic.fog.source != gl.GL_FOG_COORD:
-        associated[2, 0] = distance
+        associated[2, :1] = array("f", [distance])
     return associated
 
 

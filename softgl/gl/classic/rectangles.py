@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.gl import enums as gl
-from softgl.gl.arrays import Array
+from softgl.gl.arrays import Array, as_numpy
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, export, spelt
 from softgl.gl.classic.list_builder import CAPTURES, Command
@@ -178,7 +178,7 @@ def glCopyPixels(ctx: Context, x: int, y: int, width: int, height: int, type: in
 
 def _as_typed(suffix: str, format: int, pixels: Array) -> tuple[Any, ...]:
     """glDrawPixels's arguments for PyOpenGL's glDrawPixelsub and so on, which go by the shape."""
-    values = np.ascontiguousarray(pixels, KINDS[suffix].dtype)
+    values = as_numpy(pixels, KINDS[suffix].dtype)
     if values.ndim < 2:
         raise InvalidValue(f"the array's shape is {values.shape}, and gives no width and height")
     return *values.shape[:2], format, KINDS[suffix].gl_type, values

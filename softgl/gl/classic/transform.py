@@ -193,7 +193,7 @@ def glFrustum(
 
 
 def _plane_row(plane: int) -> int:
-    if not 0 <= plane - gl.GL_CLIP_PLANE0 < len(table.CLIP_PLANE):
+    if not 0 <= int(plane) - gl.GL_CLIP_PLANE0 < len(table.CLIP_PLANE):
         last = len(table.CLIP_PLANE) - 1
         raise InvalidEnum(f"{enum_name(plane)} is not GL_CLIP_PLANE0 to GL_CLIP_PLANE0 + {last}")
     return table.CLIP_PLANE[plane - gl.GL_CLIP_PLANE0]

@@ -129,7 +129,9 @@ def _export_packed(target: Target, name: str, count: int, normalized: bool | Non
     @recording
     def call(ctx: Context, *values: Any) -> None:
         row, given = target.split(values)
-        kind, scaled, packed = given if normalized is None else (given[0], normalized, *given[1:])
+        if len(given) != 2 + (normalized is None):
+            raise TypeError(f"{name} was given {len(values)} arguments, which is the wrong number")
+        kind, scaled, packed = given[0], given[1] if normalized is None else normalized, given[-1]
         signed = check_enum("packed type", kind, _PACKED_TYPES) == gl.GL_INT_2_10_10_10_REV
         word = numbers(packed, KINDS["ui"], 1)[0]
         unpacked: list[float] = []
