@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +16,11 @@ from softgl import device
 from softgl.gl import enums as gl
 from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_pointer
 from softgl.gl.classic import table
-from softgl.gl.classic.calls import export, recording
+from softgl.gl.classic.calls import as_call, export, recording
 from softgl.gl.classic.geometry import Geometry, Vertices
 from softgl.gl.classic.immediate import draw_geometry
 from softgl.gl.classic.list_builder import CAPTURES, Command
+from softgl.gl.classic.vertex_calls import set_row
 from softgl.gl.errors import InvalidOperation, check_enum, check_not_negative
 from softgl.gl.validation import primitive_kind
 from softgl.gl.vertex_arrays import POSITION
@@ -32,8 +35,12 @@ _INDEX_TYPES = gl.GL_UNSIGNED_BYTE, gl.GL_UNSIGNED_SHORT, gl.GL_UNSIGNED_INT
 
 
 def _enabled(ctx: Context) -> dict[int, int]:
+    return _slots(ctx.vertices.array.enabled)
+
+
+@lru_cache(256)
+def _slots(enabled: int) -> dict[int, int]:
     """The slot that feeds each row of the table, with the position first if there is one."""
-    enabled = ctx.vertices.array.enabled
     slots = {slot: slot for slot in range(enabled.bit_length()) if enabled >> slot & 1}
     return {table.POSITION: slots.pop(POSITION)} | slots if POSITION in slots else slots
 
@@ -63,11 +70,14 @@ def _decoded(ctx: Context, slot: int, elements: NDArray[np.uint8]) -> NDArray[np
 
 
 def _element(ctx: Context, slot: int, number: int) -> Sequence[float]:
+    """Floats come as a tuple, and anything else as an array that holds its exact bits."""
+    attribute = ctx.vertices.array.attributes[slot]
     number *= not ctx.vertices.array.divisors[slot]
-    element = _elements(ctx, slot, number + 1)[number:]
-    if ctx.vertices.array.attributes[slot].type == gl.GL_FLOAT:
-        return (values := array("f", element.tobytes())) + array("f", table.BLACK[len(values) :])
-    return array("f", _decoded(ctx, slot, element).tobytes())
+    if attribute.type == gl.GL_FLOAT and isinstance(attribute.client, memoryview | np.ndarray):
+        start, size = number * (attribute.stride or 4 * attribute.size), attribute.size
+        if start + 4 * size <= len(attribute.client):
+            return struct.unpack_from("ffff"[:size], attribute.client, start) + table.BLACK[size:]
+    return array("f", _decoded(ctx, slot, _elements(ctx, slot, number + 1)[number:]).tobytes())
 
 
 @export
@@ -80,9 +90,12 @@ def glArrayElement(ctx: Context, i: int) -> None:
         recorder.end(ctx)
         recorder.begin(ctx, mode)
         return
-    values = [(row, _element(ctx, slot, index(i))) for row, slot in _enabled(ctx).items()]
-    for row, value in reversed(values):
-        recorder.set(ctx, row, value)
+    elements = [(row, _element(ctx, slot, index(i))) for row, slot in _enabled(ctx).items()]
+    for row, values in reversed(elements):
+        if isinstance(values, tuple):
+            as_call(set_row)(row, *values)
+        else:
+            recorder.set(ctx, row, values)
 
 
 def _retained(ctx: Context, mode: int, runs: list[Numbers]) -> Sequence[Command]:

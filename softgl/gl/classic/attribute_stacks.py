@@ -2,33 +2,61 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from softgl.gl import enums as gl
+from softgl.gl.caches import remember
 from softgl.gl.classic.calls import export
 from softgl.gl.errors import StackOverflow, StackUnderflow
-from softgl.gl.state import GROUPS, constants, query
+from softgl.gl.state import GROUPS, Group, constants, query
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _DEPTH = 16
+_plans: dict[tuple[bool, int], list[tuple[type[Group], tuple[str, ...] | None]]] = {}
+
+# A group; then what its `save` gave, or else a copy of all its fields and the names that count.
+Pushed = tuple[Group, dict[str, Any], tuple[str, ...] | None]
+
+
+def _plan(
+    ctx: Context, client: bool, mask: int
+) -> list[tuple[type[Group], tuple[str, ...] | None]]:
+    """The groups that `mask` saves, with the names where those are only plain fields."""
+    saved = {kind: kind.of(ctx).save(mask) for kind in GROUPS if kind.client == client}
+    return [
+        (kind, tuple(kept) if kept.keys() == Group.save(kind.of(ctx), mask).keys() else None)
+        for kind, kept in saved.items()
+        if kept
+    ]
 
 
 def _push(ctx: Context, client: bool, mask: int) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if len(stack) == _DEPTH:
         raise StackOverflow(f"the stack is full, {_DEPTH} deep; is there a push without its pop?")
-    groups = [kind.of(ctx) for kind in GROUPS if kind.client == client]
-    stack.append([(group, saved) for group in groups if (saved := group.save(mask))])
+    plan = _plans.get((client, mask)) or remember(
+        _plans, (client, mask), _plan(ctx, client, mask), 256
+    )
+    # Copying and comparing a whole group is much quicker than picking fields from it.
+    stack.append(
+        [
+            (group := kind.of(ctx), vars(group).copy() if names else group.save(mask), names)
+            for kind, names in plan
+        ]
+    )
 
 
 def _pop(ctx: Context, client: bool) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
-    for group, saved in stack.pop():
-        group.restore(ctx, saved)
+    for group, saved, names in stack.pop():
+        if not names:
+            group.restore(ctx, saved)
+        elif vars(group) != saved:
+            group.restore(ctx, {name: saved[name] for name in names})
 
 
 @export

@@ -225,10 +225,9 @@ export(begin, "glBegin", "begin")
 export(end, "glEnd", "end")
 
 
-def _rectangle(ctx: Context, corners: Sequence[float]) -> None:
-    if ctx.classic.recorder is ctx.classic.immediate and ctx.classic.immediate.registers.inside:
-        raise ctx.classic.immediate.unfinished()
-    x1, y1, x2, y2 = corners
+def _rectangle(x1: float, y1: float, x2: float, y2: float) -> None:
+    """Made of the public calls, which do all the checking and have stubs."""
+    x1, y1, x2, y2 = array("d", (x1, y1, x2, y2))
     vertex = CALLS["glVertex2d"]
     CALLS["glBegin"](gl.GL_QUADS)
     vertex(x1, y1)
@@ -241,8 +240,8 @@ def _rectangle(ctx: Context, corners: Sequence[float]) -> None:
 @spelt("glRect", "s i f d")
 def _rectangle_of_numbers(_suffix: str) -> Implementation:
     @recording
-    def call(ctx: Context, x1: float, y1: float, x2: float, y2: float) -> None:
-        _rectangle(ctx, array("d", (x1, y1, x2, y2)))
+    def call(_ctx: Context, x1: float, y1: float, x2: float, y2: float) -> None:
+        _rectangle(x1, y1, x2, y2)
 
     return call
 
@@ -250,7 +249,7 @@ def _rectangle_of_numbers(_suffix: str) -> Implementation:
 @spelt("glRect", "sv iv fv dv")
 def _rectangle_of_arrays(suffix: str) -> Implementation:
     @recording
-    def call(ctx: Context, v1: Array, v2: Array) -> None:
-        _rectangle(ctx, [*numbers(v1, KINDS[suffix[0]], 2), *numbers(v2, KINDS[suffix[0]], 2)])
+    def call(_ctx: Context, v1: Array, v2: Array) -> None:
+        _rectangle(*numbers(v1, KINDS[suffix[0]], 2), *numbers(v2, KINDS[suffix[0]], 2))
 
     return call

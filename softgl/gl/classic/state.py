@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from softgl.gl.caches import remember
 from softgl.gl.classic import effects, table, uniforms, variants
+from softgl.gl.classic.attribute_stacks import Pushed
 from softgl.gl.classic.bitmaps import Bitmaps
 from softgl.gl.classic.calls import in_blocks
 from softgl.gl.classic.client_arrays import ClientArrays
@@ -22,7 +23,6 @@ from softgl.gl.classic.rectangles import Zoom
 from softgl.gl.classic.selection import Selection
 from softgl.gl.classic.texturing import Texturing
 from softgl.gl.classic.transform import Transform
-from softgl.gl.state import Group
 from softgl.jit import stubs
 from softgl.lang.link.results import Linked, Variant
 
@@ -57,7 +57,7 @@ class ClassicState:
         self.lists = Lists()
         self.arrays = ClientArrays()
         self.selection: Selection = Selection()
-        self.attribute_stacks: tuple[list[list[tuple[Group, dict[str, Any]]]], ...] = [], []
+        self.attribute_stacks: tuple[list[list[Pushed]], ...] = [], []
         # The GLSL that stands for a stage's enabled ARB program, or "".
         self.assembly: Callable[[str], str] = lambda _stage: ""
 

@@ -58,7 +58,7 @@ def ball(gl, steps=12):
 
 
 def square(gl, colors=(RED, GREEN, BLUE, WHITE), size=0.875):
-    gl.glBegin(gl.GL_QUADS)
+    gl.glBegin(gl.GL_TRIANGLE_FAN)
     for color, (s, t) in zip(colors, ((0, 0), (1, 0), (1, 1), (0, 1)), strict=True):
         gl.glColor(*color)
         gl.glTexCoord2f(s, t)
@@ -167,7 +167,7 @@ def client_arrays(gl):
     gl.glEnableClientState(gl.GL_COLOR_ARRAY)
     grid = cells(gl, 2)
     next(grid)
-    gl.glDrawArrays(gl.GL_QUADS, 0, 4)
+    gl.glDrawArrays(gl.GL_POLYGON, 0, 4)
     next(grid)
     gl.glNewList(1, gl.GL_COMPILE)
     gl.glDrawElements(gl.GL_TRIANGLES, 3, gl.GL_UNSIGNED_BYTE, np.array([1, 2, 3], np.uint8))

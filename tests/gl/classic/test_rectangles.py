@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from softgl import gl
+
+
+@pytest.mark.parametrize(("x", "y", "zoom"), [(-7, 3, 1), (20, 290, -1)])
+def test_a_large_picture_is_the_same_copied_as_shaded(make_context, x, y, zoom):
+    picture = np.random.default_rng(0).integers(0, 256, (310, 320, 3), np.uint8)
+    results = []
+    for switch in (
+        gl.GL_DITHER,
+        gl.GL_ALPHA_TEST,
+    ):  # the second needs a shader, and passes everything
+        ctx = make_context(300, 300)
+        gl.glEnable(switch)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        gl.glScissor(4, 5, 290, 280)
+        gl.glWindowPos2i(x, y)
+        gl.glPixelZoom(1, zoom)
+        gl.glDrawPixels(320, 310, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, picture)
+        results.append(ctx.pixels()[::-1])
+    assert np.array_equal(*results)
+    assert results[0][100, 100, :3].tolist() == picture[abs(100 - y) - (zoom < 0), 100 - x].tolist()
+
+
+def test_bitmaps_that_wait_keep_their_own_colours_and_depths(ctx):
+    gl.glEnable(gl.GL_DEPTH_TEST)
+    for n in range(4):
+        gl.glColor3ub(50 * n, 0, 0)
+        gl.glWindowPos3f(2 * n, 63, n / 4)
+        for _ in range(n % 3):
+            gl.glBitmap(1, 1, 0, 0, 1, 0, b"\x80")
+    assert ctx.pixels()[0, :8, 0].tolist() == [0, 0, 50, 0, 100, 100, 0, 0]
+    assert ctx.depth()[0, 2:6].tolist() == [0.25, 1, 0.5, 0.5]
+
+
+def test_depth_and_stencil_are_copied_together(ctx):
+    gl.glEnable(gl.GL_SCISSOR_TEST)
+    gl.glScissor(0, 0, 2, 2)
+    gl.glClearDepth(0.25)
+    gl.glClearStencil(0x35)
+    gl.glClear(gl.GL_DEPTH_BUFFER_BIT | gl.GL_STENCIL_BUFFER_BIT)
+    gl.glDisable(gl.GL_SCISSOR_TEST)
+    gl.glStencilMask(0x0F)
+    gl.glWindowPos2i(10, 0)
+    gl.glCopyPixels(0, 0, 4, 4, gl.GL_DEPTH_STENCIL)
+    stencil = gl.glReadPixels(9, 0, 4, 1, gl.GL_STENCIL_INDEX, gl.GL_UNSIGNED_BYTE)
+    assert list(bytes(stencil)) == [0, 5, 5, 0]
+    assert ctx.depth()[-1, 9:13].tolist() == [1, 0.25, 0.25, 1]
