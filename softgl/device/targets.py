@@ -32,7 +32,7 @@ class TargetLayout(NamedTuple):
 
 
 class Targets:
-    """Fragment output `n` goes to `colors[n]`. Drawing covers what all the images have in common."""
+    """Fragment output `n` goes to `colors[n]`. Drawing covers the area that all images have."""
 
     __slots__ = ("_state", "address", "colors", "depth", "images", "layout", "stencil")
 

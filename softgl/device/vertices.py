@@ -29,8 +29,8 @@ def shade_vertices(
 
     It runs at once, so first settle any image that the program samples.
     """
-    ids = np.ascontiguousarray(np.broadcast_arrays(vertex_ids, instance_ids), np.int64)
-    ids = ids.astype(np.uint32).reshape(2, -1)
+    pairs = np.ascontiguousarray(np.broadcast_arrays(vertex_ids, instance_ids), np.int64)
+    ids = pairs.astype(np.uint32).reshape(2, -1)
     written = program.usage.outputs
     registers = max(FIRST_VARYING, -(-written.bit_length() // 4))
     outputs = np.zeros((4 * registers, ids.shape[1]), np.uint32)

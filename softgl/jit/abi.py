@@ -25,8 +25,8 @@ SHADER = U64, U64, U64, U64, U64, I32, U64
 `inputs` and `outputs` are rows; the shader writes every output component that its program names,
 and changes no input. `constants` is the default uniform block, `textures` the table of sampler
 slots, and `blocks` an array of BLOCK. Where a fragment program takes derivatives, lanes come as
-2 x 2 quads: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1). Loops end once the I32 at `stop` is set.
-A program that kills writes row ALIVE_ROW: zero for a killed lane, all bits set for the others.
+2 x 2 quads: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1). Loops end once the I32 at `stop` is
+set. A program that kills writes row ALIVE_ROW: zero for a killed lane, all bits set for the others.
 """
 
 ALIVE_ROW = 4 * 9 + 1

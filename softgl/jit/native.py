@@ -6,7 +6,7 @@ import ctypes
 import functools
 import weakref
 from collections.abc import Callable, Hashable
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, cast
 
 import llvmlite.binding as llvm
 
@@ -72,4 +72,4 @@ def routine(emit: Callable[P, object]) -> Callable[P, Routine]:
         key = emit.__module__, emit.__qualname__, arguments, tuple(named.items())
         return load(key, lambda: emit(*arguments, **named), tidy)
 
-    return functools.wraps(emit)(loaded)
+    return cast("Callable[P, Routine]", functools.wraps(emit)(loaded))

@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 
 from softgl.lanes.llvm import ENTRY
 
-# The CPU names that SOFTGL_CPU accepts, by the features that tell whether this machine can run them.
+# The CPU names that SOFTGL_CPU accepts, and features that tell whether this machine can run them.
 _LEVELS = {
     "x86-64": ("sse2",),
     "x86-64-v2": ("sse4.2",),

@@ -57,7 +57,7 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
 
 def _memory(address: Value, size: int, offset: int = 0) -> Array:
     start = int(address.data[0]) + offset
-    return np.frombuffer((ctypes.c_uint8 * size).from_address(start), U8)
+    return np.frombuffer(memoryview((ctypes.c_uint8 * size).from_address(start)), U8)
 
 
 def _byte_places(address: Value, offsets: Value, size: int) -> tuple[Array, Array]:

@@ -349,7 +349,7 @@ class Function(Lanes):
         starts, join = (self.new_block(), self.new_block()), self.new_block()
         self.jump_if(condition, *starts)
         results, ends = [], []
-        for self.block, side in zip(starts, (then, otherwise), strict=True):  # noqa: B020
+        for self.block, side in zip(starts, (then, otherwise), strict=True):
             results.append(side())
             ends.append(self.block)
             self.jump(join)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from softgl.isa import interface
-from softgl.raster.records import f32, i32, i64, pointer, record, u8
+from softgl.raster.records import Record, f32, i32, i64, pointer, u8
 from softgl.raster.topology import Assembly
 
 TILE_SHIFT = 6
@@ -43,24 +43,21 @@ FILL, OUTLINE, CORNERS = range(3)
 LINEAR, CENTROID, FLAT = 1, 2, 4  # the ways to interpolate; 0 is perspective-correct at the centre
 
 
-@record
-class Rectangle:
+class Rectangle(Record):
     x0 = i32
     y0 = i32
     x1 = i32
     y1 = i32
 
 
-@record
-class Comparison:
+class Comparison(Record):
     """`new` passes against `old` if `new - old + bias > threshold`, in wrapping 32-bit integers."""
 
     bias = i32
     threshold = i32
 
 
-@record
-class StencilChange:
+class StencilChange(Record):
     """The new value is `(old & keep ^ flip) + step`, held to `low`..`high`, modulo 256."""
 
     keep = i32
@@ -70,8 +67,7 @@ class StencilChange:
     high = i32
 
 
-@record
-class StencilSide:
+class StencilSide(Record):
     comparison = Comparison
     reference = i32  # already masked
     read_mask = i32
@@ -81,15 +77,13 @@ class StencilSide:
     on_pass = StencilChange
 
 
-@record
-class Merger:
+class Merger(Record):
     target = i32
     quads = i64  # routines
     loose = i64
 
 
-@record
-class PipelineState:
+class PipelineState(Record):
     vertex_shader = i64
     fragment_shader = i64
 
@@ -154,8 +148,7 @@ class PipelineState:
     blend_color = f32 * 4
 
 
-@record
-class Stream:
+class Stream(Record):
     """Begins as softgl.jit.abi.STREAM does."""
 
     address = i64
@@ -167,8 +160,7 @@ class Stream:
     in_constants = i64  # whether `address` is an offset into the draw's constants
 
 
-@record
-class Run:
+class Run(Record):
     """A run of vertices that a draw assembles by itself."""
 
     first = i32
@@ -176,8 +168,7 @@ class Run:
     primitives_before = i32
 
 
-@record
-class Draw:
+class Draw(Record):
     """A draw, or where `pipeline` is null, an operation over a rectangle."""
 
     pipeline = pointer(PipelineState)
@@ -204,8 +195,7 @@ class Draw:
     stipple_count = i64
 
 
-@record
-class OperationDraw:
+class OperationDraw(Record):
     """What a Draw holds in place of its first fields when it is an operation."""
 
     pipeline = i64
@@ -214,8 +204,7 @@ class OperationDraw:
     area = Rectangle
 
 
-@record
-class Surface:
+class Surface(Record):
     """As softgl.jit.abi.SURFACE."""
 
     address = pointer(u8)
@@ -226,8 +215,7 @@ class Surface:
     layers = i32
 
 
-@record
-class TargetState:
+class TargetState(Record):
     colors = i64 * interface.COLORS
     depth = pointer(Surface)
     stencil = pointer(Surface)
@@ -236,8 +224,7 @@ class TargetState:
     samples = i32
 
 
-@record
-class Bins:
+class Bins(Record):
     """A chunk's entries, sorted into squares of `1 << shift` pixels: one tile each, or several."""
 
     tiles = Rectangle  # all that the chunk touches
@@ -248,8 +235,7 @@ class Bins:
     padding = i64
 
 
-@record
-class Worker:
+class Worker(Record):
     asleep = i64 * 1
     lock = i64  # held; the worker sleeps by acquiring it again
     scratch = i64
@@ -259,8 +245,7 @@ class Worker:
     padding = i64 * 10  # keeps workers off each other's cache lines
 
 
-@record
-class Pool:
+class Pool(Record):
     """The threads, and the pass that they are working on. Arrays of i64 hold one atomic word."""
 
     tickets = i64 * 16  # the next one, and in the upper half, their number

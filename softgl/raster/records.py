@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 i16: Any = ctypes.c_int16
 i32: Any = ctypes.c_int32
@@ -22,8 +22,16 @@ def pointer(target: Any) -> Any:
     return type(f"{target.__name__}_pointer", (ctypes.c_int64,), {"target": target})
 
 
-def record(declaration: type) -> Any:
-    """Make a C structure of a class whose attributes are types: `count = i32`, `at = f32 * 4`."""
-    fields = [(name, kind) for name, kind in vars(declaration).items() if isinstance(kind, type)]
-    members = {"_fields_": fields, "__doc__": declaration.__doc__}
-    return type(declaration.__name__, (ctypes.Structure,), members)
+class _RecordType(type(ctypes.Structure)):  # type: ignore[misc]
+    def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
+        fields = [(field, kind) for field, kind in members.items() if isinstance(kind, type)]
+        others = {field: value for field, value in members.items() if not isinstance(value, type)}
+        return super().__new__(cls, name, bases, {**others, "_fields_": fields})
+
+
+if TYPE_CHECKING:
+    Record = ctypes.Structure
+else:
+
+    class Record(ctypes.Structure, metaclass=_RecordType):
+        """A C structure whose fields are attributes of the class: `count = i32`, `at = f32 * 4`."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from softgl.raster.records import i32, record
+from softgl.raster.records import Record, i32
 
 
 class Topology(IntEnum):
@@ -82,8 +82,7 @@ _RULES = {
 }
 
 
-@record
-class Assembly:
+class Assembly(Record):
     """A rule as the kernel reads it. In a set of edges, bit k is the one that leaves corner k."""
 
     corners = i32

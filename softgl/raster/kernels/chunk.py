@@ -1,6 +1,6 @@
 """A thread's working memory for a chunk of geometry.
 
-A chunk is worked through in *pieces*: some primitives of one instance of a draw, or whole instances.
+A chunk is worked through in *pieces*: primitives of one instance of a draw, or whole instances.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from softgl.raster.layout import (
     Stream,
     Worker,
 )
-from softgl.raster.records import f32, f64, i32, i64, pointer, record, u8
+from softgl.raster.records import Record, f32, f64, i32, i64, pointer, u8
 from softgl.raster.simd import Pointer, cast, inline
 from softgl.raster.topology import Assembly
 
@@ -31,16 +31,14 @@ CLIP_WORDS = 24  # a corner in the clipper: position, weights, and distances fro
 RESTARTS_STIPPLE = 8
 
 
-@record
-class ScreenVertex:
+class ScreenVertex(Record):
     x = i32
     y = i32
     z = f32
     inverse_w = f32
 
 
-@record
-class Chunk:
+class Chunk(Record):
     inputs = f32 * (4 * VERTEX_INPUTS * ROW_WORDS)
     outputs = f32 * (4 * VERTEX_OUTPUTS * ROW_WORDS)
     elements = i32 * LIST_LANES

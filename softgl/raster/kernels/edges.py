@@ -1,4 +1,4 @@
-"""Edge functions at the corner of each primitive's box in a tile, for eight primitives at a time."""
+"""Edge functions at the corner of each primitive's box in a tile, eight at a time."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from softgl.raster.records import f32, i16, i32, record
+from softgl.raster.records import Record, f32, i16, i32
 from softgl.raster.simd import (
     Pointer,
     Static,
@@ -30,8 +30,7 @@ Group = tuple[Vector, Vector, Vector, Vector]
 LOW_HALF, HIGH_HALF = Static(0, 1, 2, 3), Static(4, 5, 6, 7)
 
 
-@record
-class Primitive:
+class Primitive(Record):
     """A frame of three corners that interpolates everything; a triangle also covers it.
 
     The first corner is at (x, y) in subpixels, and the others, counter-clockwise, at the edge
@@ -68,8 +67,7 @@ class Primitive:
     direction_y = f32
 
 
-@record
-class Entry:
+class Entry(Record):
     """A primitive or an operation in a bin, with the pixels that it may touch."""
 
     x0 = i16

@@ -43,7 +43,7 @@ def list_strip(
         touched = lower | upper
         touched |= touched >> 16
         touched = (touched | touched >> 8) & 0xFF
-        # From the first covered quad to the last: gaps are rare, and a quad with no mask is harmless.
+        # From the first covered quad to the last: gaps are rare, and an empty mask is harmless.
         skipped = lowest_bit(touched) & 6
         offsets = vector(i32, 0, 2, 4, 6) + skipped
         masks = (lower >> offsets) & 0x03030303 | ((upper >> offsets) & 0x03030303) << 2

@@ -39,7 +39,7 @@ def quad_ids(ids: Pointer) -> Vector:
 
 @inline
 def split_quad(tile: Pointer, ids: Pointer, samples: Vector, place: int) -> None:
-    """List each primitive that shows in a quad: as a quad, or as loose pixels if that is cheaper."""
+    """List each primitive that shows in a quad: as a quad, or if cheaper as loose pixels."""
     remaining = mask_bits(samples != 0)
     while remaining:
         bit = lowest_bit(remaining)
@@ -74,7 +74,7 @@ def list_columns(
 
 @kernel
 def list_mixed_quads(tile: Pointer, y: int, samples: int) -> int:
-    """List what shows in two rows, but for quads that one primitive fills: returns their columns."""
+    """List what shows in two rows, but for quads of one primitive: returns their columns."""
     ids, place = tile.ids + (y - tile.area.y0) * TILE, tile.area.x0 | y << 16
     alike, lower, upper = -1, 0, 0
     for sample in range(samples):

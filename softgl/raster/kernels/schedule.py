@@ -41,7 +41,7 @@ def has_tickets(tickets: int) -> bool:
 
 @kernel
 def take_tickets(pool: Pointer, worker: Pointer) -> None:
-    """Do tasks until none is left. A task is read only once its ticket is held, so it is current."""
+    """Do tasks until none is left. A task is read after its ticket is taken, so it is current."""
     while True:
         tickets = atomic_load(pool.tickets)
         if not has_tickets(tickets):

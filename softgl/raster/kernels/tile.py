@@ -6,7 +6,7 @@ from softgl.isa.interface import FRAGMENT_INPUTS, FRAGMENT_OUTPUTS
 from softgl.jit.abi import ROW_WORDS
 from softgl.raster.kernels.primitives import RECORD_SHIFT, Primitive
 from softgl.raster.layout import MAX_SAMPLES, TILE, Draw, Pool, Rectangle, Surface
-from softgl.raster.records import f32, i32, i64, pointer, record
+from softgl.raster.records import Record, f32, i32, i64, pointer
 from softgl.raster.simd import Pointer, cast, inline
 
 PLANE = TILE * TILE
@@ -24,8 +24,7 @@ MASKS = 2 * PLACES
 _ITEM_WORDS = 3 * PLACES
 
 
-@record
-class Boxes:
+class Boxes(Record):
     """Eight primitives, a lane each, and the pixels of the tile that they may touch."""
 
     ids = i32 * 8
@@ -43,8 +42,7 @@ class Boxes:
     at_corner = i32 * (8 * 3 * MAX_SAMPLES)
 
 
-@record
-class Tile:
+class Tile(Record):
     inputs = f32 * (4 * FRAGMENT_INPUTS * ROW_WORDS)
     outputs = f32 * (4 * FRAGMENT_OUTPUTS * ROW_WORDS)
 

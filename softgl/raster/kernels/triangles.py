@@ -39,7 +39,7 @@ _FIRSTS, _SECONDS, _THIRDS = (Static(*range(corner, 24, 3)) for corner in range(
 
 @inline
 def pixel_span(a: Vector, b: Vector, c: Vector, reach: int, low: int, high: int) -> Vector:
-    """The pixels with a sample between three coordinates. One on the upper edge is never covered."""
+    """The pixels with a sample between three coordinates. One on the highest is never covered."""
     first = minimum(minimum(a, b), c) + (PIXEL // 2 - 1 - reach) >> SUBPIXEL_BITS
     end = maximum(maximum(a, b), c) + (PIXEL // 2 - 1 + reach) >> SUBPIXEL_BITS
     return maximum(first, low), minimum(end, high)
