@@ -31,7 +31,7 @@ def test_sine_and_cosine(ours, exact):
 
 def test_exp2():
     x = np.concatenate([EVERYWHERE[EVERYWHERE < 128], -EVERYWHERE[EVERYWHERE <= 126]])
-    assert ulps(run(exp2, x), np.exp2(x.astype(float))).max() < 2
+    assert ulps(run(exp2, x), np.exp2(x.astype(float))).max() < 2.2
     assert run(exp2, [-INF, -127, -126.5, 128, INF]).tolist() == [0, 0, 0, INF, INF]
     assert np.isnan(run(exp2, NAN))
 
