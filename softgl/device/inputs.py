@@ -41,9 +41,8 @@ class VertexInput:
         listed = list(attributes)
         self.storages = frozenset(attribute.storage for attribute in listed if attribute.storage)
         self._fetchers = [fetch_routine(attribute.format) for attribute in listed]
-        self._streams = (Stream * (len(listed) + 1))(
-            *map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
-        )
+        streams = map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
+        self._streams = (Stream * (len(listed) + 1))(*(Stream(*fields) for fields in streams))
         self.address = ctypes.addressof(self._streams)
 
 

@@ -187,7 +187,8 @@ class Pipeline:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
         self.may_not_end = vertex.usage.may_not_end or fragment.usage.may_not_end
         self._routines: list[Routine] = []
-        self._state = state = layout.PipelineState(blend_color=blend_color)
+        state: Any = layout.PipelineState(blend_color=blend_color)
+        self._state = state
         self.address = ctypes.addressof(state)
 
         state.kills = fragment.usage.kills
@@ -225,7 +226,8 @@ class Pipeline:
             and not state.tests_late
             and all(blend.overwrites(format) for _, format, blend in written)
         )
-        for merger, (merger.target, format, blend) in zip(state.mergers, written, strict=False):
+        for merger, (target, format, blend) in zip(state.mergers, written, strict=False):
+            merger.target = target
             merger.quads = self._keep(merge_routine(format, blend, True, samples))
             if state.deferred:
                 merger.loose = self._keep(merge_routine(format, blend, False, samples))

@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from softgl.device.memory import Storage
 from softgl.raster import layout
@@ -31,7 +32,7 @@ class _Pool:
     def __init__(self, count: int) -> None:
         self.kernels = kernels()
         self._memory = Storage(count * (layout.THREAD_REGION + layout.SCRATCH_BYTES))
-        self.state = state = layout.Pool(
+        pool = layout.Pool(
             threads=count,
             acquire=_python_function("PyThread_acquire_lock_timed"),
             release=_python_function("PyThread_release_lock"),
@@ -40,9 +41,11 @@ class _Pool:
             chunk_task=self.kernels.chunk_task,
             tile_task=self.kernels.tile_task,
         )
-        self.address = ctypes.addressof(state)
+        self.state: Any = pool
+        self.address = ctypes.addressof(pool)
         scratch = self._memory.address + count * layout.THREAD_REGION
-        for number, worker in enumerate(state.workers[:count]):
+        for number in range(count):
+            worker = self.state.workers[number]
             worker.region = number * layout.THREAD_REGION
             worker.scratch = scratch + number * layout.SCRATCH_BYTES
             worker.lock = _allocate_lock()
@@ -153,3 +156,10 @@ def run_capture(*arguments: int, may_not_end: bool) -> None:
     with _lock:
         pool = _started()
         pool.call(pool.kernels.capture, may_not_end, *arguments)
+
+
+def run_tasks(routine: int, arguments: int, count: int, may_not_end: bool) -> None:
+    """Call a routine (abi.TASK) for each of `count` tickets, on all threads."""
+    with _lock:
+        pool = _started()
+        pool.call(pool.kernels.run_tasks, may_not_end, routine, arguments, count)

@@ -63,6 +63,12 @@ OPERATION = U64, I32, I32, I32, I32
 Does a fill or copy for the pixels of a rectangle that is not empty, and writes no others.
 """
 
+TASK = U64, U64, U64, U64
+"""task(arguments, thread, ticket, stop)
+
+One share of some work. No two run at once with the same `thread`, which counts from 0.
+"""
+
 SURFACE = np.dtype(
     [
         ("address", "u8"),  # of the bottom left texel of the first plane

@@ -49,8 +49,8 @@ _OPERATIONS: dict[str, Callable[..., Array]] = {
     "trunc": np.trunc,
     "rint": np.rint,
     "fma": _fused_multiply_add,
-    "minimum": lambda a, b: np.where(a < b, a, b),
-    "maximum": lambda a, b: np.where(a > b, a, b),
+    "minimum": lambda a, b: np.asarray(np.where(a < b, a, b)),
+    "maximum": lambda a, b: np.asarray(np.where(a > b, a, b)),
     "select": np.where,
 }
 

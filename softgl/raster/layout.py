@@ -253,6 +253,7 @@ class Pool(Record):
     closing = i64 * 1
     stop = i64 * 1
     task = i64
+    task_arguments = i64
     threads = i64
     acquire = i64  # CPython's lock functions, which need no GIL
     release = i64
@@ -271,6 +272,6 @@ class Pool(Record):
     first_chunk = i64  # of this round
     chunk_count = i64
     tiles = Rectangle
-    padding = i64 * 12
+    padding = i64 * 11
     workers = Worker * MAX_THREADS
     bins = Bins * ROUND_CHUNKS

@@ -22,6 +22,7 @@ UNITS = {
     "tiles": {
         "tile_task": "tiles",
         "run_pass": "schedule",
+        "run_tasks": "schedule",
         "serve": "schedule",
         "dismiss": "schedule",
     },
@@ -37,6 +38,7 @@ class Kernels:
         self.chunk_task, self.tile_task = geometry.address, tiles.address
         self.capture = geometry.callable((U64,) * 7, "capture")
         self.run_pass = tiles.callable((U64,) * 5, "run_pass")
+        self.run_tasks = tiles.callable((U64,) * 4, "run_tasks")
         self.serve = tiles.callable((U64,) * 2, "serve")
         self.dismiss = tiles.callable((U64,), "dismiss")
 

@@ -9,7 +9,7 @@ from softgl.raster.kernels.chunk import Chunk
 from softgl.raster.kernels.primitives import RECORD_BYTES
 from softgl.raster.kernels.setup import set_up_piece
 from softgl.raster.kernels.vertices import shade_list, shade_piece
-from softgl.raster.layout import Draw, OperationDraw, Pool, Worker
+from softgl.raster.layout import Draw, OperationDraw, Pool
 from softgl.raster.records import i32
 from softgl.raster.simd import (
     Pointer,
@@ -62,8 +62,9 @@ def enter_operation(chunk: Pointer) -> None:
     chunk.entry_count += area.x0 < area.x1 and area.y0 < area.y1
 
 
-def chunk_task(pool_address: int, worker_address: int, ticket: int) -> None:
-    pool, worker = cast(Pool, pool_address), cast(Worker, worker_address)
+def chunk_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
+    pool = cast(Pool, pool_address)
+    worker = pool.workers[thread]
     chunk = cast(Chunk, worker.scratch)
     chunk.pool, chunk.worker, chunk.entry_count = pool, worker, 0
     start = (pool.first_chunk + ticket) * pool.chunk_weight
@@ -79,12 +80,12 @@ def chunk_task(pool_address: int, worker_address: int, ticket: int) -> None:
         chunk.draw_index, chunk.draw = index, pool.draws + index
         draw = chunk.draw
         first = start - draw.weight_before
-        stop = min(end - draw.weight_before, draw.primitives * draw.instances)
+        last = min(end - draw.weight_before, draw.primitives * draw.instances)
         if not address(draw.pipeline):
             if first <= 0:
                 enter_operation(chunk)
-        elif max(first, 0) < stop:
-            process_draw(chunk, max(first, 0), stop)
+        elif max(first, 0) < last:
+            process_draw(chunk, max(first, 0), last)
         index += 1
     bin_entries(chunk, pool.bins + ticket)
 

@@ -40,8 +40,9 @@ def has_tickets(tickets: int) -> bool:
 
 
 @kernel
-def take_tickets(pool: Pointer, worker: Pointer) -> None:
+def take_tickets(pool: Pointer, number: int) -> None:
     """Do tasks until none is left. A task is read after its ticket is taken, so it is current."""
+    worker = pool.workers[number]
     while True:
         tickets = atomic_load(pool.tickets)
         if not has_tickets(tickets):
@@ -49,7 +50,8 @@ def take_tickets(pool: Pointer, worker: Pointer) -> None:
         if not compare_and_swap(pool.tickets, tickets, tickets + 1):
             continue
         task = pool.task
-        call(task, pool, worker, tickets & 0xFFFFFFFF)
+        if not atomic_load(pool.stop) or task == pool.chunk_task:  # chunks wait for one another
+            call(task, pool.task_arguments, number, tickets & 0xFFFFFFFF, pool.stop)
         used = worker.vertices_end + worker.records_end - 2 * worker.region - VERTEX_REGION
         while task == pool.chunk_task and used > THREAD_BUDGET:
             # End the round. Tickets go in order, so those taken are the first chunks.
@@ -75,7 +77,7 @@ def share_out(pool: Pointer, task: int, count: int) -> int:
     atomic_swap(pool.finished, 0)
     atomic_swap(pool.tickets, count << 32)
     wake(pool, count)
-    take_tickets(pool, leader)
+    take_tickets(pool, 0)
     taken: int = atomic_load(pool.tickets) >> 32
     spins = 0
     while atomic_load(pool.finished) < taken:
@@ -126,7 +128,7 @@ def run_pass(pool_address: int, targets: int, draws: int, draw_count: int, const
     pool = cast(Pool, pool_address)
     float_mode = swap_float_mode(0)
     pool.targets, pool.draws = cast(TargetState, targets), cast(Draw, draws)
-    pool.draw_count, pool.constants = draw_count, constants
+    pool.draw_count, pool.constants, pool.task_arguments = draw_count, constants, pool_address
     pool.weight = weigh_draws(pool)
     even_share = pool.weight // (pool.threads * _CHUNKS_A_THREAD)
     pool.chunk_weight = min(max(even_share & -2, _LEAST_CHUNK_WEIGHT), CHUNK_WEIGHT)
@@ -138,6 +140,14 @@ def run_pass(pool_address: int, targets: int, draws: int, draw_count: int, const
     swap_float_mode(float_mode)
 
 
+def run_tasks(pool_address: int, task: int, arguments: int, count: int) -> None:
+    pool = cast(Pool, pool_address)
+    float_mode = swap_float_mode(0)
+    pool.task_arguments = arguments
+    share_out(pool, task, count)
+    swap_float_mode(float_mode)
+
+
 def serve(pool_address: int, number: int) -> None:
     pool = cast(Pool, pool_address)
     worker = pool.workers[number]
@@ -145,7 +155,7 @@ def serve(pool_address: int, number: int) -> None:
     spins = 0
     while not atomic_load(pool.closing):
         if has_tickets(atomic_load(pool.tickets)):
-            take_tickets(pool, worker)
+            take_tickets(pool, number)
             spins = 0
         elif spins < _SPINS:
             pause()

@@ -8,12 +8,11 @@ from softgl.raster.kernels.primitives import Entry
 from softgl.raster.kernels.quads import shade_quads
 from softgl.raster.kernels.resolve import resolve
 from softgl.raster.kernels.tile import SLOTS, Tile
-from softgl.raster.layout import CHUNK_SCRATCH, TILE, TILE_SHIFT, OperationDraw, Pool, Worker
+from softgl.raster.layout import CHUNK_SCRATCH, TILE, TILE_SHIFT, OperationDraw, Pool
 from softgl.raster.simd import (
     Pointer,
     address,
     atomic_add,
-    atomic_load,
     call,
     cast,
     inline,
@@ -99,9 +98,9 @@ def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> N
         view.plane_bytes, view.row_bytes = surface.plane_bytes, surface.row_bytes
 
 
-def tile_task(pool_address: int, worker_address: int, ticket: int) -> None:
+def tile_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
     pool = cast(Pool, pool_address)
-    tile = cast(Tile, cast(Worker, worker_address).scratch + CHUNK_SCRATCH)
+    tile = cast(Tile, pool.workers[thread].scratch + CHUNK_SCRATCH)
     columns = pool.tiles.x1 - pool.tiles.x0
     column, row = pool.tiles.x0 + ticket % columns, pool.tiles.y0 + ticket // columns
     tile.pool, area = pool, tile.area
@@ -110,5 +109,4 @@ def tile_task(pool_address: int, worker_address: int, ticket: int) -> None:
     if address(pool.targets):
         view_from_corner(tile.depth, pool.targets.depth, 4 * area.x0, area.y0)
         view_from_corner(tile.stencil, pool.targets.stencil, area.x0, area.y0)
-    if not atomic_load(pool.stop):
-        run_tile(tile, column, row)
+    run_tile(tile, column, row)
