@@ -13,6 +13,7 @@ EXTENSIONS = (
     "GL_ARB_fragment_program",
     "GL_ARB_get_program_binary",
     "GL_ARB_texture_filter_anisotropic",
+    "GL_ARB_texture_float",
     "GL_ARB_texture_storage",
     "GL_ARB_vertex_program",
     "GL_EXT_texture_filter_anisotropic",

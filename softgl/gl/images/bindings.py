@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import weakref
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Binding:
     __slots__ = ("buffer", "format", "owner", "problem", "sampler", "texture")
 
     def __init__(self, ctx: Context, owner: Texture, unit: int, scalar: bool) -> None:
-        self.owner, self.problem = owner, ""
+        self.owner, self.problem = weakref.ref(owner), ""  # the owner keeps its bindings
         self.buffer = owner.buffer.storage if owner.buffer else None
         self.format: InternalFormat | None = None
         self.sampler = Sampler()
@@ -89,7 +89,8 @@ def _binding(ctx: Context, unit: int, target: int, scalar: bool = False) -> Bind
 
 
 def _warn_incomplete(ctx: Context, binding: Binding, unit: int, consequence: str) -> None:
-    texture = binding.owner
+    texture = binding.owner()
+    assert texture
     place = f"{enum_name(texture.target)} of texture unit {unit}"
     if not texture.name and not any(texture.faces):
         ctx.warn_once(f"no texture is bound to {place}, so {consequence}")
@@ -107,7 +108,9 @@ def base_format(ctx: Context, unit: int, target: int) -> int | None:
         _warn_incomplete(ctx, binding, unit, "that unit is skipped")
         return None
     is_depth = Aspect.DEPTH in binding.format.parts
-    return binding.owner.parameters.depth_mode if is_depth else binding.format.base
+    return (
+        ctx.textures.bound[target][unit].parameters.depth_mode if is_depth else binding.format.base
+    )
 
 
 def compares(ctx: Context, unit: int, target: int) -> bool:
@@ -159,7 +162,7 @@ class _Plan:
 
 
 _shared_plan = lru_cache(256)(_Plan)
-_plans: WeakKeyDictionary[Executable, _Plan] = WeakKeyDictionary()
+_plans: weakref.WeakKeyDictionary[Executable, _Plan] = weakref.WeakKeyDictionary()
 
 
 def _plan(executable: Executable) -> _Plan:
@@ -203,7 +206,7 @@ def _snapshot(ctx: Context, binding: Binding, drawn: frozenset[device.Image]) ->
     ctx.commands.flush()
     images: list[Any] = list(binding.texture.levels)
     copies = [image.copy() if image in drawn else image for image in images]
-    return DeviceTexture(binding.owner.shape.device, copies, binding.sampler)
+    return DeviceTexture(binding.texture.state.target, copies, binding.sampler)
 
 
 def _make_table(

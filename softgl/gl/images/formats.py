@@ -165,6 +165,14 @@ def _color_rows() -> Iterator[tuple[str, str, int | tuple[int, ...], Kind]]:
     for start, order in (("R", "r"), ("RG", "rg"), ("RGB", "rgbx"), ("RGBA", "rgba")):
         for ending, (bits, kind) in _SIZED_ENDINGS.items():
             yield start + ending, order, bits, kind
+    for start, order in (
+        ("ALPHA", "a"),
+        ("LUMINANCE", "l"),
+        ("LUMINANCE_ALPHA", "la"),
+        ("INTENSITY", "i"),
+    ):
+        for bits in (16, 32):
+            yield f"{start}{bits}F_ARB", order, bits, Kind.FLOAT
     yield from _OTHER_COLORS
 
 

@@ -64,17 +64,19 @@ class PixelTransfer(Group, path="pixel_transfer", attrib=gl.GL_PIXEL_MODE_BIT):
         if values.dtype.kind != "f" or not self.active:
             return values
         if aspect is Aspect.DEPTH:
-            return values * np.float32(modes.depth_scale) + np.float32(modes.depth_bias)
-        values = values * np.array(modes[:4], np.float32) + np.array(modes[4:8], np.float32)
-        if modes.map_color:
+            scale, bias = np.array([modes.depth_scale, modes.depth_bias], np.float32)
+        else:
+            scale, bias = np.array([modes[:4], modes[4:8]], np.float32)
+        result: NDArray[np.float32] = values * scale + bias
+        if modes.map_color and aspect is Aspect.COLOR:
             for channel, name in enumerate(_COLOR_MAPS):
                 table = np.array(self.maps[name], np.float32)
-                position = np.nan_to_num(values[..., channel]).clip(0, 1) * (len(table) - 1)
-                values[..., channel] = table[np.rint(position).astype(np.intp)]
-        return values
+                position = np.nan_to_num(result[..., channel]).clip(0, 1) * (len(table) - 1)
+                result[..., channel] = table[np.rint(position).astype(np.intp)]
+        return result
 
     def _stencil(self, values: NDArray[Any]) -> NDArray[np.uint32]:
-        indices = np.nan_to_num(values).clip(-(2**31), 2**32).astype(np.int64)
+        indices: NDArray[np.int64] = np.nan_to_num(values).clip(-(2**31), 2**32).astype(np.int64)
         shift = min(abs(self.modes.index_shift), 32)
         indices = indices << shift if self.modes.index_shift > 0 else indices >> shift
         indices += self.modes.index_offset

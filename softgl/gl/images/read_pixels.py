@@ -112,7 +112,7 @@ def _adjusted(
     if values.dtype.kind == "f" and (
         aspect is Aspect.DEPTH or _clamps(ctx, source.storage.format.parts[aspect], client)
     ):
-        return values.clip(0, 1)
+        values.clip(0, 1, values)
     return values
 
 

@@ -65,7 +65,8 @@ def _palette(ends: NDArray[np.int32], signed: bool) -> NDArray[np.int32]:
 
     def ramp(weights: list[int], total: int) -> NDArray[np.int32]:
         share = np.array(weights, np.int32)
-        return (2 * (first * (total - share) + second * share) + total) // (2 * total)
+        doubled = 2 * (first * (total - share) + second * share)
+        return ((doubled + total) // (2 * total)).astype(np.int32)
 
     eight_steps = ramp([0, 7, 1, 2, 3, 4, 5, 6], 7)
     six_steps = ramp([0, 5, 1, 2, 3, 4, 0, 0], 5)

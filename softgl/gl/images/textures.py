@@ -123,6 +123,10 @@ class Texture(Attachable):
         return range(first, max(first, min(first + steps, last, self.shape.levels - 1)) + 1)
 
 
+def _owners(key: tuple[Any, ...]) -> list[Texture]:
+    return [texture for binding in key[1:] if (texture := binding.owner())]
+
+
 class Tables:
     """Device texture tables, each kept until one of its textures changes or is deleted.
 
@@ -136,13 +140,13 @@ class Tables:
         if len(self.known) >= _MOST_TABLES:
             self._remove(next(iter(self.known)))
         self.known[key] = table
-        for binding in key[1:]:
-            binding.owner.table_keys.add(key)
+        for texture in _owners(key):
+            texture.table_keys.add(key)
 
     def _remove(self, key: tuple[Any, ...]) -> None:
         self.known.pop(key, None)
-        for binding in key[1:]:
-            binding.owner.table_keys.discard(key)
+        for texture in _owners(key):
+            texture.table_keys.discard(key)
 
     def forget(self, texture: Texture) -> None:
         texture.bindings.clear()

@@ -158,17 +158,21 @@ def test_contexts_share_textures_and_see_each_others_changes(make_context):
     assert corner() == [5, 6, 7, 8]
 
 
-def test_a_deleted_texture_is_freed_without_the_garbage_collector(ctx):
+@pytest.mark.parametrize("closing", [False, True])
+def test_a_texture_is_freed_without_the_garbage_collector(ctx, closing):
     kept, doomed = texture_2d(flat(0, 0, 0, 0)), texture_2d(flat(0, 0, 0, 0))
     (image,) = ctx.textures.current(GL_TEXTURE_2D).faces[0][0].images.values()
     image = weakref.ref(image)
     shade(SAMPLE)
     gc.disable()
     try:
-        glDeleteTextures([doomed])
-        glBindTexture(GL_TEXTURE_2D, kept)
-        cover()
-        glFinish()
+        if closing:
+            ctx.close()
+        else:
+            glDeleteTextures([doomed])
+            glBindTexture(GL_TEXTURE_2D, kept)
+            cover()
+            glFinish()
         assert image() is None
     finally:
         gc.enable()
