@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from softgl.gl.arb import *
+from softgl.gl.arb_aliases import *
 from softgl.gl.binaries import *
 from softgl.gl.buffer_data import *
 from softgl.gl.buffers import *

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from softgl.gl import dirty, limits, vertex_arrays
+from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_bytes, as_values, deliver, writable_bytes
 from softgl.gl.classic import table
-from softgl.gl.classic.calls import CALLS
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, check_enum, check_index, enum_name
 from softgl.gl.state import STRINGS, Group, query, switch
@@ -233,13 +231,4 @@ glProgramLocalParameter4fARB, glProgramLocalParameter4fvARB, glGetProgramLocalPa
 )
 glProgramLocalParameter4dARB, glProgramLocalParameter4dvARB, glGetProgramLocalParameterdvARB = (
     _parameter_calls("Local", "d")
-)
-
-# The extension's attribute calls became GL's own.
-globals().update(
-    (f"{name}ARB", call)
-    for name, call in (CALLS | vars(vertex_arrays)).items()
-    if re.fullmatch(
-        r"gl(Get|Enable|Disable)?VertexAttrib([1-4]N?u?[bsifd]v?|[dfi]v|Array|Pointerv?)", name
-    )
 )
