@@ -15,13 +15,13 @@ from softgl.gl.classic import table
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, check_enum, check_index, enum_name
 from softgl.gl.state import STRINGS, Group, query, switch
-from softgl.lang import arb
+from softgl.lang import arb as language
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _STAGES = {gl.GL_VERTEX_PROGRAM_ARB: "vertex", gl.GL_FRAGMENT_PROGRAM_ARB: "fragment"}
-_SIZES = {"Env": arb.MAX_ENV_PARAMETERS, "Local": arb.MAX_LOCAL_PARAMETERS}
+_SIZES = {"Env": language.MAX_ENV_PARAMETERS, "Local": language.MAX_LOCAL_PARAMETERS}
 _FIRST_ROWS = {
     (target, kind): table.add_array(f"sgl_{stage.title()}{kind}", size)
     for target, stage in _STAGES.items()
@@ -33,7 +33,7 @@ class AssemblyProgram:
     def __init__(self, name: int, target: int) -> None:
         self.name, self.target = name, target
         self.text = b""
-        self.translation = arb.Translation("", arb.Counts())
+        self.translation = language.Translation("", language.Counts())
         self.locals = np.zeros((0, 4), np.float32)  # grows as they are set
 
 
@@ -130,8 +130,8 @@ def glProgramStringARB(ctx: Context, target: int, format: int, length: int, stri
     )
     text = raw.decode(errors="replace")
     try:
-        program.translation = arb.translate(_STAGES[target], text)
-    except arb.ArbError as error:
+        program.translation = language.translate(_STAGES[target], text)
+    except language.ArbError as error:
         ctx.arb.error_position = len(text[: error.position].encode())
         ctx.arb.error_text = str(error)
         raise InvalidOperation(f"the program was refused:\n{error}") from None
@@ -154,28 +154,28 @@ def glGetProgramivARB(ctx: Context, target: int, pname: int, params: Array = Non
     program = _binding(ctx, target).program
     counts, vertex = program.translation.counts, target == gl.GL_VERTEX_PROGRAM_ARB
     resources = {
-        "INSTRUCTIONS": (counts.instructions, arb.MAX_INSTRUCTIONS),
-        "TEMPORARIES": (counts.temporaries, arb.MAX_TEMPORARIES),
-        "PARAMETERS": (counts.parameters, arb.MAX_PARAMETERS),
+        "INSTRUCTIONS": (counts.instructions, language.MAX_INSTRUCTIONS),
+        "TEMPORARIES": (counts.temporaries, language.MAX_TEMPORARIES),
+        "PARAMETERS": (counts.parameters, language.MAX_PARAMETERS),
         "ATTRIBS": (counts.attributes, limits.VERTEX_ATTRIBS),
-        "ADDRESS_REGISTERS": (counts.address_registers, arb.MAX_ADDRESS_REGISTERS * vertex),
+        "ADDRESS_REGISTERS": (counts.address_registers, language.MAX_ADDRESS_REGISTERS * vertex),
     }
     if not vertex:
         resources |= {
             "ALU_INSTRUCTIONS": (
                 counts.instructions - counts.texture_instructions,
-                arb.MAX_INSTRUCTIONS,
+                language.MAX_INSTRUCTIONS,
             ),
-            "TEX_INSTRUCTIONS": (counts.texture_instructions, arb.MAX_INSTRUCTIONS),
-            "TEX_INDIRECTIONS": (counts.indirections, arb.MAX_INSTRUCTIONS),
+            "TEX_INSTRUCTIONS": (counts.texture_instructions, language.MAX_INSTRUCTIONS),
+            "TEX_INDIRECTIONS": (counts.indirections, language.MAX_INSTRUCTIONS),
         }
     values = {
         gl.GL_PROGRAM_LENGTH_ARB: len(program.text),
         gl.GL_PROGRAM_FORMAT_ARB: gl.GL_PROGRAM_FORMAT_ASCII_ARB,
         gl.GL_PROGRAM_BINDING_ARB: program.name,
         gl.GL_PROGRAM_UNDER_NATIVE_LIMITS_ARB: True,
-        gl.GL_MAX_PROGRAM_ENV_PARAMETERS_ARB: arb.MAX_ENV_PARAMETERS,
-        gl.GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB: arb.MAX_LOCAL_PARAMETERS,
+        gl.GL_MAX_PROGRAM_ENV_PARAMETERS_ARB: language.MAX_ENV_PARAMETERS,
+        gl.GL_MAX_PROGRAM_LOCAL_PARAMETERS_ARB: language.MAX_LOCAL_PARAMETERS,
     }
     for name, (used, most) in resources.items():
         for native in ("", "NATIVE_"):
