@@ -44,6 +44,7 @@ _WAYS = {
     Interpolation.NOPERSPECTIVE: layout.LINEAR,
     Interpolation.FLAT: layout.FLAT,
 }
+_POINT_COORDINATES = 0b1100 << 4 * interface.PRIMITIVE
 _EXTRA_INPUTS = 0xFE0  # primitive id, point coordinates and the footprint
 
 
@@ -197,6 +198,8 @@ class Pipeline:
         _set_viewport(state, viewport, targets)
         _set_samples(state, multisample, targets.samples)
         state.smooth_points = rasterizer.smooth_points and not state.sample_reach
+        is_sprite = rasterizer.point_sprites or fragment.usage.inputs & _POINT_COORDINATES
+        state.whole_points = not (is_sprite or state.smooth_points or state.sample_reach)
         state.smooth_lines = rasterizer.smooth_lines and not state.sample_reach
         _set_tests(state, tests, targets)
         state.alpha_to_coverage &= _has(fragment.usage.outputs, 0, interface.W)

@@ -58,6 +58,7 @@ class Rasterizer(NamedTuple):
     offset_units: float = 0.0
     point_size: float = 1.0
     size_from_program: bool = False
+    point_sprites: bool = False  # otherwise a point is a whole number of pixels wide
     line_width: float = 1.0
     # Smooth points and lines grow by half a pixel all round; the fragment program fades them.
     smooth_points: bool = False

@@ -50,6 +50,7 @@ def state_key(ctx: Context) -> tuple[Any, ...]:
         *ctx.color.__dict__.values(),
         ctx.rasterizer.provoking_vertex,
         ctx.classic.smooths(ctx),
+        ctx.classic.points.sprite,
     )
 
 
@@ -106,6 +107,7 @@ def _rasterizer(ctx: Context) -> device.Rasterizer:
         offset_factor=polygon.offset_factor,
         offset_units=polygon.offset_units,
         point_size=min(ctx.point.size, limits.POINT_SIZE),
+        point_sprites=ctx.classic.points.sprite,
         line_width=min(ctx.line.width, limits.LINE_WIDTH),
         smooth_points=smooth_points,
         smooth_lines=smooth_lines,

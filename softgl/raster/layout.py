@@ -110,6 +110,7 @@ class PipelineState(Record):
     point_size = f32
     line_width = f32
     whole_line_width = i32
+    whole_points = i32
     smooth_points = i32
     smooth_lines = i32
 

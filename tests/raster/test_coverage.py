@@ -111,7 +111,7 @@ def test_a_point_is_a_square_of_its_size(x, y, size):
         scenes.draw(scenes.from_subpixels([x, y]), mode=gl.GL_POINTS)
         drawn = scenes.read(70, 70)[..., 0]
     offsets = np.arange(70) * 256 + 128 - np.array([[x], [y]])
-    columns, rows = (-128 * size <= offsets) & (offsets < 128 * size)
+    columns, rows = (-128 * size < offsets) & (offsets <= 128 * size)
     np.testing.assert_array_equal(drawn, np.outer(rows, columns))
 
 

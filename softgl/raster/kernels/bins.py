@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.primitives import RECORD_BYTES, Entry
+from softgl.raster.kernels.primitives import RECORD_BYTES, Entry, load_groups
 from softgl.raster.layout import TILE_SHIFT
 from softgl.raster.records import i16, i32
 from softgl.raster.simd import (
@@ -23,12 +23,20 @@ _ENTRIES_EACH, _SPARE_ENTRIES, _MOST_BINS = 4, 16384, 16384
 
 
 @inline
-def bin_range(entry: Pointer, bins: Pointer) -> tuple[int, int, int]:
-    """The first bin that an entry touches, and how many more it does across and up."""
+def find_bins(chunk: Pointer, bins: Pointer) -> None:
+    """For each entry, the first bin that it touches, and how many more it does across and up."""
     shift, area = bins.shift, bins.area
-    x, y = entry.x0 >> shift, entry.y0 >> shift
-    first = (y - area.y0) * (area.x1 - area.x0) + x - area.x0
-    return first, (entry.x1 - 1 >> shift) - x, (entry.y1 - 1 >> shift) - y
+    for block in range(chunk.entry_count + 7 >> 3):
+        low, high, _, _ = load_groups(cast(i32, chunk.entries + 8 * block))
+        x, y = (low & 0xFFFF) >> shift, low >> 16 + shift
+        across, up = ((high & 0xFFFF) - 1 >> shift) - x, ((high >> 16) - 1 >> shift) - y
+        first = (y - area.y0) * (area.x1 - area.x0) + x - area.x0
+        store(chunk.entry_bins + 8 * block, first | across << 14 | up << 22)
+
+
+@inline
+def unpack_bins(found: int) -> tuple[int, int, int]:
+    return found & _MOST_BINS - 1, found >> 14 & 0xFF, found >> 22
 
 
 @inline
@@ -40,18 +48,19 @@ def set_cover(area: Pointer, low: Pointer, high: Pointer, shift: int) -> None:
 @kernel
 def count_entries(chunk: Pointer, bins: Pointer) -> int:
     """Leave where each bin ends in `bins.starts`. Returns the total, or -1 if that is too many."""
-    columns, starts, entries = bins.area.x1 - bins.area.x0, bins.starts, chunk.entries
+    columns, starts, found = bins.area.x1 - bins.area.x0, bins.starts, chunk.entry_bins
     bin_count = columns * (bins.area.y1 - bins.area.y0)
     if bin_count > _MOST_BINS:
         return -1
     for block in range((bin_count >> 3) + 1):
         store(starts + 8 * block, spread(i32, 8, 0))
+    find_bins(chunk, bins)
     spare = (_ENTRIES_EACH - 1) * chunk.entry_count + _SPARE_ENTRIES
     for index in range(chunk.entry_count):
-        first, across, up = bin_range(entries + index, bins)
-        if not across | up:
-            starts[first] += 1
+        if found[index] < _MOST_BINS:
+            starts[found[index]] += 1
             continue
+        first, across, up = unpack_bins(found[index])
         spare -= (across + 1) * (up + 1) - 1
         if spare < 0:
             return -1
@@ -95,12 +104,14 @@ def bin_entries(chunk: Pointer, bins: Pointer) -> None:
     bins.entries = arena + worker.records_end + table_bytes
     binned = cast(Entry, bins.entries)
     worker.records_end += table_bytes + 16 * total + RECORD_BYTES - 1 & -RECORD_BYTES
-    for step in range(chunk.entry_count):
-        entry = entries + (chunk.entry_count - 1 - step)
-        first, across, up = bin_range(entry, bins)
-        if not across | up:
-            place_entry(starts, binned, first, entry)
+    index = chunk.entry_count
+    while index:
+        index -= 1
+        entry, found = entries + index, chunk.entry_bins[index]
+        if found < _MOST_BINS:
+            place_entry(starts, binned, found, entry)
             continue
+        first, across, up = unpack_bins(found)
         for row in range(up + 1):
             for column in range(across + 1):
                 place_entry(starts, binned, first + row * columns + column, entry)

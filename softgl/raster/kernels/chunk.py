@@ -67,6 +67,7 @@ class Chunk(Record):
     template = Primitive  # what the points and lines of one primitive have in common
 
     entries = Entry * (MOST_RECORDS + 8)
+    entry_bins = i32 * (MOST_RECORDS + 8)
     entry_count = i64
 
     stream = Stream

@@ -21,6 +21,7 @@ from softgl.raster.simd import (
     as_bits,
     cast,
     convert,
+    floor,
     fma,
     inline,
     kernel,
@@ -64,9 +65,16 @@ def set_up_points(chunk: Pointer, vertices: Pointer, count: int, of_polygon: boo
         if state.writes_point_size:
             size = as_bits(f32, gather_words(cast(i32, chunk.point_sizes), named))
         size = minimum(maximum(size, 1.0), MAX_POINT_SIZE)
+        if state.whole_points:
+            size = floor(size + 0.5)
         half = convert(i32, fma(size, _HALF, 0.5)) + state.smooth_points * _HALF
-        left, right = square_span(x, half + state.sample_reach, bounds.x0, bounds.x1)
-        bottom, top = square_span(y, half + state.sample_reach, bounds.y0, bounds.y1)
+        # A sprite breaks ties as a triangle does; a plain point on a pixel's corner lights it.
+        left, right = square_span(
+            x + state.whole_points, half + state.sample_reach, bounds.x0, bounds.x1
+        )
+        bottom, top = square_span(
+            y + state.whole_points, half + state.sample_reach, bounds.y0, bounds.y1
+        )
         alive = mask_bits(seen & (left < right) & (bottom < top) & (lane_numbers() < count - first))
 
         # Any frame will do, since all three corners are the one vertex.
