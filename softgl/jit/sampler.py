@@ -33,9 +33,9 @@ def sampler_routine(state: TextureState, lookup: Lookup) -> ListFunction:
         for number, value in enumerate(look_up(state, lookup, descriptor, row)):
             function.store(function.place(results), function.spread(value), number * abi.ROW_BYTES)
 
-    if state.anisotropic or lookup.operation >= Operation.FETCH:
+    if state.anisotropic or lookup.operation is Operation.SIZE:
         widths = [WIDTH]
-    elif state.needs_lod:
+    elif state.needs_lod or state.mipmapped:
         widths = [4 * WIDTH, WIDTH, WIDTH]  # the level of detail has one lane a quad
     else:
         widths = [WIDTH if state.format.size > 4 else 2 * WIDTH] * 2

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from softgl.lanes import F32, I32, U16, U32, Value, clamp, fma, multiply_high, select
+from softgl.lanes import F32, I32, U16, U32, Lanes, Value, clamp, fma, multiply_high, select
 from softgl.units import codec
-from softgl.units.formats import Kind
+from softgl.units.formats import Kind, array
 from softgl.units.sampling import Compare, Filter
 from softgl.units.texture import TextureState
 
@@ -32,6 +32,17 @@ class FloatMixer:
         if self._reference is None or self._compare is None:
             return [color[channel] for channel in self._channels]
         return [select(_passes(self._compare, self._reference, color[0]), color[0].like(1), 0.0)]
+
+    def takes_whole(self, offsets: Value) -> bool:
+        """Whether a texel's four floats, red first, can be mixed side by side in these lanes."""
+        bits = 2 * self.format.size
+        plain = self.format in (array(order, bits, Kind.FLOAT) for order in ("rgba", "rgbx"))
+        convertible = bits == 32 or (bits == 16 and offsets.lanes.converts_halves)
+        return plain and convertible and self._reference is None and offsets.count == 8
+
+    def blank(self, lanes: Lanes) -> Parts:
+        """A texel for lanes whose result is not used."""
+        return self.texel([lanes.spread(lanes.constant(0, I32))] * codec.word_count(self.format))
 
     def mix_words(self, first: Parts, second: Parts, share: Value) -> Parts:
         return self.mix(self.texel(first), self.texel(second), share)

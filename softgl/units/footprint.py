@@ -10,7 +10,9 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from softgl.lanes import I32, Value, any_lane, select, shuffle
+import numpy as np
+
+from softgl.lanes import F32, I32, Value, any_lane, concatenate, select, shuffle
 from softgl.units import codec, memory
 from softgl.units.cube import Face
 from softgl.units.filtering import FloatMixer, Parts
@@ -28,7 +30,6 @@ class Point(NamedTuple):
     offsets: Sequence[Value | None]
     layer: Value | None  # or the number of the face
     face: Face | None
-    snap: Value | None  # lanes that want the nearest texel while others filter
 
 
 class _Place(NamedTuple):
@@ -50,19 +51,19 @@ class Footprint:
         if point.layer is not None:
             self._layer = self._move(self._origin, state.axes, point.layer)
 
-    def sample(self) -> Parts:
+    def sample(self, filter: Filter) -> Parts:
         state, level, point, mixer = self._state, self._level, self._point, self._mixer
         axes = [
             Axis(wrap, size, extent, extent.like(1) if state.target is Target.RECTANGLE else extent)
             for wrap, size, extent in zip(state.wrap, level.size, level.extent, strict=False)
         ]
         along = list(zip(axes, point.coordinates, point.offsets, strict=True))
-        if Filter.LINEAR not in (state.min_filter, state.mag_filter):
+        if filter is Filter.NEAREST:
             return self._nearest([axis.nearest(s, offset) for axis, s, offset in along])
         return self._linear(
             [
                 # A spare row follows a level, but no spare plane.
-                axis.linear(s, offset, point.snap, mixer.fixed, mixer.finite and number < 2)
+                axis.linear(s, offset, mixer.fixed, mixer.finite and number < 2)
                 for number, (axis, s, offset) in enumerate(along)
             ]
         )
@@ -108,6 +109,12 @@ class Footprint:
         shares = [self._lanes.ahead(span.share) for span in spans]
 
         def in_pairs() -> Parts:
+            if (
+                len(spans) == 2
+                and not starts[0].outside
+                and self._mixer.takes_whole(starts[0].offset)
+            ):
+                return self._mix_whole(lefts, shares)
             texels = [
                 self._bordered(words, left)
                 for left in lefts
@@ -140,6 +147,33 @@ class Footprint:
         for share in shares[1:]:
             mixed = [self._mixer.mix(a, b, share) for a, b in _in_twos(mixed)]
         return mixed[0]
+
+    def _mix_whole(self, lefts: Sequence[_Place], shares: Sequence[Value]) -> Parts:
+        """Mix float texels as they lie in memory, and separate the channels of the result only."""
+        dtype, count = np.dtype(f"f{self._size // 4}"), lefts[0].offset.count
+        vectors: list[Value] = []
+        for pair in zip(range(4), range(4, count), strict=True):
+            texels = [
+                concatenate(
+                    [
+                        self._lanes.load(start, dtype, 4, skip)
+                        for start in memory.addresses(left.address, left.offset, pair)
+                    ]
+                ).astype(F32)
+                for left in lefts
+                for skip in (0, self._size)
+            ]
+            repeated = [
+                shuffle(share, [lane for lane in pair for _ in range(4)]) for share in shares
+            ]
+            lower, upper = self._mixer.mix(texels[0::2], texels[1::2], repeated[0])
+            vectors += self._mixer.mix([lower], [upper], repeated[1])
+        together, starts = (
+            concatenate(vectors),
+            [lane % 4 * 8 + lane // 4 * 4 for lane in range(count)],
+        )
+        channels = self._state.format.written
+        return [shuffle(together, [start + channel for start in starts]) for channel in channels]
 
     def _one_to_one(self, lefts: Sequence[_Place], shares: Sequence[Value]) -> Parts:
         def mix(rows: int, columns: int, used: Sequence[Value]) -> Parts:

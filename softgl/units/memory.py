@@ -5,7 +5,7 @@ A read may run up to 16 bytes past its last element; a write touches only its ow
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from softgl.lanes import F64, I32, U8, U16, U32, U64, DType, Value, concatenate, shuffle
 
@@ -30,12 +30,19 @@ def gather_pair(address: Value, offsets: Value, size: int) -> tuple[list[Value],
     return words[: size // 4], words[size // 4 :]
 
 
+def addresses(address: Value, offsets: Value, lanes: Iterable[int]) -> list[Value]:
+    """Where a gather reads for each of these lanes."""
+    return [
+        shuffle(address, [lane * address.count // offsets.count])
+        + shuffle(offsets, [lane]).view(U32).astype(U64)
+        for lane in lanes
+    ]
+
+
 def gather_pair_in_quads(address: Value, offsets: Value) -> tuple[list[Value], list[Value]]:
     """`gather_pair` of 4-byte elements, where each odd lane's follows the even lane's before it."""
     count = offsets.count
-    starts = (
-        address + shuffle(offsets, [lane]).view(U32).astype(U64) for lane in range(0, count, 2)
-    )
+    starts = addresses(address, offsets, range(0, count, 2))
     reads = [address.lanes.load(start, F64, 2) for start in starts]
     together = concatenate(reads[0::2] + reads[1::2]).view(I32)
     order = [lane // 4 * 4 + lane % 2 + lane // 2 % 2 * count for lane in range(count)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from softgl.lanes import (
     F32,
@@ -57,6 +57,8 @@ def _numbered_level(state: TextureState, descriptor: Value, row: Operands) -> tu
     if not state.has_levels:
         return Level(descriptor), last == last
     number = row(Operand.LOD).view(U32)
+    if not state.mipmapped:
+        return Level(descriptor), number == 0
     return Level(descriptor, minimum(number, last).view(I32)), number <= last
 
 
@@ -81,8 +83,15 @@ def _fetch(state: TextureState, lookup: Lookup, descriptor: Value, row: Operands
         exists &= plane.view(U32) < samples.view(U32)
         indices[2:] = [plane + indices[2] * samples if state.layered else plane]
     offset = sum(index * level.step(axis, state.format) for axis, index in enumerate(indices))
-    words = memory.gather(level.address, select(exists, offset, 0), state.format.size)
-    return codec.decode(state.format, [select(exists, word, 0) for word in words])
+    lanes, offset = descriptor.lanes, select(exists, offset, 0)
+    words = memory.gather(level.address, lanes.ahead(offset), state.format.size)
+    kept = lanes.ahead(select(exists, offset.like(-1), 0))
+    return codec.decode(state.format, [word & kept for word in words])
+
+
+def _choose(mask: Value, chosen: Parts, otherwise: Parts) -> Parts:
+    pairs = zip(chosen, otherwise, strict=True)
+    return [select(mask, a.view(I32), b.view(I32)).view(a.dtype) for a, b in pairs]
 
 
 class _Sample:
@@ -102,7 +111,7 @@ class _Sample:
         state, axes = self._state, range(self._state.axes)
         coordinates = [row(Operand.COORDINATES + axis) for axis in axes]
         offsets = [row(Operand.OFFSET + axis).view(I32) if lookup.offset else None for axis in axes]
-        layer = face = snap = None
+        layer = face = None
         if state.target is Target.CUBE:
             direction = [*coordinates, row(Operand.COORDINATES + 2)]
             face = Face.towards(direction)
@@ -111,44 +120,48 @@ class _Sample:
             layers = Level(self._descriptor).extent[state.axes]
             nearest = row(Operand.COORDINATES + state.axes) + 0.5
             layer = clamp(nearest, 0.0, layers - 1.0).astype(I32, True)
-        if self._detail and state.min_filter != state.mag_filter:
-            lod = stretch(self._lanes.ahead(self._detail.lod, 2))
-            snap = lod > 0.0 if state.min_filter is Filter.NEAREST else lod <= 0.0
-        return Point(coordinates, offsets, layer, face, snap)
+        return Point(coordinates, offsets, layer, face)
 
     def color(self) -> list[Value]:
         if self._detail and self._detail.probes is not None:
             return self._anisotropic(stretch(self._detail.probes), self._detail.line)
-        return self._mixer.color(self._across_levels(self._point))
+        return self._mixer.color(self._filtered(self._point))
 
-    def _in_level(self, point: Point, number: Value | None) -> Parts:
+    def _in_level(self, point: Point, filter: Filter, number: Value | None = None) -> Parts:
         level = Level(self._descriptor, number)
-        return Footprint(self._state, self._mixer, self._descriptor, level, point).sample()
+        return Footprint(self._state, self._mixer, self._descriptor, level, point).sample(filter)
 
-    def _across_levels(self, point: Point) -> Parts:
+    def _if_any(self, mask: Value, then: Callable[[], Parts], otherwise: Parts) -> Parts:
+        return self._lanes.branch(self._lanes.ahead(any_lane(mask)), then, lambda: otherwise)
+
+    def _filtered(self, point: Point) -> Parts:
+        state = self._state
+        if self._detail is None or state.min_filter == state.mag_filter:
+            return self._minified(point)
+        lod, unused = self._lanes.ahead(self._detail.lod, 2), self._mixer.blank(self._lanes)
+        small = self._if_any(lod > 0.0, lambda: self._minified(point), unused)
+        large = self._if_any(lod <= 0.0, lambda: self._in_level(point, state.mag_filter), unused)
+        return _choose(stretch(lod) > 0.0, small, large)
+
+    def _minified(self, point: Point) -> Parts:
+        filter = self._state.min_filter
         if self._detail is None or self._state.mip_filter is None:
-            return self._in_level(point, None)
+            return self._in_level(point, filter)
         last = self._lanes.field(self._descriptor, DESCRIPTOR, "last_level")
         lod = clamp(self._detail.lod, 0.0, last.astype(F32))
         if self._state.mip_filter is Filter.NEAREST:
-            return self._in_level(point, ceil(lod - 0.5).astype(I32, True))
+            return self._in_level(point, filter, ceil(lod - 0.5).astype(I32, True))
         number, share = lod.astype(I32, True), self._mixer.share(lod - floor(lod))
         share = self._lanes.ahead(share, 2)
-        finer = self._in_level(point, number)
+        finer = self._in_level(point, filter, number)
 
         def with_coarser() -> Parts:
-            coarser, shares = (
-                self._in_level(point, minimum(number + 1, last)),
-                self._lanes.spread(stretch(share)),
-            )
+            coarser = self._in_level(point, filter, minimum(number + 1, last))
+            shares = self._lanes.spread(stretch(share))
             mixed = self._mixer.mix(finer, coarser, shares)
-            if self._mixer.finite:
-                return mixed
-            return [select(shares > 0, new, old) for new, old in zip(mixed, finer, strict=True)]
+            return mixed if self._mixer.finite else _choose(shares > 0, mixed, finer)
 
-        return self._lanes.branch(
-            self._lanes.ahead(any_lane(share > 0)), with_coarser, lambda: finer
-        )
+        return self._if_any(share > 0, with_coarser, finer)
 
     def _anisotropic(self, probes: Value, line: Sequence[Value]) -> list[Value]:
         """The mean of samples spread evenly along the footprint's longer side."""
@@ -160,7 +173,7 @@ class _Sample:
             along = fma(done + 0.5, spacing, -0.5)
             places = zip(line, self._point.coordinates, strict=True)
             point = self._point._replace(coordinates=[fma(d, along, s) for d, s in places])
-            color = self._mixer.color(self._across_levels(point))
+            color = self._mixer.color(self._filtered(point))
             # A running mean, unlike a sum, is exact where the samples are equal.
             updated = (
                 select(done < probes, fma(new - mean, 1.0 / (done + 1.0), mean), mean)

@@ -55,11 +55,12 @@ _FLAT = Target.BUFFER, Target.MULTISAMPLE, Target.MULTISAMPLE_ARRAY  # no levels
 
 
 class TextureState(NamedTuple):
-    """What a sampler routine is compiled for; the fields are `Sampler`'s."""
+    """What a sampler routine is compiled for; most fields are `Sampler`'s."""
 
     target: Target
     format: Format = RGBA8
     swizzle: str = "rgba"
+    mipmapped: bool = False  # whether there is more than one level
     mag_filter: Filter = Filter.NEAREST
     min_filter: Filter = Filter.NEAREST
     mip_filter: Filter | None = None
@@ -93,10 +94,10 @@ class TextureState(NamedTuple):
     def specialize(self, lookup: Lookup) -> tuple[TextureState, Lookup]:
         """Drop whatever cannot change this look-up, so that more of them share a routine."""
         if lookup.operation is Operation.SIZE:
-            return TextureState(self.target), Lookup(Operation.SIZE)
+            return TextureState(self.target, mipmapped=self.mipmapped), Lookup(Operation.SIZE)
         if lookup.operation is Operation.FETCH:
-            return TextureState(*self[:3]), lookup._replace(shadow=False)
-        state = self
+            return TextureState(*self[:4]), lookup._replace(shadow=False)
+        state = self._replace(mipmapped=self.mip_filter is not None)
         if not lookup.shadow or self.compare is None:
             state = state._replace(compare=None, clamp_reference=False)
         if lookup.operation is Operation.LOD:
@@ -107,7 +108,7 @@ class TextureState(NamedTuple):
 
 @functools.lru_cache(1024)
 def _state(target: Target, format: Format, sampler: Sampler, mipmapped: bool) -> TextureState:
-    state = TextureState(target, format, sampler.swizzle)
+    state = TextureState(target, format, sampler.swizzle, mipmapped)
     if not format.is_integer and target not in _FLAT:
         state = state._replace(
             mag_filter=sampler.mag_filter,

@@ -55,13 +55,8 @@ class Axis(NamedTuple):
         index = clamp(position, 0.0, self.extent - 1.0).astype(I32, True)
         return Tap(index, index)
 
-    def linear(
-        self, s: Value, offset: Value | None, snap: Value | None, fixed: bool, overrun: bool
-    ) -> Span:
-        """`snap` marks lanes that want the nearest texel, and `fixed` asks for an integer share.
-
-        `overrun` allows any bits in the place of a texel whose share is 0.
-        """
+    def linear(self, s: Value, offset: Value | None, fixed: bool, overrun: bool) -> Span:
+        """`fixed` asks for an integer share; `overrun` allows any bits in a texel of share 0."""
         if offset is not None:
             s = s + offset.astype(F32) / self.scale
         if self.wrap is Wrap.REPEAT:
@@ -72,11 +67,6 @@ class Axis(NamedTuple):
         # A position counts texel centres; the fixed form is rounded by the addition of `origin`.
         unit, origin = (float(1 << FRACTION_BITS), ROUNDER) if fixed else (1.0, 0.0)
         position = fma(s, self.scale * unit, origin - unit / 2)
-        if snap is not None:
-            nearest = floor(s * self.scale)
-            if self.wrap in (Wrap.REPEAT, Wrap.CLAMP):
-                nearest = clamp(nearest, 0.0, self.extent - 1.0)
-            position = select(snap, fma(nearest, unit, origin), position)
         if self.wrap is not Wrap.REPEAT:
             reach = {Wrap.CLAMP_TO_BORDER: unit, Wrap.CLAMP: unit / 2}.get(self.wrap, 0.0)
             position = clamp(

@@ -5,6 +5,7 @@ import numpy as np
 from softgl.jit import abi
 from softgl.units import formats
 from softgl.units.formats import Kind, array, packed
+from softgl.units.pixels import pack
 
 HALF = array("rgba", 16, Kind.FLOAT)
 SRGB = array("rgba", 8, Kind.SRGB)
@@ -22,8 +23,6 @@ def address(array):
 def random_texels(rng, shape, format):
     """Bytes whose channels are finite and of modest size."""
     if format.kind in (Kind.FLOAT, Kind.SHARED_EXPONENT):
-        from softgl.units.pixels import pack
-
         return pack(rng.uniform(0, 1, (*shape, 4)), format)
     return rng.integers(0, 256, (*shape, format.size), np.uint8)
 

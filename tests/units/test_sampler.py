@@ -6,6 +6,7 @@ import operator
 import numpy as np
 import pytest
 
+from softgl.device import Image
 from softgl.jit import abi
 from softgl.jit.sampler import SAMPLER, sampler_routine
 from softgl.lanes import NumpyLanes
@@ -26,7 +27,7 @@ from softgl.units.sampling import (
 )
 from softgl.units.texture import Texture
 from tests.units import reference_sampler as reference
-from tests.units.helpers import STORAGE, address, random_texels, rows, same_bits
+from tests.units.helpers import HALF, STORAGE, address, random_texels, rows, same_bits
 
 NEAREST, LINEAR = Filter
 LANES = 64
@@ -181,7 +182,7 @@ def test_a_quad_does_not_depend_on_its_neighbours(seed):
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (0.3, 0), (0, 0.6), (0.3, 0.6)])
-@pytest.mark.parametrize("format", [formats.RGBA8, formats.DEPTH])
+@pytest.mark.parametrize("format", [formats.RGBA8, formats.DEPTH, HALF, formats.RGBA32F])
 def test_one_texel_a_pixel_gives_the_same_bits_as_any_other_order(format, shift):
     rng, lane = np.random.default_rng(4), np.arange(abi.LIST_LANES)
     level = unpack(random_texels(rng, (9, 40), format), format)
@@ -269,10 +270,13 @@ def test_anisotropy_averages_along_the_footprint():
     assert np.allclose(on_numpy(texture, Lookup(Operation.GRADIENT), operands), means, atol=1e-5)
 
 
-@pytest.mark.parametrize("target", [t for t in SHAPES if t is not Target.CUBE])
-def test_fetch_and_size(target):
+@pytest.mark.parametrize(
+    ("target", "level_count"),
+    [*((target, 4) for target in SHAPES if target is not Target.CUBE), (Target.TEXTURE_2D, 1)],
+)
+def test_fetch_and_size(target, level_count):
     rng, format = np.random.default_rng(target), array("rgba", 16, Kind.SINT)
-    levels = random_levels(rng, target, format)
+    levels = random_levels(rng, target, format)[:level_count]
     texture = Texture.of_arrays(levels, Sampler(swizzle="ba1r"), target, format)
     operands = rng.integers(-1, 4, (OPERAND_ROWS, abi.LIST_LANES), np.int32)
     operands[Operand.OFFSET : Operand.DDX] = 1
@@ -287,6 +291,25 @@ def test_fetch_and_size(target):
         r, _, b, a = level[tuple(at)] if exists else (0, 0, 0, 0)
         assert texel.tolist() == [b, a, 1, r]
         assert size[:count].tolist() == list(level.shape[2::-1][:count])
+
+
+def test_fetch_from_samples_and_from_a_buffer():
+    format = array("r", 32, Kind.SINT)
+    planes, buffer = Image(format, 3, 2, layers=2, samples=4), Image(format, 20_000, 1)
+    for image in (planes, buffer):
+        numbers = image.texels.view(np.int32)
+        numbers[:] = 1 + np.arange(numbers.size).reshape(numbers.shape)
+    operands = np.zeros((OPERAND_ROWS, 4), np.int32)
+    operands[:3] = [[2, 1, 0, 19_999], [1, 0, 0, 0], [1, 0, 0, 0]]
+    operands[Operand.LOD] = 3, 2, 4, 0
+
+    def red(target, image):
+        fetched = on_native(Texture(target, [image]), Lookup(Operation.FETCH), operands)
+        return fetched.view(np.int32)[:, 0].tolist()
+
+    assert red(Target.MULTISAMPLE_ARRAY, planes) == [48, 14, 0, 0]
+    assert red(Target.MULTISAMPLE, planes) == [24, 14, 0, 0]
+    assert red(Target.BUFFER, buffer) == [3, 2, 1, 20_000]
 
 
 def test_the_border_is_limited_to_what_the_format_holds():
