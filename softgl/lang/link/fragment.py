@@ -51,6 +51,13 @@ class FragmentRecorder(Recorder):
                 value += self._varying(wire_name(variable), len(value), size, mode)
         return tuple(value)
 
+    def output(self, name: str, size: int) -> Address:
+        """On a path that does not write gl_FragDepth, the fragment keeps its own depth."""
+        is_new, address = name not in self.outputs, super().output(name, size)
+        if is_new and name == "gl_FragDepth":
+            self.prologue.store(address, self.prologue.input([4 * interface.FRAG_COORD + 2]))
+        return address
+
     def _varying(self, name: str, offset: int, size: int, mode: Varying) -> Value:
         vector = [Wire(name, offset + n) for n in range(size)]
         if vector[0] not in self._numbers:
