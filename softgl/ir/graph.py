@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from softgl.isa.interface import TRUE
 from softgl.isa.span import Span
 
 
@@ -44,6 +45,14 @@ class Node:
 
 Operand = Node | int
 Vector = tuple[Operand, ...]
+
+
+def is_varying(operand: Operand | None) -> bool:
+    return isinstance(operand, Node) and not operand.uniform
+
+
+def is_boolean(operand: Operand) -> bool:
+    return operand.boolean if isinstance(operand, Node) else operand in (0, TRUE)
 
 
 class Bundle:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from softgl.ir.constants import as_float, fold_scalar
-from softgl.ir.graph import Node, Operand
+from softgl.ir.graph import Node, Operand, is_boolean, is_varying
 from softgl.isa.interface import TRUE
 
 Pattern = Any
@@ -42,14 +42,6 @@ def _is_constant(x: Operand) -> bool:
 
 def _is_uniform(x: Operand) -> bool:
     return isinstance(x, Node) and x.uniform
-
-
-def _is_varying(x: Operand) -> bool:
-    return isinstance(x, Node) and not x.uniform
-
-
-def _is_boolean(x: Operand) -> bool:
-    return x.boolean if isinstance(x, Node) else x in (0, TRUE)
 
 
 def _is_power_of_two(x: Operand) -> bool:
@@ -88,8 +80,8 @@ divisor = Name("divisor", _inverts_well)
 exponent = Name("exponent", _is_small_exponent)
 positive = Name("positive", _is_positive)
 power_of_two = Name("power_of_two", _is_power_of_two)
-uniform, varying = Name("uniform", _is_uniform), Name("varying", _is_varying)
-p, q = Name("p", _is_boolean), Name("q", _is_boolean)
+uniform, varying = Name("uniform", _is_uniform), Name("varying", is_varying)
+p, q = Name("p", is_boolean), Name("q", is_boolean)
 
 
 def _by_squaring(a: Operand, exponent: int) -> Pattern:
@@ -185,7 +177,7 @@ INEXACT = [
     Rule(("MAD", constant, other, a), ("ADD", a, ("MUL", constant, other))),
     # Fused, a product minus its equal would not be zero: a cross product of parallel vectors would
     # have a sign, and sqrt(x * x - y * y) could be NaN.
-    Rule(("ADD", _PRODUCT, ("NEG", Name("subtrahend", _is_varying))), None),
+    Rule(("ADD", _PRODUCT, ("NEG", Name("subtrahend", is_varying))), None),
     # A product of uniforms is left for the JIT to compute once a draw.
     Rule(("ADD", c, _PRODUCT), ("MAD", varying, b, c)),
     Rule(("ADD", c, _NEGATED), ("MAD", ("NEG", varying), b, c)),

@@ -8,10 +8,9 @@ from typing import Any
 
 from softgl.ir import rules
 from softgl.ir.constants import ONE, SIGN, as_constant, fold_scalar, fold_vector, vector_results
-from softgl.ir.graph import Block, Bundle, Node, Operand, Vector
+from softgl.ir.graph import Block, Bundle, Node, Operand, Vector, is_boolean, is_varying
 from softgl.ir.matching import COMMUTING, Bindings, RuleSet
 from softgl.isa.instruction import float_bits
-from softgl.isa.interface import TRUE
 from softgl.isa.opcodes import OPCODES
 from softgl.isa.span import Span
 
@@ -53,8 +52,10 @@ class Simplifier:
         """Any opcode or modifier that `Builder.op` takes."""
         count = vector_results(op)
         if not count:
-            if op == "DIV" and _is_one_varying_scalar(sources[1]):
-                return self.each("MUL", sources[0], self.each("RCP", sources[1]))
+            if op == "DIV" and is_varying(_repeated(sources[1])):
+                op, sources = "MUL", (sources[0], self.each("RCP", sources[1]))
+            if op == "MUL":
+                return self._scale(*sources) or self._scale(*sources[::-1]) or self.each(op, *sources)
             return self.each(op, *sources)
         folded = fold_vector(op, sources)
         if folded is not None:
@@ -65,6 +66,22 @@ class Simplifier:
                 total = self.one("MAD", left, right, total)
             return (total,)
         return self.whole(op, sources, count)
+
+    def _scale(self, vector: Vector, factors: Vector) -> Vector | None:
+        """(v * a) * b as v * (a * b), for scalars a and b: the shape of most lighting."""
+        outer = _repeated(factors)
+        products = [x.args for x in vector if isinstance(x, Node) and x.op == "MUL"]
+        if not isinstance(outer, Node) or len(products) < len(vector):
+            return None
+        shared = [x for x in products[0] if all(x in product for product in products)]
+        if len(shared) != 1 or all_uniform(vector):
+            return None
+        (inner,) = shared
+        # A scaled quotient is often rounded next, and the rule for that needs to see it.
+        if outer.op == "RCP" and not (is_varying(inner) and is_varying(outer)):
+            return None
+        unscaled = [right if left == inner else left for left, right in products]
+        return self.each("MUL", unscaled, [self.one("MUL", inner, outer)] * len(vector))
 
     def each(self, op: str, *sources: Sequence[Operand]) -> Vector:
         """An operation on each component of its sources."""
@@ -179,19 +196,17 @@ class Simplifier:
 
 
 def all_boolean(operands: Sequence[Operand]) -> bool:
-    return all(x.boolean if isinstance(x, Node) else x in (0, TRUE) for x in operands)
+    return all(map(is_boolean, operands))
 
 
 def all_uniform(operands: Sequence[Operand]) -> bool:
-    return not [x for x in operands if isinstance(x, Node) and not x.uniform]
+    return not any(map(is_varying, operands))
 
 
 def _at_hand(operand: Operand) -> bool:
     return isinstance(operand, int) or operand.block is None or operand.block.visible
 
 
-def _is_one_varying_scalar(divisors: Vector) -> bool:
-    first = divisors[0]
-    return (
-        isinstance(first, Node) and not first.uniform and 1 < divisors.count(first) == len(divisors)
-    )
+def _repeated(vector: Vector) -> Operand | None:
+    """The one scalar that fills a vector of two or more."""
+    return vector[0] if 1 < vector.count(vector[0]) == len(vector) else None
