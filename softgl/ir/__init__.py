@@ -5,6 +5,7 @@
     evaluator  runs the record symbolically, which gives SSA (`graph`) with short loops unrolled
     simplify   folds, rewrites (`rules`) and shares each scalar operation as it is made
     liveness   drops what no output needs
+    schedule   orders what is left, and finds how long each value lives
     registers  packs the scalars into four-component registers
     emit       writes the instructions
 

@@ -13,13 +13,11 @@ from operator import ne
 
 from softgl.ir import code, structure
 from softgl.ir.code import Address, Temporary, Value, Variable
-from softgl.ir.constants import ONE
 from softgl.ir.graph import (
     Block,
     Branch,
     Break,
     Copies,
-    Graph,
     Node,
     Operand,
     Repeat,
@@ -38,8 +36,6 @@ _UNROLL_TURNS, _UNROLL_WORK = 128, 20_000
 # and this many scalar operations; or up to the second figure, by as much as unrolling saves.
 _UNROLL_SIZE, _UNROLL_SIZE_IF_SAVING = 800, 4000
 _INDEXING_COST = 8  # what it saves to know the index into a variable
-# Capability 1.0 has no loops, so there one that goes past this is refused.
-MAX_FLAT_TURNS = 1024
 # Both arms of a branch are run, and the results selected, if they cost no more than this.
 _FLATTEN_COST = 12
 # Unrolling stops once a stage has run this many statements, which keeps compile time linear.
@@ -47,20 +43,6 @@ _TOTAL_WORK = 200_000
 MAX_WORK = 1_000_000  # a statement run counts 1, and a scalar operation made 4
 
 Contents = dict[Variable, Vector]
-
-
-def evaluate(statements: list[code.Statement], results: Value, capability: int = 2) -> Graph:
-    """The graph of a stage's statements, and of the `results` that they leave."""
-    structured = structure.structure(statements)
-    arrays: frozenset[Variable] = frozenset()
-    while True:
-        evaluator = (_FlatEvaluator if capability == 1 else _Evaluator)(arrays)
-        evaluator.run(structured)
-        memory = evaluator.memory
-        if not memory.wanted:
-            effects = evaluator.discards + memory.writes
-            return Graph(evaluator.make.block, evaluator.operands(results), effects)
-        arrays |= memory.wanted
 
 
 def _differing(values: Sequence[Vector]) -> list[int]:
@@ -82,7 +64,7 @@ class _KeepRolled(Exception):
     """The loop that is being unrolled turns out not to allow it."""
 
 
-class _Evaluator:
+class Evaluator:
     floats_only = False
 
     def __init__(self, arrays: frozenset[Variable]) -> None:
@@ -348,57 +330,3 @@ class _Evaluator:
         make.block.items += [entry, Repeat(body, loop.span)]
         make.block.cost = inf
         self._merge(exits, uniform=False)
-
-
-class _FlatEvaluator(_Evaluator):
-    """For capability 1.0: every branch is flattened and every loop unrolled."""
-
-    floats_only = True
-
-    def __init__(self, arrays: frozenset[Variable]) -> None:
-        super().__init__(arrays)
-        self._active: Operand = TRUE  # whether the statement now being run is really reached
-        self._breaks: list[tuple[Operand, Contents]] = []
-
-    def discard(self) -> None:
-        make = self.make
-        negative = make.one("NEG", make.one("SEL", self._active, ONE, 0))
-        self.discards += make.whole("KIL", ((negative,) * 4,), 1, shared=False)
-
-    def branch(self, statement: structure.If, condition: Node) -> bool:
-        make, contents = self.make, self.memory.contents
-        before, active, breaks = self._snapshot(statement.assigned), self._active, len(self._breaks)
-        tests = condition, make.one("NOT", condition)
-        ends = []
-        still_active: Operand = 0
-        for test, body in zip(tests, (statement.then, statement.otherwise), strict=True):
-            contents.update(before)
-            self._active = make.one("AND", active, test)
-            if self.run(body):
-                ends.append(self._snapshot(statement.assigned))
-                still_active = make.one("OR", still_active, self._active)
-        self._active = active if len(self._breaks) == breaks else still_active
-        make.span = statement.span
-        if ends:
-            self._select(condition, ends[0], ends[-1])
-        return bool(ends)
-
-    def leave_loop(self) -> None:
-        self._breaks.append((self._active, self._snapshot(self._assigned)))
-
-    def loop(self, loop: structure.Loop) -> None:
-        outer = self._assigned, self._breaks, self._active
-        self._assigned, self._breaks = loop.assigned, []
-        turns = 0
-        while self.run(loop.body):
-            turns += 1
-            if turns > MAX_FLAT_TURNS:
-                raise ProgramError(
-                    f"capability 1.0 has no loops, and this one cannot be unrolled: it needs a "
-                    f"constant bound of at most {MAX_FLAT_TURNS} turns",
-                    loop.span,
-                )
-        self.memory.contents.update(self._breaks.pop()[1])
-        for taken, values in reversed(self._breaks):
-            self._select(taken, values, self._snapshot(loop.assigned))
-        self._assigned, self._breaks, self._active = outer

@@ -55,7 +55,9 @@ class Simplifier:
             if op == "DIV" and is_varying(_repeated(sources[1])):
                 op, sources = "MUL", (sources[0], self.each("RCP", sources[1]))
             if op == "MUL":
-                return self._scale(*sources) or self._scale(*sources[::-1]) or self.each(op, *sources)
+                return (
+                    self._scale(*sources) or self._scale(*sources[::-1]) or self.each(op, *sources)
+                )
             return self.each(op, *sources)
         folded = fold_vector(op, sources)
         if folded is not None:

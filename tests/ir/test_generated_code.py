@@ -37,6 +37,7 @@ def test_a_transform_is_four_instructions():
         ("o = v / 4.0;", ["MUL o0, v4, 0.25"]),
         ("o = v / u;", ["RCP r0, c0", "MUL o0, v4, r0"]),
         ("o = v / v.w;", ["RCP r0.w, v4.w", "MUL o0, v4, r0.w"]),
+        ("o = u * v.x * v.y;", ["MUL r0.w, v4.x, v4.y", "MUL o0, c0, r0.w"]),
         ("o = pow(v, vec4(4));", ["MUL r0, v4, v4", "MUL o0, r0, r0"]),
         ("if (v.x < 0.0) o = v; else o = u;", ["FLT r0.w, v4.x, 0.0", "SEL o0, r0.w, v4, c0"]),
         ("o = v; for (int i = 0; i < 2; i++) o *= u;", ["MUL r0, v4, c0", "MUL o0, r0, c0"]),

@@ -13,7 +13,7 @@ from softgl.ir import code, liveness
 from softgl.ir.builder import Builder
 from softgl.ir.constants import as_float, as_signed, floats, fold_each, fold_vector, vector_results
 from softgl.ir.emit import Layout, emit
-from softgl.ir.evaluator import evaluate
+from softgl.ir.optimiser import optimise
 from softgl.isa.program import Stage
 from softgl.isa.running import run
 from softgl.isa.verifier import verify
@@ -197,7 +197,7 @@ class Plain:
 def check(seed, capability):
     shader = RandomShader(seed, capability)
     statements = shader.builder.statements
-    graph = evaluate(statements, shader.results, capability)
+    graph = optimise(statements, shader.results, capability)
     liveness.mark(graph, graph.results)
     layout = Layout({n: n for n in INPUTS}, dict(enumerate(graph.results)), None)
     program = emit(graph, Stage.FRAGMENT, layout)

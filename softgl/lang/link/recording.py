@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from softgl.ir.builder import Address, Builder, Value
 from softgl.ir.code import Scalar, Variable, positions
-from softgl.ir.evaluator import evaluate
 from softgl.ir.graph import Graph, Operand
+from softgl.ir.optimiser import optimise
 from softgl.lang import shader
 from softgl.lang.builtin_variables import ARRAY_LIMITS
 from softgl.lang.link.merging import Global, Unit
@@ -83,5 +83,5 @@ class Recorder(ABC):
 
     def optimise(self, results: Mapping[Key, Scalar]) -> tuple[Graph, dict[Key, Operand]]:
         statements = self.prologue.statements + self.builder.statements
-        graph = evaluate(statements, tuple(results.values()), self.variant.capability)
+        graph = optimise(statements, tuple(results.values()), self.variant.capability)
         return graph, dict(zip(results, graph.results, strict=True))

@@ -91,7 +91,10 @@ def test_outputs_are_bound_and_filled_to_four_components():
 
 def test_depth_that_is_written_on_one_path_is_kept_on_the_other():
     linked = link(fragment="void main() { if (gl_FragCoord.x > 1.0) gl_FragDepth = 7.0; }")
-    assert run(linked.fragment, {"v0": [[0, 0, 0.25], [2, 0, 0.25]]})["o9"][:, 0].tolist() == [0.25, 1]
+    assert run(linked.fragment, {"v0": [[0, 0, 0.25], [2, 0, 0.25]]})["o9"][:, 0].tolist() == [
+        0.25,
+        1,
+    ]
 
 
 def test_varyings_fill_the_fewest_registers_that_interpolation_allows():
