@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from softgl.raster.kernels.depth import load_quad
 from softgl.raster.kernels.shading import shade
 from softgl.raster.kernels.tile import MASKS, PLACES, PLANE, SLOT_SHIFT, SLOTS, put_item
 from softgl.raster.layout import TILE
@@ -30,11 +31,6 @@ _FIRST_PIXEL = 0x1111  # in a mask, all the samples of a quad's first pixel
 @inline
 def slot_of(primitive_id: int) -> int:
     return primitive_id >> SLOT_SHIFT & SLOTS - 1
-
-
-@inline
-def quad_ids(ids: Pointer) -> Vector:
-    return join(load(ids, 2), load(ids + TILE, 2))
 
 
 @inline
@@ -99,10 +95,10 @@ def list_mixed_quads(tile: Pointer, y: int, samples: int) -> int:
             mixed &= mixed - 1
             at = ids + x
             if samples == 1:
-                split_quad(tile, at, quad_ids(at), place + x)
+                split_quad(tile, at, load_quad(at, TILE), place + x)
             else:
-                first = join(quad_ids(at), quad_ids(at + PLANE))
-                second = join(quad_ids(at + 2 * PLANE), quad_ids(at + 3 * PLANE))
+                first = join(load_quad(at, TILE), load_quad(at + PLANE, TILE))
+                second = join(load_quad(at + 2 * PLANE, TILE), load_quad(at + 3 * PLANE, TILE))
                 split_quad(tile, at, join(first, second), place + x)
     return whole
 

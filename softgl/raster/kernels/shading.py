@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from softgl.isa.interface import DEPTH
 from softgl.jit.abi import ALIVE_ROW, LIST_LANES, ROW_WORDS
-from softgl.raster.kernels.depth import test_row, tests_of, texel_at
+from softgl.raster.kernels.depth import (
+    TEST_DEPTH,
+    WRITE_DEPTH,
+    test_quad,
+    tests_of,
+)
 from softgl.raster.kernels.interpolate import interpolate_loose, interpolate_quads
 from softgl.raster.kernels.primitives import depth_along_x
 from softgl.raster.kernels.tile import MASKS, PLACES, primitive_of
@@ -14,6 +19,7 @@ from softgl.raster.simd import (
     Pointer,
     call,
     cast,
+    convert,
     count_bits,
     fma,
     inline,
@@ -41,29 +47,48 @@ def shader_coverage(tile: Pointer, state: Pointer, lane: int) -> int:
     return mask
 
 
-@kernel
-def test_late(tile: Pointer, state: Pointer, quads: Pointer, count: int) -> None:
-    """The depth and stencil tests of shaded quads, in order; narrows their masks."""
-    area, tests = tile.area, tests_of(state)
+@inline
+def test_quads(
+    tile: Pointer, state: Pointer, tests: int, samples: int, quads: Pointer, count: int
+) -> None:
+    area, passed_count = tile.area, 0
     for item in range(count):
         mask = quads[MASKS + item] & shader_coverage(tile, state, 4 * item)
         primitive = primitive_of(tile, quads[item])
         x, y = quads[PLACES + item] & 0xFFFF, quads[PLACES + item] >> 16
-        for half in range(2 * state.samples if tests and mask else 0):
-            sample, row = half >> 1, y + (half & 1)
-            dx = vector(f32, 0, PIXEL) + (x * PIXEL + state.sample_x[sample] - primitive.x)
-            dy = spread(f32, 2, row * PIXEL + state.sample_y[sample] - primitive.y)
-            z = fma(dy, primitive.z_by_y, depth_along_x(dx, primitive.z_by_x, primitive.z))
+        for sample in range(samples if tests else 0):
             if state.shader_sets_depth:
-                z = load(tile.outputs + (4 * DEPTH * ROW_WORDS + 4 * item + 2 * (half & 1)), 2)
-            covered = (mask >> 2 * half) << vector(i32, 31, 30)
-            depth_at = texel_at(tile.depth, sample, 4 * (x - area.x0), row - area.y0)
-            stencil_at = texel_at(tile.stencil, sample, x - area.x0, row - area.y0)
+                z = load(tile.outputs + (4 * DEPTH * ROW_WORDS + 4 * item), 4)
+            else:
+                dx = vector(i32, 0, PIXEL, 0, PIXEL) + (
+                    x * PIXEL + state.sample_x[sample] - primitive.x
+                )
+                dy = vector(i32, 0, 0, PIXEL, PIXEL) + (
+                    y * PIXEL + state.sample_y[sample] - primitive.y
+                )
+                in_row = depth_along_x(convert(f32, dx), primitive.z_by_x, primitive.z)
+                z = fma(convert(f32, dy), primitive.z_by_y, in_row)
+            covered = (mask >> 4 * sample) << vector(i32, 31, 30, 29, 28)
             is_back = primitive.inverse_w < 0.0
-            passed = test_row(state, tests, is_back, covered, z, depth_at, stencil_at)
-            mask &= ~((mask_bits(passed) ^ 3) << 2 * half)
+            passed = test_quad(
+                tile, state, tests, is_back, covered, z, x - area.x0, y - area.y0, sample
+            )
+            mask &= ~((mask_bits(passed) ^ 0xF) << 4 * sample)
         quads[MASKS + item] = mask
-        tile.samples_passed += count_bits(mask)
+        passed_count += count_bits(mask)
+    tile.samples_passed += passed_count
+
+
+@kernel
+def test_late(tile: Pointer, state: Pointer, quads: Pointer, count: int) -> None:
+    """The depth and stencil tests of shaded quads, in order; narrows their masks."""
+    tests = tests_of(state)
+    if tests == TEST_DEPTH | WRITE_DEPTH and state.samples == 1:
+        test_quads(tile, state, TEST_DEPTH | WRITE_DEPTH, 1, quads, count)
+    elif tests == TEST_DEPTH and state.rejects_early:  # nothing has changed since that test
+        test_quads(tile, state, 0, 0, quads, count)
+    else:
+        test_quads(tile, state, tests, state.samples, quads, count)
 
 
 @kernel

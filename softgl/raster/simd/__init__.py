@@ -4,7 +4,7 @@ Every operation becomes LLVM instructions in place, so numba has nothing to comp
 """
 
 from softgl.raster.simd.functions import inline, kernel
-from softgl.raster.simd.pointers import address, cast, load, load_like, store, store_whole
+from softgl.raster.simd.pointers import address, cast, load, store, store_whole
 from softgl.raster.simd.system import (
     atomic_add,
     atomic_load,
@@ -42,7 +42,7 @@ __all__ = [
     "Pointer", "Static", "Vector",
     "address", "as_bits", "atomic_add", "atomic_load", "atomic_swap", "call", "cast",
     "compare_and_swap", "convert", "count_bits", "floor", "fma", "highest_bit", "inline", "join",
-    "kernel", "largest", "load", "load_like", "lowest_bit", "mask_bits", "maximum", "minimum",
+    "kernel", "largest", "load", "lowest_bit", "mask_bits", "maximum", "minimum",
     "pause", "prefetch", "rint", "select", "shuffle", "smallest", "spread", "store", "store_whole",
     "swap_float_mode", "transpose", "vector",
 ]  # fmt: skip

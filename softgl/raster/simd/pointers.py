@@ -133,13 +133,6 @@ def load(kind: Any, count: Any) -> Any:
 
 
 @primitive
-def load_like(kind: Any, model: Any) -> Any:
-    """Load as many lanes as another vector has."""
-    result = VectorType(kind.target, model.count)
-    return result, lambda builder, pointer, _: _load(builder, pointer, result.llvm)
-
-
-@primitive
 def store(kind: Any, value: Any) -> Any:
     if kind.target is not value.element:
         raise TypeError(f"cannot store {value} through {kind}")
