@@ -51,8 +51,12 @@ def test_glut_shapes(style, make_context, golden):
         gl.glLightfv(gl.GL_LIGHT0, gl.GL_POSITION, (-0.4, 0.6, 1, 0))
     gl.glRotatef(-40, -0.6, 1, 0)
     arguments = {
-        **{"Cube": (1.8,), "Sphere": (1.5, 12, 8), "Cone": (1, 1.8, 12, 2)},
-        **{"Cylinder": (0.9, 1.4, 12, 2), "Torus": (0.4, 1.2, 8, 14), "Teapot": (1.1,)},
+        "Cube": (1.8,),
+        "Sphere": (1.5, 12, 8),
+        "Cone": (1, 1.8, 12, 2),
+        "Cylinder": (0.9, 1.4, 12, 2),
+        "Torus": (0.4, 1.2, 8, 14),
+        "Teapot": (1.1,),
         **dict.fromkeys(["Tetrahedron", "Octahedron", "Dodecahedron", "Icosahedron"], ()),
     }
     for (name, given), _ in zip(arguments.items(), cells(gl, 4, 3), strict=False):

@@ -111,7 +111,9 @@ class Immediate(Recorder):
             self._open(ctx)
         if self.vertices.materials:
             self.move_to(tuple(row for row in self.vertices.layout if row < FIRST_MATERIAL), 0)
-        registers.inside = INSIDE if drawing.prepare(ctx, mode).merges else WATCHED
+        # Transform feedback can refuse a block, and should do so at its own glEnd.
+        merges = drawing.prepare(ctx, mode).merges and not ctx.feedback.active
+        registers.inside = INSIDE if merges else WATCHED
         registers.mode = mode
 
     def end(self, ctx: Context) -> None:
@@ -120,7 +122,10 @@ class Immediate(Recorder):
             raise InvalidOperation("there has been no glBegin")
         self.close_block()
         if inside == WATCHED:
-            self.finish(ctx)
+            try:
+                self.emit(ctx)
+            finally:
+                self.finish(ctx)
 
     def emit(self, ctx: Context) -> None:
         registers, vertices = self.registers, self.vertices
@@ -160,6 +165,8 @@ class Immediate(Recorder):
         return not (self.registers.blocks or self.registers.inside)
 
     def accepts_vertex(self, ctx: Context) -> bool:
+        if not ctx.linkage:  # a program may want attribute 0 to have a current value
+            ctx.warn_once("a vertex was given outside glBegin and glEnd, so it is not drawn")
         return False
 
     def set_material(self, ctx: Context, rows: tuple[int, ...], values: Sequence[float]) -> None:

@@ -90,6 +90,11 @@ class ClassicState:
     def leave(self, ctx: Context, reading: bool = False) -> None:
         """Call before a context's own methods touch it, and when the current one changes."""
         if self.builder:
+            if reading and not self.builder.executes:
+                ctx.warn_once(
+                    f"list {self.builder.name} has had no glEndList, so nothing since its glNewList "
+                    "has been drawn"
+                )
             self.builder.run_at_once(ctx, _leave, reading)
         else:
             _leave(ctx, reading)

@@ -1,5 +1,7 @@
 """A small picture of each classic feature. Each takes a `gl` namespace, so llvmpipe can draw it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from softgl.units.angles import sin_cos_degrees
@@ -47,7 +49,7 @@ def blend(gl):
 
 def ball(gl, steps=12):
     rings = [sin_cos_degrees(180 * n / steps) for n in range(steps + 1)]
-    for pair in zip(rings, rings[1:], strict=False):
+    for pair in pairwise(rings):
         gl.glBegin(gl.GL_QUAD_STRIP)
         for n in range(2 * steps + 1):
             sine, cosine = sin_cos_degrees(180 * n / steps)
@@ -465,8 +467,9 @@ def built_in_uniforms(gl):
             gl_Position = ftransform();
             vec3 normal = gl_NormalMatrix * gl_Normal;
             vec4 eye = gl_ModelViewMatrixInverse * vec4(0, 0, 0, 1);
+            float facing = max(dot(normal, gl_LightSource[1].halfVector.xyz), 0.0);
             gl_FrontColor = gl_FrontLightModelProduct.sceneColor
-                + gl_FrontLightProduct[1].diffuse * max(dot(normal, gl_LightSource[1].halfVector.xyz), 0.0)
+                + gl_FrontLightProduct[1].diffuse * facing
                 + gl_Fog.color * (1.0 - dot(gl_Normal, normalize(eye.xyz)));
         }""",
     )

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 import softgl
 from softgl import gl
 from softgl.device import commands
-from tests.gl.classic.scenes import ball, texture
+from tests.gl.classic.scenes import ball, texture, use_program
 from tests.gl.helpers import refused
 
 pytestmark = pytest.mark.usefixtures("either_way")
@@ -153,7 +154,7 @@ def test_merging_and_listing_never_change_the_picture(calls, data):
                 gl.glFlush()
 
     def in_lists(mode):
-        parts = [calls[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        parts = [calls[start:end] for start, end in pairwise(cuts)]
         for name, part in enumerate(parts if mode == gl.GL_COMPILE else [calls], 1):
             gl.glNewList(name, mode)
             run(part)
@@ -240,3 +241,15 @@ def test_a_context_that_has_drawn_is_freed_without_the_collector():
             assert dropped() is None
     finally:
         gc.enable()
+
+
+def test_primitives_are_numbered_from_each_begin(make_context):
+    ctx = make_context(4, 1)
+    shade = "void main() { gl_FragColor = vec4(gl_PrimitiveID + 1) / 255.0; }"
+    use_program(gl, fragment=f"#version 150 compatibility\n{shade}")
+    for xs in (-0.75, -0.25), (0.25, 0.75):
+        gl.glBegin(gl.GL_POINTS)
+        for x in xs:
+            gl.glVertex2f(x, 0)
+        gl.glEnd()
+    assert ctx.pixels()[0, :, 0].tolist() == [1, 2, 1, 2]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from softgl import gl
+from tests.gl.classic.scenes import use_program
 from tests.gl.helpers import refused
 
 
@@ -134,3 +135,30 @@ def test_contexts_share_lists(make_context):
     gl.glColor3f(0, 1, 0)
     gl.glCallList(1)
     assert second.pixels()[0, 0].tolist() == [0, 255, 0, 255]
+
+
+def test_programs_uniforms_and_textures_go_in_lists(ctx):
+    source = """uniform vec4 tint; uniform float alpha; uniform sampler2D image;
+        void main() { gl_FragColor = vec4((tint + texture2D(image, vec2(0.5))).rgb, alpha); }"""
+    program = use_program(gl, fragment=source)
+    tint, alpha = (gl.glGetUniformLocation(program, name) for name in ("tint", "alpha"))
+    texel = gl.GL_RGBA, 1, 1, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, bytes([0, 0, 9, 0])
+    gl.glUseProgram(0)
+    compiled(
+        1,
+        (gl.glUseProgram, program),
+        (gl.glUniform4fv, tint, 1, [1, 0, 0, 0]),
+        (gl.glUniform1f, alpha, 0.2),
+        (gl.glTexImage2D, gl.GL_TEXTURE_2D, 0, *texel),
+        *[(gl.glRectf, -1, 0, 1, 1), (gl.glTranslatef, 0, -0.25, 0)] * 5,
+    )
+    gl.glCallList(1)
+    assert (ctx.pixels() == (255, 0, 9, 51)).all()
+
+
+def test_a_forgotten_end_of_list_or_begin_is_explained(ctx):
+    with pytest.warns(gl.GLWarning, match="outside glBegin"):
+        gl.glVertex2f(0, 0)
+    gl.glNewList(3, gl.GL_COMPILE)
+    with pytest.warns(gl.GLWarning, match="list 3 has had no glEndList"):
+        ctx.pixels()
