@@ -73,7 +73,7 @@ def _element(ctx: Context, slot: int, number: int) -> Sequence[float]:
     """Floats come as a tuple, and anything else as an array that holds its exact bits."""
     attribute = ctx.vertices.array.attributes[slot]
     number *= not ctx.vertices.array.divisors[slot]
-    if attribute.type == gl.GL_FLOAT and isinstance(attribute.client, memoryview | np.ndarray):
+    if attribute.type == gl.GL_FLOAT and hasattr(attribute.client, "__len__"):
         start, size = number * (attribute.stride or 4 * attribute.size), attribute.size
         if start + 4 * size <= len(attribute.client):
             return struct.unpack_from("ffff"[:size], attribute.client, start) + table.BLACK[size:]

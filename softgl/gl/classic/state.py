@@ -92,8 +92,8 @@ class ClassicState:
         if self.builder:
             if reading and not self.builder.executes:
                 ctx.warn_once(
-                    f"list {self.builder.name} has had no glEndList, so nothing since its glNewList "
-                    "has been drawn"
+                    f"list {self.builder.name} has had no glEndList, so nothing since its "
+                    "glNewList has been drawn"
                 )
             self.builder.run_at_once(ctx, _leave, reading)
         else:

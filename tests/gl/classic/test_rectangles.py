@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from softgl import gl
+from tests.gl.classic.scenes import picture, texture
 
 
 @pytest.mark.parametrize(("x", "y", "zoom"), [(-7, 3, 1), (20, 290, -1)])
 def test_a_large_picture_is_the_same_copied_as_shaded(make_context, x, y, zoom):
-    picture = np.random.default_rng(0).integers(0, 256, (310, 320, 3), np.uint8)
+    noise = np.random.default_rng(0).integers(0, 256, (310, 320, 3), np.uint8)
     results = []
     for switch in (
         gl.GL_DITHER,
@@ -18,10 +19,10 @@ def test_a_large_picture_is_the_same_copied_as_shaded(make_context, x, y, zoom):
         gl.glScissor(4, 5, 290, 280)
         gl.glWindowPos2i(x, y)
         gl.glPixelZoom(1, zoom)
-        gl.glDrawPixels(320, 310, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, picture)
+        gl.glDrawPixels(320, 310, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, noise)
         results.append(ctx.pixels()[::-1])
     assert np.array_equal(*results)
-    assert results[0][100, 100, :3].tolist() == picture[abs(100 - y) - (zoom < 0), 100 - x].tolist()
+    assert results[0][100, 100, :3].tolist() == noise[abs(100 - y) - (zoom < 0), 100 - x].tolist()
 
 
 def test_bitmaps_that_wait_keep_their_own_colours_and_depths(ctx):
@@ -48,3 +49,14 @@ def test_depth_and_stencil_are_copied_together(ctx):
     stencil = gl.glReadPixels(9, 0, 4, 1, gl.GL_STENCIL_INDEX, gl.GL_UNSIGNED_BYTE)
     assert list(bytes(stencil)) == [0, 5, 5, 0]
     assert ctx.depth()[-1, 9:13].tolist() == [1, 0.25, 0.25, 1]
+
+
+def test_pixels_and_bitmaps_are_textured_at_the_raster_coordinates(ctx):
+    gl.glActiveTexture(gl.GL_TEXTURE2)
+    texture(gl)
+    for column in 1, 6:
+        gl.glMultiTexCoord2f(gl.GL_TEXTURE2, (column + 0.5) / 8, 2.5 / 8)
+        gl.glWindowPos2i(column, 63)
+        gl.glBitmap(1, 1, 0, 0, 1, 0, b"\x80")
+        gl.glDrawPixels(1, 1, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, b"\xff" * 4)
+    assert np.array_equal(ctx.pixels()[0, [1, 2, 6, 7]], picture()[2, [1, 1, 6, 6]])
