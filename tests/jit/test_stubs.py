@@ -81,12 +81,12 @@ def test_the_usual_calls_run_no_python(ctx):
 
 
 def test_no_reference_is_leaked_or_lost(ctx):
-    values, array, bad = (0.25, 0.5, 0.75), np.ones(3), [1, 1, "x"]
+    values, array, bad = (0.25, 0.5, 0.75), np.ones(3), [1, 1, object()]
     before = [sys.getrefcount(each) for each in (values, array, bad[2])]
     for _ in range(100):
         gl.glColor3fv(values)
         gl.glColor3fv(array)
-        with pytest.raises((TypeError, ValueError)):
+        with pytest.raises(TypeError):
             gl.glColor3fv(bad)
     assert [sys.getrefcount(each) for each in (values, array, bad[2])] == before
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -159,6 +160,7 @@ def _has_fragment_program(ctx: Context) -> bool:
 def glDrawPixels(
     ctx: Context, width: int, height: int, format: int, type: int, pixels: Array
 ) -> None:
+    width, height = index(width), index(height)
     check_not_negative(width=width, height=height)
     client, size = client_format(format, type), (width, height)
     texels = client_pixels.required(client_pixels.unpack_texels(ctx, client, size, pixels), size)
