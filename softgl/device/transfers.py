@@ -9,7 +9,6 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -142,7 +141,7 @@ def _resample(
     destination: _View,
     area: Area,
     planes: int,
-    lines: Sequence[tuple[Fraction, Fraction]],
+    lines: Sequence[tuple[float, float]],
 ) -> Operation:
     """Along each axis, a pixel's centre `c` is sampled at `scale * c + start`."""
     return _operation(
@@ -153,8 +152,8 @@ def _resample(
         destination=destination.side(),
         planes=planes,
         texture=texture.address,
-        scale=[float(scale) for scale, _ in lines],
-        start=[float(start + scale / 2) for scale, start in lines],
+        scale=[scale for scale, _ in lines],
+        start=[start + scale / 2 for scale, start in lines],
     )
 
 
@@ -181,17 +180,16 @@ def blit(
         (old, old_end), (new, new_end) = source_box[axis::2], destination_box[axis::2]
         if old == old_end or new == new_end:
             return None
-        scale = Fraction(old_end - old, new_end - new)
-        start = old - new * scale
-        edges = sorted((edge - start) / scale for edge in (0, size))
-        low, high = (math.ceil(edge - Fraction(1, 2)) for edge in edges)
-        lines.append((scale, start))
+        scale = (old_end - old) / (new_end - new)
+        edges = (new + (edge - old) * (new_end - new) / (old_end - old) for edge in (0, size))
+        low, high = sorted(math.ceil(edge - 0.5) for edge in edges)
+        lines.append((scale, old - new * scale))
         ends.append((max(low, min(new, new_end)), min(high, max(new, new_end))))
     (x0, x1), (y0, y1) = ends
     if not (area := _common((x0, y0, x1, y1), clip, written.area)):
         return None
     texture = Texture(Target.RECTANGLE, [read], _clamped(filter))
-    lines.append((Fraction(0), Fraction(0)))
+    lines.append((0.0, 0.0))
     return _resample(texture, read.image, written, area, written.samples, lines)
 
 
@@ -201,9 +199,7 @@ def reduce(source: Image, destination: Image, target: Target) -> Operation:
         target = Target.ARRAY_1D if target is Target.ARRAY_1D else Target.ARRAY_2D
     texture = Texture(target, [source], _clamped(Filter.LINEAR))
     lines = [
-        (Fraction(1, size), Fraction(0))
-        if axis < texture.state.axes
-        else (Fraction(1), Fraction(-1, 2))
+        (1 / size, 0.0) if axis < texture.state.axes else (1.0, -0.5)
         for axis, size in enumerate((destination.width, destination.height, destination.layers))
     ]
     written = _View(Attachment(destination))
