@@ -15,6 +15,8 @@ class CallGraph:
     """Finds each function's body. Refuses recursion, and whatever is too large to inline."""
 
     def __init__(self, shaders: Sequence[Shader]) -> None:
+        dialect = shaders[0].language.dialect if shaders else None
+        self._language = dialect.name if dialect else "GLSL"
         self._bodies: dict[str, Function] = {}
         self._measured: dict[Function, tuple[int, int]] = {}
         self._path: list[Function] = []
@@ -74,7 +76,7 @@ class CallGraph:
         if function in self._path:
             cycle = [*self._path[self._path.index(function) :], function]
             route = " calls ".join(step.name for step in cycle)
-            raise Refusal(call, f"GLSL has no recursion, but {route}; use a loop")
+            raise Refusal(call, f"{self._language} has no recursion, but {route}; use a loop")
         if function not in self._measured and len(self._path) < MAX_CALL_DEPTH:
             self._path.append(function)
             callees = [(self._find(callee), token) for callee, token in function.calls]

@@ -9,6 +9,7 @@ from softgl.isa.span import excerpt
 from softgl.lang.bounds import MAX_MESSAGES
 
 if TYPE_CHECKING:
+    from softgl.lang.dialect import Dialect
     from softgl.lang.lexer import Token
 
 
@@ -28,19 +29,24 @@ class Refusal(Exception):
         self.message = message
 
 
-def render(severity: str, token: Token | None, message: str) -> str:
-    """One message: the usual `0:LINE(COLUMN): error:` start, then the line with a caret."""
+def render(severity: str, token: Token | None, message: str, dialect: Dialect | None = None) -> str:
+    """One message: the start that is usual in the language, then the line with a caret."""
+    message = dialect.respell(message) if dialect else message
     if token is None:
         return f"{severity}: {message}\n"
     span = token.span
     string, line = token.source.numbered(span.line)
-    return f"{string}:{line}({span.column}): {severity}: {message}\n{excerpt(span)}\n"
+    place = (
+        f"{span.source.name}:{line}:{span.column}" if dialect else f"{string}:{line}({span.column})"
+    )
+    return f"{place}: {severity}: {message}\n{excerpt(span)}\n"
 
 
 class Log:
     """The messages of one compile or link."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: Dialect | None = None) -> None:
+        self.dialect = dialect
         self.messages: list[str] = []
         self.errors = 0
 
@@ -49,17 +55,17 @@ class Log:
 
     def warning(self, token: Token | None, message: str) -> None:
         if len(self.messages) < MAX_MESSAGES:
-            self.messages.append(render("warning", token, message))
+            self.messages.append(render("warning", token, message, self.dialect))
 
     def error(self, token: Token | None, message: str) -> None:
-        self.messages.append(render("error", token, message))
+        self.messages.append(render("error", token, message, self.dialect))
         self.errors += 1
         if self.errors >= MAX_MESSAGES:
             raise self.fatal(token, f"stopping after {MAX_MESSAGES} errors")
 
     def fatal(self, token: Token | None, message: str) -> CompileError:
         """The exception to raise for an error that nothing can follow."""
-        return CompileError(f"{self}{render('error', token, message)}")
+        return CompileError(f"{self}{render('error', token, message, self.dialect)}")
 
     def raise_errors(self) -> None:
         if self.errors:

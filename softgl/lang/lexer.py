@@ -21,6 +21,15 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 
+_C_TOKEN = re.compile(
+    _TOKEN.pattern.replace(
+        "(?P<operator>",
+        r"""(?P<string>"(?:[^"\\\n]|\\.)*+") | (?P<character>'(?:[^'\\\n]|\\.\w{0,3})')
+        | (?P<operator>->|::|\.\.\.|""",
+    ),
+    _TOKEN.flags,
+)
+
 
 class Source:
     """One shader's text, with uniform line ends and its continued lines joined."""
@@ -58,7 +67,8 @@ class Source:
 class Token:
     """`kind` is an operator's own text, or "name", "number", "other", "unclosed" or "end".
 
-    The parser refines names into keywords. A token that a macro made has the place of its use.
+    C also has "string" and "character". The parser refines names into keywords. A token that a
+    macro made has the place of its use.
     """
 
     __slots__ = ("end", "kind", "source", "start", "text")
@@ -86,11 +96,11 @@ class Token:
         return Token("end", "", self.source, self.end, self.end + 1)
 
 
-def tokenize(source: Source) -> list[list[Token]]:
+def tokenize(source: Source, as_c: bool = False) -> list[list[Token]]:
     """The tokens of each line that has any. A comment that spans lines ends none."""
     lines = []
     line: list[Token] = []
-    for match in _TOKEN.finditer(source.text):
+    for match in (_C_TOKEN if as_c else _TOKEN).finditer(source.text):
         kind = match.lastgroup or ""
         if kind == "newline":
             if line:

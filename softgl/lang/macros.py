@@ -9,6 +9,7 @@ from softgl.lang.diagnostics import Log, Refusal, count
 from softgl.lang.lexer import Token, kind_of
 
 PLACE_MACROS = ("__FILE__", "__LINE__")
+_REST = "__VA_ARGS__"
 
 
 class Macro(NamedTuple):
@@ -34,6 +35,8 @@ def parse_definition(name: Token, rest: list[Token]) -> Macro:
             raise Refusal(rest[0], f"the parameters of {name} have no closing ')'")
         for position in range(1, close + 1 if close > 1 else 0, 2):
             parameter, separator = rest[position], rest[min(position + 1, close)]
+            if parameter.kind == "..." and separator.kind == ")":
+                parameter = parameter.derive("name", _REST)
             if parameter.kind != "name":
                 raise Refusal(parameter, f"expected the name of a parameter, not {parameter}")
             if parameter.text in parameters:
@@ -121,19 +124,20 @@ class Macros:
             return []
         pending.pop()
         arguments: list[list[Token]] = [[]]
-        depth = 0
+        depth, last = 0, macro.parameters.get(_REST, -1) + 1
         while (kind := self._peek(pending)) != ")" or depth:
             if kind == "end":
                 raise Refusal(name, f"the arguments of macro {name} have no closing ')'")
             token = pending.pop()
             depth += (kind == "(") - (kind == ")")
-            if kind == "," and not depth:
+            if kind == "," and not depth and len(arguments) != last:
                 arguments.append([])
             else:
                 arguments[-1].append(token)
         pending.pop()
         self._spend(name, sum(map(len, arguments)))
         wanted = len(macro.parameters)
+        arguments += [[]] * (len(arguments) + 1 == last)
         if len(arguments) != wanted and (wanted or arguments != [[]]):
             raise Refusal(
                 name, f"macro {name} takes {count(wanted, 'argument')}, not {len(arguments)}"
@@ -151,13 +155,20 @@ class Macros:
         output: list[Token] = []
         left_operand = 0  # where in the output the left side of a '##' starts
         for position, token in enumerate(body):
-            if token.kind == "##":
+            if token.kind in ("##", "#"):
                 continue
             pastes_left = position > 0 and body[position - 1].kind == "##"
             pastes_right = position + 1 < len(body) and body[position + 1].kind == "##"
             number = parameters.get(token.text)
             if number is None:
                 piece = [use.derive(token.kind, token.text)]
+            elif position > 0 and body[position - 1].kind == "#":
+                text = " ".join([word.text for word in arguments[number]])
+                escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+                piece = [use.derive("string", f'"{escaped}"')]
+            elif pastes_left and token.text == _REST and output and output[-1].kind == ",":
+                piece, pastes_left = arguments[number], False  # GNU's way to drop a lone comma
+                del output[len(output) - (not piece) :]
             elif pastes_left or pastes_right:
                 piece = arguments[number]
             else:

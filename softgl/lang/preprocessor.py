@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from softgl.lang import conditions
 from softgl.lang.diagnostics import Log, Refusal, suggest
+from softgl.lang.dialect import Dialect
 from softgl.lang.lexer import Source, Token, tokenize
 from softgl.lang.macros import PLACE_MACROS, Macro, Macros, parse_definition
 from softgl.lang.versions import DESKTOP_VERSIONS, ES_VERSIONS, EXTENSIONS, FEATURES, Language
@@ -25,6 +26,8 @@ class Preprocessed(NamedTuple):
 
 def preprocess(source: Source, stage: str, log: Log) -> Preprocessed:
     """Raises CompileError if anything is wrong."""
+    if log.dialect:
+        return _CPreprocessor(source, log.dialect, log).run()
     return _Preprocessor(source, stage, log).run()
 
 
@@ -62,10 +65,11 @@ class _Preprocessor:
         }
 
     def run(self) -> Preprocessed:
-        lines = tokenize(self.source)
+        lines = tokenize(self.source, bool(self.language.dialect))
         if lines and lines[-1][-1].kind == "unclosed":
             raise self.log.fatal(lines[-1][-1], "this comment has no closing '*/'")
-        if lines and [token.text for token in lines[0][:2]] == ["#", "version"]:
+        start = [token.text for token in lines[0][:2]] if lines else []
+        if start == ["#", "version"] and "version" in self.directives:
             try:
                 self._version(lines[0][1], lines[0][2:])
             except Refusal as refusal:
@@ -251,6 +255,28 @@ class _Preprocessor:
     def _error(self, directive: Token, rest: list[Token]) -> None:
         end = (rest[-1] if rest else directive).end
         raise Refusal(directive, "#" + " ".join(self.source.text[directive.start : end].split()))
+
+
+class _CPreprocessor(_Preprocessor):
+    """Includes are skipped, since a dialect has its library built in."""
+
+    def __init__(self, source: Source, dialect: Dialect, log: Log) -> None:
+        super().__init__(source, dialect.language.stage, log)
+        self.language = dialect.language
+        self._predefined = dialect.macros
+        del self.directives["version"], self.directives["extension"]
+        self.directives |= dict.fromkeys(("include", "pragma", "warning"), lambda *_: None)
+
+    def _predefine(self) -> None:
+        for _, directive, *rest in tokenize(Source(self._predefined), True):
+            self._define(directive, rest)
+
+    def _own_name(self, directive: Token, rest: list[Token]) -> Token:
+        return _macro_name(directive, rest)
+
+    def _define(self, directive: Token, rest: list[Token]) -> None:
+        name = _macro_name(directive, rest)
+        self.macros.table[name.text] = parse_definition(name, rest[1:])
 
 
 def _macro_name(directive: Token, rest: list[Token]) -> Token:

@@ -73,10 +73,11 @@ class Selection(NamedTuple):
 
 
 class Size(NamedTuple):
-    """`[length]`, or `[]`."""
+    """`[length]`, or `[]`. In C, an `inner` size may follow."""
 
     token: Token
     length: Expression | None
+    inner: Size | None = None
 
 
 class Call(NamedTuple):
@@ -87,9 +88,16 @@ class Call(NamedTuple):
     arguments: list[Expression]
 
 
+class Braces(NamedTuple):
+    """C's `{a, b}`."""
+
+    token: Token
+    items: list[Expression]
+
+
 Expression = (
     Literal | Name | Prefix | Postfix | Binary | Assignment | Conditional | Comma | Subscript
-    | Selection | Call
+    | Selection | Call | Braces
 )  # fmt: skip
 
 

@@ -87,6 +87,7 @@ class Assignment(NamedTuple):
     value: Expression
     operator: str = ""
     yields_old: bool = False
+    working: Type | None = None  # the type that the operator works in, if C converts to it
 
 
 class Comma(NamedTuple):

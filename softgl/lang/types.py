@@ -39,8 +39,8 @@ class Type:
     """
 
     __slots__ = (
-        "_arrays", "base", "columns", "element", "fields", "length", "name", "rows", "sampling",
-        "size",
+        "_arrays", "base", "bits", "columns", "element", "fields", "length", "name", "rows",
+        "sampling", "size",
     )  # fmt: skip
 
     element: Type
@@ -48,6 +48,7 @@ class Type:
     def __init__(self, name: str, base: str, rows: int = 0, columns: int = 0) -> None:
         self.name = name
         self.base = base
+        self.bits = 32  # fewer for C's char and short, whose values are held extended
         self.rows = rows
         self.columns = columns
         self.size = rows * columns
@@ -100,7 +101,8 @@ class Type:
         """The array of `length` of these, or for 0 the one whose size is not given."""
         made = self._arrays.get(length)
         if made is None:
-            made = Type(f"{self.name}[{length or ''}]", "array")
+            stem, *inner = self.name.partition("[")
+            made = Type(f"{stem}[{length or ''}]{''.join(inner)}", "array")
             made.element, made.length, made.size = self, length, self.size * length
             made = self._arrays.setdefault(length, made)
         return made

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from softgl.lang.dialect import Dialect
 
 DESKTOP_VERSIONS = (110, 120, 130, 140, 150, 330)
 ES_VERSIONS = (100, 300)
@@ -182,8 +185,11 @@ class Language(NamedTuple):
     es: bool = False
     compatibility: bool = True  # whether the fixed-function state and variables are visible
     extensions: frozenset[str] = frozenset(ENABLED_BY_DEFAULT)
+    dialect: Dialect | None = None  # if it is not GLSL
 
     def __str__(self) -> str:
+        if self.dialect:
+            return self.dialect.name
         return f"GLSL {'ES ' * self.es}{self.version // 100}.{self.version % 100:02}"
 
     def has(self, since: Since) -> bool:

@@ -9,7 +9,7 @@ from softgl.ir.constants import as_signed
 from softgl.isa.interface import MAX_TEXEL_OFFSET, MIN_TEXEL_OFFSET
 from softgl.lang import library, tree, types
 from softgl.lang.checker.context import AlreadyReported, Context
-from softgl.lang.checker.conversions import converted, converts, folded
+from softgl.lang.checker.conversions import converted, converts, distance, folded
 from softgl.lang.checker.operators import mark_written
 from softgl.lang.diagnostics import Refusal, suggest
 from softgl.lang.lexer import Token
@@ -48,7 +48,8 @@ def call(context: Context, token: Token, arguments: list[Expression]) -> Express
     given = tuple([argument.type for argument in arguments])
     if name == "ftransform" and not (own or given):
         return _ftransform(context, token)
-    hidden = own and language.allows("a function that hides the built-in ones of its name")
+    hides = language.allows("a function that hides the built-in ones of its name")
+    hidden = own and hides and not context.dialect
     builtins = () if hidden else library.overloads(name, language)
     overloads = [
         _Overload(tuple([p.type for p in f.parameters]), [p.direction for p in f.parameters], f)
@@ -84,6 +85,9 @@ def _choose(
         if overload.parameters == given:
             return overload
     fitting = [overload for overload in overloads if _fits(context, overload, given)]
+    if context.dialect and fitting:
+        nearest = min(sum(map(distance, given, each.parameters)) for each in fitting)
+        fitting = [f for f in fitting if sum(map(distance, given, f.parameters)) == nearest]
     fitting = [own for own in fitting if isinstance(own.target, Function)] or fitting
     if len(fitting) > 1:
         choices = " and ".join(_spell(token, overload.parameters) for overload in fitting[:2])
@@ -151,6 +155,9 @@ def _no_match(
         return Refusal(
             token, f"there is no {_spell(token, given)}; there is {', '.join(lines)}{more}"
         )
+    if context.dialect:
+        advice = suggest(name, [*context.functions, *context.dialect.functions, *context.types])
+        return Refusal(token, f"no function {token} is declared above this line{advice}")
     if name in library.NAMES:
         return Refusal(token, library.refusal(name, language))
     if name in types.BY_NAME:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import TracebackType
 
-from softgl.lang import builtin_variables
+from softgl.lang import builtin_variables, types
 from softgl.lang.diagnostics import Log, Refusal, suggest
 from softgl.lang.lexer import Token
 from softgl.lang.shader import Block, Function, Variable
@@ -48,6 +48,9 @@ class Scope:
 class Context:
     def __init__(self, language: Language, log: Log) -> None:
         self.language = language
+        self.dialect = language.dialect
+        self.types = self.dialect.types if self.dialect else types.BY_NAME
+        self.rules = self.dialect.rules if self.dialect else {}
         self.log = log
         self.recovery = Recovery(log)
         precisions = {"int": "mediump", "sampler2D": "lowp", "samplerCube": "lowp"}
@@ -79,7 +82,7 @@ class Context:
         for scope in reversed(self.scopes):
             if name in scope.symbols:
                 return scope.symbols[name]
-        if not name.startswith("gl_"):
+        if self.dialect or not name.startswith("gl_"):
             return None
         variable = builtin_variables.create(name, self.language)
         if variable is None:
@@ -104,7 +107,7 @@ class Context:
         if symbol is not None:
             kind = "type" if isinstance(symbol, Type) else "function"
             raise Refusal(token, f"{token} is a {kind}, not a variable; call it with (...)")
-        builtins = builtin_variables.visible(self.language)
+        builtins = [] if self.dialect else builtin_variables.visible(self.language)
         known = [*builtins, *(known for scope in self.scopes for known in scope.symbols)]
         self.mark_refused(token)
         if name in builtins:
@@ -119,6 +122,8 @@ class Context:
             symbols[token.text] = Variable(token.text, ERROR, "local")
 
     def check_name(self, token: Token) -> None:
+        if self.dialect:
+            return
         if token.text.startswith("gl_"):
             raise Refusal(token, "names that start with 'gl_' are reserved")
         if "__" in token.text:

@@ -10,7 +10,7 @@ from softgl.lang.checker.context import Context
 from softgl.lang.diagnostics import Refusal
 from softgl.lang.lowering.expressions import constant_bits
 from softgl.lang.tree import Constant, Expression
-from softgl.lang.types import Type
+from softgl.lang.types import INT, Type
 
 
 def folded(context: Context, node: Expression, operands: Iterable[Expression]) -> Expression:
@@ -27,6 +27,9 @@ def folded(context: Context, node: Expression, operands: Iterable[Expression]) -
 
 def converts(context: Context, source: Type, target: Type) -> bool:
     """Whether a value of one type may stand where the other is wanted."""
+    if context.dialect:
+        same_shape = (source.rows, source.columns) == (target.rows, target.columns)
+        return source is target or bool(target.rows and (source.is_scalar or same_shape))
     return source is target or (
         source.widens_to(target) and context.language.allows("implicit conversion")
     )
@@ -40,9 +43,26 @@ def converted(context: Context, node: Expression, target: Type) -> Expression:
 
 def coerce(context: Context, node: Expression, target: Type, role: str) -> Expression:
     """`node` as a `target`. The message of a refusal starts with `role`."""
-    if not converts(context, node.type, target):
-        raise mismatch(node, target, role)
-    return converted(context, node, target)
+    if converts(context, node.type, target):
+        return converted(context, node, target)
+    if context.dialect and (adapted := context.dialect.adapt(context, node, target)):
+        return adapted
+    raise mismatch(node, target, role)
+
+
+def distance(source: Type, target: Type) -> int:
+    """How far one of C's conversions goes. Of several overloads, the nearest is called."""
+    if source is target:
+        return 0
+    to_float = (source.base == "float") != (target.base == "float")
+    promotes = target is INT and (source.bits < 32 or source.base == "bool")
+    return ((1 if promotes else 2) + to_float) * source.rows + 16 * (source.rows != target.rows)
+
+
+def promoted(context: Context, node: Expression) -> Expression:
+    """In C, what is narrower than an int takes part in arithmetic as one."""
+    narrow = node.type.bits < 32 or node.type.base == "bool"
+    return converted(context, node, node.type.with_base("int")) if narrow else node
 
 
 def mismatch(node: Expression, target: Type, role: str) -> Refusal:
@@ -66,7 +86,11 @@ def a(type: Type) -> str:
 
 def unify(context: Context, left: Expression, right: Expression) -> tuple[Expression, Expression]:
     """The operands, with integers converted to float where the other side is one."""
-    if left.type.base != right.type.base and context.language.allows("implicit conversion"):
+    if context.dialect and left.type.rows and right.type.rows:
+        left, right = promoted(context, left), promoted(context, right)
+        base = min(left.type.base, right.type.base, key=["float", "uint", "int"].index)
+        left, right = (converted(context, n, n.type.with_base(base)) for n in (left, right))
+    elif left.type.base != right.type.base and context.language.allows("implicit conversion"):
         if left.type.base == "float" and right.type.base in ("int", "uint"):
             return left, converted(context, right, right.type.with_base("float"))
         if right.type.base == "float" and left.type.base in ("int", "uint"):

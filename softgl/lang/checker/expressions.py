@@ -20,14 +20,16 @@ from softgl.lang.types import Type
 
 
 def expression(context: Context, node: syntax.Expression) -> Expression:
-    return _RULES[type(node)](context, node)
+    rule = context.rules.get(type(node)) or _RULES[type(node)]
+    return rule(context, node)
 
 
 def array_of(context: Context, element: Type, size: syntax.Size | None) -> Type:
     """`element`, made an array if there is a size."""
     if size is None:
         return element
-    if element.is_array:
+    element = array_of(context, element, size.inner)
+    if element.is_array and not context.dialect:
         raise Refusal(size.token, "there are no arrays of arrays before GLSL 4.30")
     if element is types.VOID:
         raise Refusal(size.token, "there are no arrays of void")
@@ -121,7 +123,7 @@ def _selection(context: Context, node: syntax.Selection) -> Expression:
 def _call(context: Context, node: syntax.Call) -> Expression:
     token = node.token
     arguments = [expression(context, argument) for argument in node.arguments]
-    type = types.BY_NAME[token.text] if token.kind == "type" else context.find(token.text)
+    type = context.types[token.text] if token.kind == "type" else context.find(token.text)
     if not isinstance(type, Type):
         if node.size:
             raise Refusal(token, f"{token} is not a type, so it has no array constructor")
@@ -132,6 +134,10 @@ def _call(context: Context, node: syntax.Call) -> Expression:
         type = type if type.length else type.element.array(len(arguments))
         check_size(token, type.size)
     return construct(context, token, type, arguments)
+
+
+def _stray_braces(context: Context, node: syntax.Braces) -> Expression:
+    raise Refusal(node.token, "braces make a value only in an initializer")
 
 
 _RULES: dict[type, Callable[[Context, Any], Expression]] = {
@@ -146,4 +152,5 @@ _RULES: dict[type, Callable[[Context, Any], Expression]] = {
     syntax.Subscript: _subscript,
     syntax.Selection: _selection,
     syntax.Call: _call,
+    syntax.Braces: _stray_braces,
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from softgl.ir.constants import encode
 from softgl.lang import tree, types
 from softgl.lang.checker.context import Context
-from softgl.lang.checker.conversions import a, coerce, folded, mismatch, unify
+from softgl.lang.checker.conversions import a, coerce, folded, mismatch, promoted, unify
 from softgl.lang.diagnostics import Refusal
 from softgl.lang.lexer import Token
 from softgl.lang.tree import Constant, Expression
@@ -17,7 +17,9 @@ _COMPARISONS = {
 }  # fmt: skip
 
 
-def boolean(node: Expression, role: str) -> Expression:
+def boolean(context: Context, node: Expression, role: str) -> Expression:
+    if context.dialect:
+        return coerce(context, node, BOOL, role)
     if node.type is not BOOL:
         if node.type.base == "bool":
             raise Refusal(
@@ -28,12 +30,14 @@ def boolean(node: Expression, role: str) -> Expression:
 
 
 def unary(context: Context, token: Token, operand: Expression) -> Expression:
+    if context.dialect and token.kind != "!":
+        operand = promoted(context, operand)
     if token.kind == "~":
         context.require("an integer operator", token)
     if token.kind == "!":
         if operand.type.base == "bool" and operand.type.is_vector:
             raise Refusal(token, f"'!' takes a bool, not {a(operand.type)}; use not()")
-        boolean(operand, "the operand of '!'")
+        operand = boolean(context, operand, "the operand of '!'")
     elif operand.type.base not in (_INTEGERS if token.kind == "~" else NUMERIC_BASES):
         raise Refusal(token, f"{token} cannot take {a(operand.type)}")
     return folded(context, tree.Unary(token, operand.type, operand), (operand,))
@@ -43,8 +47,7 @@ def binary(context: Context, token: Token, left: Expression, right: Expression) 
     operator = token.kind
     node: Expression
     if operator in ("&&", "||", "^^"):
-        for operand in (left, right):
-            boolean(operand, f"an operand of {token}")
+        left, right = (boolean(context, n, f"an operand of {token}") for n in (left, right))
         if operator == "^^":
             node = tree.Binary(token, BOOL, left, right)
         elif operator == "&&":
@@ -66,7 +69,10 @@ def _result(
 ) -> tuple[Type, Expression, Expression]:
     """The type of `left operator right`, and the operands after conversion."""
     written = left.type, right.type
-    left, right = unify(context, left, right)
+    if context.dialect and operator in ("<<", ">>"):
+        left, right = promoted(context, left), promoted(context, right)
+    else:
+        left, right = unify(context, left, right)
     first, second = left.type, right.type
     result = None
     if operator in ("+", "-", "*", "/"):
@@ -110,6 +116,8 @@ def _product(left: Type, right: Type) -> Type | None:
 
 def _advice(context: Context, operator: str, left: Type, right: Type) -> str:
     bases = {left.base, right.base}
+    if context.dialect:
+        return "; use fmod() for floats" if operator == "%" and "float" in bases else ""
     if operator == "%" and "float" in bases:
         return "; use mod() for floats"
     if operator in _COMPARISONS and left is right and left.is_vector:
@@ -144,8 +152,9 @@ def check_copyable(context: Context, node: Expression, token: Token) -> None:
 def conditional(
     context: Context, token: Token, condition: Expression, if_true: Expression, if_false: Expression
 ) -> Expression:
-    boolean(condition, "the condition of '?:'")
-    if_true, if_false = unify(context, if_true, if_false)
+    condition = boolean(context, condition, "the condition of '?:'")
+    if if_true.type is not if_false.type:
+        if_true, if_false = unify(context, if_true, if_false)
     if if_true.type is not if_false.type:
         raise Refusal(
             token, f"the two results of '?:' are {a(if_true.type)} and {a(if_false.type)}"
@@ -164,6 +173,8 @@ def assignment(context: Context, token: Token, target: Expression, value: Expres
             value = coerce(context, value, target.type, "the value assigned")
     else:
         result, _, value = _result(context, token, operator, target, value)
+        if context.dialect and result.size == target.type.size:
+            return tree.Assignment(token, target.type, target, value, operator, False, result)
         if result is not target.type:
             raise Refusal(token, f"{token} gives {a(result)}, which {a(target.type)} cannot hold")
     return tree.Assignment(token, target.type, target, value, operator)
@@ -174,8 +185,9 @@ def increment(context: Context, token: Token, target: Expression, yields_old: bo
     if base not in NUMERIC_BASES:
         raise Refusal(token, f"{token} cannot take {a(target.type)}")
     mark_written(context, target)
+    working = target.type.with_base(base)
     one = Constant(token, types.vector(base, 1), encode(base, (1,)))
-    return tree.Assignment(token, target.type, target, one, token.kind[0], yields_old)
+    return tree.Assignment(token, target.type, target, one, token.kind[0], yields_old, working)
 
 
 def mark_written(context: Context, target: Expression) -> None:

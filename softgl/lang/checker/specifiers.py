@@ -17,7 +17,7 @@ def resolve(context: Context, node: syntax.TypeSpecifier) -> Type:
     if node.members is not None:
         type = _define_struct(context, node.token, node.members)
     elif node.token.kind == "type":
-        type = types.BY_NAME[node.token.text]
+        type = context.types[node.token.text]
     else:
         type = _named(context, node.token)
     return array_of(context, type, node.size)
@@ -29,10 +29,10 @@ def _named(context: Context, token: Token) -> Type:
         raise AlreadyReported
     if isinstance(symbol, Type):
         return symbol
-    if symbol is None and token.text in KEYWORD_SINCE:
+    if symbol is None and token.text in KEYWORD_SINCE and not context.dialect:
         raise Refusal(token, context.language.refusal(str(token), KEYWORD_SINCE[token.text]))
     structs = [n for s in context.scopes for n, found in s.symbols.items() if type(found) is Type]
-    raise Refusal(token, f"{token} is not a type{suggest(token.text, [*types.BY_NAME, *structs])}")
+    raise Refusal(token, f"{token} is not a type{suggest(token.text, [*context.types, *structs])}")
 
 
 def sized(token: Token, type: Type, role: str) -> Type:

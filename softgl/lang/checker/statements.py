@@ -10,13 +10,14 @@ from softgl.lang.call_graph import CallGraph
 from softgl.lang.checker import blocks, variables
 from softgl.lang.checker.access import integer_constant
 from softgl.lang.checker.context import AlreadyReported, Context
-from softgl.lang.checker.conversions import a, mismatch
+from softgl.lang.checker.conversions import a, coerce, mismatch, promoted
 from softgl.lang.checker.expressions import expression
 from softgl.lang.checker.functions import declare_function
+from softgl.lang.checker.initializers import braced
 from softgl.lang.checker.operators import boolean, truth
 from softgl.lang.diagnostics import Log, Refusal
 from softgl.lang.lexer import Token
-from softgl.lang.shader import Shader
+from softgl.lang.shader import Function, Shader
 from softgl.lang.tree import Statement
 from softgl.lang.versions import Language
 
@@ -43,7 +44,7 @@ def _statements(context: Context, nodes: Iterable[syntax.Statement]) -> list[Sta
     checked: list[Statement] = []
     for node in nodes:
         with context.recovery:
-            checked += _RULES[type(node)](context, node)
+            checked += (context.rules.get(type(node)) or _RULES[type(node)])(context, node)
     return checked
 
 
@@ -58,8 +59,14 @@ def _unscoped(context: Context, node: syntax.Statement) -> list[Statement]:
 
 def _function(context: Context, node: syntax.FunctionDeclaration) -> list[Statement]:
     function = declare_function(context, node)
-    if node.body is None:
-        return []
+    if node.body is not None:
+        define_function(context, function, node)
+    return []
+
+
+def define_function(context: Context, function: Function, node: syntax.FunctionDeclaration) -> None:
+    """Checks the body of a function that has been declared."""
+    assert node.body
     context.function, function.weight = function, node.weight
     with context.scope():
         for number, parameter in enumerate(function.parameters, 1):
@@ -71,7 +78,6 @@ def _function(context: Context, node: syntax.FunctionDeclaration) -> list[Statem
     context.function = None
     if not function.returns and function.result not in (types.VOID, types.ERROR):
         raise Refusal(node.token, f"{node.token} must return {a(function.result)}, but never does")
-    return []
 
 
 def _evaluation(context: Context, node: syntax.Evaluation) -> list[Statement]:
@@ -84,7 +90,7 @@ def _evaluation(context: Context, node: syntax.Evaluation) -> list[Statement]:
 def _condition(context: Context, node: syntax.Expression) -> tree.Expression:
     """A wrong condition is logged, so that what it guards is checked too."""
     with context.recovery:
-        return boolean(expression(context, node), "a condition")
+        return boolean(context, expression(context, node), "a condition")
     return truth(node.token, True)
 
 
@@ -122,6 +128,7 @@ def _loop_test(
 
 def _switch(context: Context, node: syntax.Switch) -> list[Statement]:
     selector = expression(context, node.selector)
+    selector = promoted(context, selector) if context.dialect else selector
     if selector.type is not types.INT and selector.type is not types.UINT:
         raise mismatch(selector, types.INT, "the value of a switch")
     statements = node.body.statements
@@ -151,6 +158,7 @@ def _label(
     number = None
     if node.value is not None:
         value = expression(context, node.value)
+        value = coerce(context, value, type, "a case") if context.dialect else value
         if value.type is not type:
             raise mismatch(value, type, "a case of this switch")
         number = integer_constant(value, "a case")
@@ -191,9 +199,13 @@ def _returned(context: Context, node: syntax.Jump) -> tree.Expression | None:
         raise Refusal(node.token, f"'{function.name}' is declared to return {a(function.result)}")
     if node.value is None:
         return None
-    value = expression(context, node.value)
+    if isinstance(node.value, syntax.Braces):
+        return braced(context, node.value, function.result)
+    value, role = expression(context, node.value), f"the result of '{function.name}'"
+    if context.dialect:
+        return coerce(context, value, function.result, role)
     if value.type is not function.result:
-        raise mismatch(value, function.result, f"the result of '{function.name}'")
+        raise mismatch(value, function.result, role)
     return value
 
 

@@ -8,6 +8,7 @@ from softgl.lang.checker import interface
 from softgl.lang.checker.context import Context
 from softgl.lang.checker.conversions import a, coerce
 from softgl.lang.checker.expressions import array_of, expression
+from softgl.lang.checker.initializers import braced
 from softgl.lang.checker.operators import check_copyable
 from softgl.lang.checker.qualifiers import Qualifiers
 from softgl.lang.checker.specifiers import resolve
@@ -76,7 +77,8 @@ def _declare(
     context.declare(token, variable)
     if not is_local:
         context.globals[token.text] = variable
-    return [tree.Declare(token, variable, initializer)] if is_local and not variable.const else []
+    folds = variable.const and variable.value is not None
+    return [tree.Declare(token, variable, initializer)] if is_local and not folds else []
 
 
 def _initialize(
@@ -92,14 +94,17 @@ def _initialize(
         context.require("a uniform initializer", token)
     if variable.type.is_array:
         context.require("an array initializer", token)
-    value = expression(context, node)
-    if variable.type.is_unsized and value.type.without_array is variable.type.element:
-        variable.type = value.type if value.type.is_array else variable.type
+    if isinstance(node, syntax.Braces):
+        value = braced(context, node, variable.type)
+    else:
+        value = expression(context, node)
+    if variable.type.is_unsized and value.type.is_array:
+        variable.type = variable.type.element.array(value.type.length)
     value = coerce(context, value, variable.type, f"the initializer of {token}")
     check_copyable(context, value, token.derive("=", "="))
     if isinstance(value, tree.Constant):
         variable.value = value.bits
-    elif variable.const or variable.storage == "uniform":
+    elif (variable.const and not context.dialect) or variable.storage == "uniform":
         advice = ", or drop 'const'" if variable.const else ""
         raise Refusal(value.token, f"give {token} a constant expression{advice}")
     elif variable.storage == "global":

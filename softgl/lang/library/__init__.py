@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from softgl.lang.library import common, exponential, geometric, relational, textures
-from softgl.lang.library.table import TABLE, Builtin
+from softgl.lang.library.table import TABLE, Builtin, Table
 from softgl.lang.versions import Language
 
 __all__ = [
@@ -21,7 +21,7 @@ def overloads(name: str, language: Language) -> tuple[Builtin, ...]:
     """The built-in functions of this name that a shader can call."""
     available = {
         builtin.parameters: builtin
-        for builtin in _everywhere(name)
+        for builtin in _everywhere(name, language.dialect.functions if language.dialect else TABLE)
         if language.has(builtin.since) and builtin.stage in (None, language.stage)
     }
     return tuple(available.values())
@@ -37,5 +37,5 @@ def refusal(name: str, language: Language) -> str:
     return language.refusal(f"'{name}'", here[0].since)
 
 
-def _everywhere(name: str) -> list[Builtin]:
-    return [builtin for expand in TABLE.get(name, ()) for builtin in expand()]
+def _everywhere(name: str, table: Table = TABLE) -> list[Builtin]:
+    return [builtin for expand in table.get(name, ()) for builtin in expand()]

@@ -86,6 +86,14 @@ def convert(builder: Builder, value: Value, source: str, target: str) -> Value:
     return builder.op(_CONVERSIONS[source, target], value)
 
 
+def narrow(builder: Builder, value: Value, type: Type) -> Value:
+    """The low bits of integers, extended as a char or a short is held."""
+    if type.base == "uint":
+        return builder.op("AND", value, ((1 << type.bits) - 1,))
+    spare = (32 - type.bits,)
+    return builder.op("ISHR", builder.op("SHL", value, spare), spare)
+
+
 def dot(builder: Builder, left: Value, right: Value) -> Value:
     return builder.op(f"DP{len(left)}" if len(left) > 1 else "MUL", left, right)
 

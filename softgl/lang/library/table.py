@@ -36,7 +36,8 @@ class Builtin(NamedTuple):
 
 
 # Overloads are made when a name is first called, as most shaders call few of the thousands.
-TABLE: dict[str, list[Callable[[], Iterable[Builtin]]]] = {}
+Table = dict[str, list[Callable[[], Iterable[Builtin]]]]
+TABLE: Table = {}
 
 # In a signature, a family stands for each of its members in turn, all families in step.
 _SHAPES = [(columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4)]
@@ -56,7 +57,11 @@ _FAMILIES = {
 
 
 def builtin(
-    *signatures: str, since: Since = ALWAYS, stage: str | None = None, foldable: bool = True
+    *signatures: str,
+    since: Since = ALWAYS,
+    stage: str | None = None,
+    foldable: bool = True,
+    table: Table = TABLE,
 ) -> Callable[[Body], Body]:
     """Declare overloads, such as "floats mod(floats, float)", of the decorated body."""
 
@@ -64,7 +69,7 @@ def builtin(
         for signature in signatures:
             result, name, *parameters = re.findall(r"(?:out )?\w+", signature)
             expand = partial(_expand, body, [result, *parameters], since, stage, foldable)
-            TABLE.setdefault(name, []).append(expand)
+            table.setdefault(name, []).append(expand)
         return body
 
     return declare

@@ -105,9 +105,11 @@ class ExpressionLowering:
 
     def converted(self, value: Value, source: Type, target: Type) -> Value:
         """The scalars with the target's base."""
-        if source.base == target.base:
-            return value
-        return operators.convert(self.builder, value, source.base, target.base)
+        if source.base != target.base:
+            value = operators.convert(self.builder, value, source.base, target.base)
+        if target.bits < 32 and source is not target:
+            return operators.narrow(self.builder, value, target)
+        return value
 
     def _constant(self, node: tree.Constant) -> Value:
         return node.bits
@@ -192,9 +194,12 @@ class ExpressionLowering:
         old = value
         if node.operator:
             old = self.read(target)
+            working = node.working or node.type
+            left = self.converted(old, node.type, working)
             value = operators.binary(
-                self.builder, node.operator, node.type, old, node.value.type, value
+                self.builder, node.operator, working, left, node.value.type, value
             )
+            value = self.converted(value, working, node.type)
         self.write(target, value)
         return old if node.yields_old else value
 

@@ -27,12 +27,14 @@ def lower_main(shaders: Sequence[Shader], builder: Builder, locate: Locate) -> N
     """
     try:
         with deep_recursion():
-            _Lowering(builder, locate, CallGraph(shaders)).stage(shaders)
+            Lowering(builder, locate, CallGraph(shaders)).stage(shaders)
     except Refusal as refusal:
         raise ProgramError(refusal.message, refusal.token.span) from None
 
 
-class _Lowering(ExpressionLowering):
+class Lowering(ExpressionLowering):
+    """A dialect adds `rules` for its own nodes, and its own way in."""
+
     def __init__(self, builder: Builder, locate: Locate, graph: CallGraph) -> None:
         super().__init__(builder)
         self.locate = locate

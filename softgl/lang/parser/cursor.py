@@ -16,6 +16,8 @@ _ES_NAME_LENGTH = 1024
 @lru_cache(maxsize=64)
 def _word_kinds(language: Language) -> dict[str, str]:
     """The token kind of each word that is not a name: itself, "type" or "reserved"."""
+    if language.dialect:
+        return language.dialect.word_kinds
     kinds = {}
     for words, reserved, meaning in WORDS:
         if language.has(meaning):
@@ -92,7 +94,7 @@ class Cursor:
             return Refusal(token, f"the character {shown} is allowed only in comments")
         if token.kind == "pragma":
             return Refusal(token, "this #pragma belongs outside functions and declarations")
-        for word in (token, previous):
+        for word in () if self.language.dialect else (token, previous):
             # A keyword of another version was read as a name, and the parser stumbled after it.
             if word.kind == "reserved" or (word.kind == "name" and word.text in KEYWORD_SINCE):
                 since = KEYWORD_SINCE[word.text]
@@ -102,6 +104,6 @@ class Cursor:
                     return Refusal(word, f"{word} is a reserved word")
         if wanted == "';'" and previous.span.line < token.span.line:
             return Refusal(previous.after(), f"expected ';' after {previous}")
-        if wanted == "a name" and token.text in KEYWORD_SINCE:
+        if wanted == "a name" and token.text in _word_kinds(self.language):
             return Refusal(token, f"{token} is a keyword, and cannot be a name")
         return Refusal(token, f"expected {wanted}, not {token}")

@@ -16,6 +16,8 @@ _QUALIFIERS = frozenset((
 
 
 class DeclarationParser(ExpressionParser, ABC):
+    qualifier_kinds = _QUALIFIERS
+
     @abstractmethod
     def compound(self) -> syntax.Compound: ...
 
@@ -24,7 +26,7 @@ class DeclarationParser(ExpressionParser, ABC):
         if kind == "name" or kind == "type":
             following = self.peek_past_sizes()
             return following in ("name", "reserved") or (kind == "type" and following != "(")
-        return kind in _QUALIFIERS or kind == "struct" or kind == "precision"
+        return kind in self.qualifier_kinds or kind == "struct" or kind == "precision"
 
     def declaration(self) -> syntax.Statement:
         """precision | invariance | qualifiers ( ; | block | type ( function | declarators ; ) )"""
@@ -65,7 +67,7 @@ class DeclarationParser(ExpressionParser, ABC):
     def qualifiers(self) -> syntax.Qualifiers:
         """{ qualifier | layout ( item { , item } ) }; the checker knows the right order."""
         node = syntax.Qualifiers([], [])
-        while self.token.kind in _QUALIFIERS:
+        while self.token.kind in self.qualifier_kinds:
             node.words.append(self.advance())
             if node.words[-1].kind == "layout":
                 self.expect("(")

@@ -51,7 +51,29 @@ class ExpressionParser(Cursor):
         if self.token.kind in _PREFIXES:
             self.descend()
             return syntax.Prefix(self.advance(), self._unary())
-        node = self._primary()
+        if self.token.kind == "(" and self.language.dialect and (cast := self._cast()):
+            return cast
+        return self._postfixes(self._primary())
+
+    def _cast(self) -> Expression | None:
+        """( type ) unary, which is a constructor"""
+        if self.peek(1) != "type" or self.peek(2) != ")":
+            return None
+        self.descend()
+        _, type, _ = self.advance(), self.advance(), self.advance()
+        return syntax.Call(type, None, [self._unary()])
+
+    def _braces(self) -> Expression:
+        """'{' [ assignment { , assignment } [ , ] ] '}'"""
+        node = syntax.Braces(self.advance(), [])
+        while self.token.kind != "}":
+            node.items.append(self.assignment())
+            if not self.accept(","):
+                break
+        self.expect("}")
+        return node
+
+    def _postfixes(self, node: Expression) -> Expression:
         while self.token.kind in _POSTFIXES:
             self.descend()
             token = self.advance()
@@ -81,6 +103,8 @@ class ExpressionParser(Cursor):
         if kind == "number" or kind == "true" or kind == "false":
             return syntax.Literal(self.advance())
         if kind == "{":
+            if self.language.dialect:
+                return self._braces()
             raise Refusal(
                 self.token, "braces make no value here; use a constructor: float[](1., 2.)"
             )
@@ -107,6 +131,9 @@ class ExpressionParser(Cursor):
             return None
         size = syntax.Size(token, None if self.token.kind == "]" else self.assignment())
         self.expect("]")
+        if self.token.kind == "[" and self.language.dialect:
+            self.descend()
+            return size._replace(inner=self.size())
         if self.token.kind == "[":
             raise Refusal(self.token, "there are no arrays of arrays before GLSL 4.30")
         return size

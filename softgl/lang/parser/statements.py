@@ -14,16 +14,21 @@ from softgl.lang.versions import Language
 
 def parse(tokens: list[Token], language: Language, log: Log) -> list[Statement]:
     """A shader's declarations. Raises CompileError, with every syntax error found."""
-    parser = _Parser(tokens, language, log)
-    declarations: list[Statement] = []
-    while parser.token.kind != "end":
-        if not (parser.accept(";") or parser.accept("pragma")):
-            parser.attempt(parser.declaration, declarations)
-    log.raise_errors()
-    return declarations
+    return Parser(tokens, language, log).unit()
 
 
-class _Parser(DeclarationParser):
+class Parser(DeclarationParser):
+    """GLSL's grammar, which a dialect extends."""
+
+    def unit(self) -> list[Statement]:
+        """{ declaration }"""
+        declarations: list[Statement] = []
+        while self.token.kind != "end":
+            if not (self.accept(";") or self.accept("pragma")):
+                self.attempt(self.declaration, declarations)
+        self.log.raise_errors()
+        return declarations
+
     def attempt(self, rule: Callable[[], Statement], into: list[Statement]) -> None:
         """Parses one statement; on an error, logs it and skips to the next."""
         start, depth = self.position, self.depth
@@ -64,7 +69,7 @@ class _Parser(DeclarationParser):
     def _statement(self) -> Statement:
         """compound | if | for | while | do | switch | label | jump | simple"""
         self.descend()
-        node = _RULES.get(self.token.kind, _Parser._simple)(self)
+        node = _RULES.get(self.token.kind, Parser._simple)(self)
         self.depth -= 1
         return node
 
@@ -146,13 +151,13 @@ class _Parser(DeclarationParser):
         return node
 
 
-_RULES: dict[str, Callable[[_Parser], Statement]] = {
-    "{": _Parser.compound,
-    "if": _Parser._if,
-    "for": _Parser._for,
-    "while": _Parser._while,
-    "do": _Parser._do,
-    "switch": _Parser._switch,
-    **dict.fromkeys(("case", "default"), _Parser._label),
-    **dict.fromkeys(("break", "continue", "discard", "return"), _Parser._jump),
+_RULES: dict[str, Callable[[Parser], Statement]] = {
+    "{": Parser.compound,
+    "if": Parser._if,
+    "for": Parser._for,
+    "while": Parser._while,
+    "do": Parser._do,
+    "switch": Parser._switch,
+    **dict.fromkeys(("case", "default"), Parser._label),
+    **dict.fromkeys(("break", "continue", "discard", "return"), Parser._jump),
 }
