@@ -62,7 +62,9 @@ def link_or_log(request: Request, variant: Variant) -> Linked | str:
                 return _Link(request, variant, log).run()
             from softgl.lang.link.assembly import link_assembly
 
-            return link_assembly(request, variant, lambda *alone: _Link(*alone, log).run())
+            return link_assembly(
+                request, variant, lambda some, alone: _Link(some, alone, log).run()
+            )
     except CompileError as error:
         return error.log
     except ProgramError as error:
