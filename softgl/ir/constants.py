@@ -16,7 +16,7 @@ Number = float | int | bool
 Bits = tuple[int, ...]
 
 SIGN = 0x80000000
-ZERO, ONE, INFINITY = 0, float_bits(1.0), float_bits(float("inf"))
+ZERO, ONE = 0, float_bits(1.0)
 # Operations on floats that the ISA writes as a mark on an operand.
 MODIFIERS = ("NEG", "ABS", "SAT")
 
