@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from softgl import testing as testing
     from softgl import transforms as transforms
     from softgl.device.threads import set_threads as set_threads
+    from softgl.dropin.hooks import install as install
     from softgl.gl.context import Context as Context
     from softgl.gl.entry import current_context as current_context
     from softgl.gl.errors import GLError as GLError
@@ -36,6 +37,7 @@ _SHORT_NAMES = {
     "gl": "softgl.gl",
     "set_threads": "softgl.device.threads:set_threads",
     "glu": "softgl.glu",
+    "install": "softgl.dropin.hooks:install",
     "shapes": "softgl.shapes",
     "NoDisplayError": "softgl.window:NoDisplayError",
     "Program": "softgl.kit.drawing:Program",

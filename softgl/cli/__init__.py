@@ -6,10 +6,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from softgl.cli import device, diff, shade, toolchain, view
+from softgl.cli import device, diff, run, shade, toolchain, view
 from softgl.kit.scripts import Parser, plain_errors
 
-MODULES = (view, shade, diff, device, toolchain)
+MODULES = (run, view, shade, diff, device, toolchain)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,6 +18,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in MODULES:
         module.register(commands)
     args = parser.parse_args(arguments)
+    if "hand_over" in args:  # to a program, whose errors and warnings are its own
+        args.hand_over(args)
+        return 0
     with plain_errors(), warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: print(f"softgl: {message}", file=sys.stderr)
         return args.run(args) or 0

@@ -140,9 +140,13 @@ class Context:
         self._settle()
         previous = current_context()
         if previous is not None and previous is not self and not previous.closed:
-            previous._settle()
-            previous.commands.flush()
+            previous.flush()
         current.context = self
+
+    def flush(self) -> None:
+        """Finish all drawing, so that other contexts and threads see it."""
+        self._settle()
+        self.commands.flush()
 
     def close(self) -> None:
         """Free everything that no other context shares. Closing twice is harmless."""

@@ -45,6 +45,7 @@ class Rule(NamedTuple):
 class DebugLog:
     def __init__(self) -> None:
         self.error = gl.GL_NO_ERROR
+        self.reason = ""  # the message that went with `error`
         self.output = False
         self.synchronous = False  # messages always are; GL still keeps the switch
         self.callback: Callable[..., Any] | None = None
@@ -59,7 +60,8 @@ class DebugLog:
         """Record a refused call, unless a call inside it (in a display list, say) already has."""
         if error.call is None:
             error.call = call
-            self.error = self.error or error.err
+            if not self.error:
+                self.error, self.reason = error.err, str(error)
             self._from_api(gl.GL_DEBUG_TYPE_ERROR, error.err, gl.GL_DEBUG_SEVERITY_HIGH, str(error))
 
     def warn_once(self, text: str, key: Hashable = None) -> None:

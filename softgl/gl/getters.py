@@ -17,6 +17,23 @@ from softgl.gl.state import INDEXED_QUERIES, POINTER_QUERIES, QUERIES, STRINGS, 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
+# Old extensions that became part of GL. Programs ask for them by name, and then call them through
+# softgl.dropin's table, which knows their suffixed spellings.
+PROMOTED = (
+    *("GL_ARB_depth_texture", "GL_ARB_fragment_shader", "GL_ARB_instanced_arrays"),
+    *("GL_ARB_multisample", "GL_ARB_multitexture", "GL_ARB_occlusion_query"),
+    *("GL_ARB_point_parameters", "GL_ARB_point_sprite", "GL_ARB_shader_objects"),
+    *("GL_ARB_shading_language_100", "GL_ARB_shadow", "GL_ARB_texture_border_clamp"),
+    *("GL_ARB_texture_buffer_object", "GL_ARB_texture_compression", "GL_ARB_texture_cube_map"),
+    *("GL_ARB_texture_env_add", "GL_ARB_texture_env_combine", "GL_ARB_texture_env_dot3"),
+    *("GL_ARB_texture_mirrored_repeat", "GL_ARB_transpose_matrix", "GL_ARB_vertex_buffer_object"),
+    *("GL_ARB_vertex_shader", "GL_ARB_window_pos", "GL_EXT_bgra", "GL_EXT_blend_color"),
+    *("GL_EXT_blend_equation_separate", "GL_EXT_blend_func_separate", "GL_EXT_blend_minmax"),
+    *("GL_EXT_blend_subtract", "GL_EXT_draw_instanced", "GL_EXT_draw_range_elements"),
+    *("GL_EXT_fog_coord", "GL_EXT_framebuffer_blit", "GL_EXT_framebuffer_multisample"),
+    *("GL_EXT_framebuffer_object", "GL_EXT_multi_draw_arrays", "GL_EXT_packed_depth_stencil"),
+    *("GL_EXT_secondary_color", "GL_EXT_texture3D", "GL_EXT_texture_sRGB"),
+)
 EXTENSIONS = (
     "GL_ARB_blend_func_extended",
     "GL_ARB_color_buffer_float",
@@ -64,6 +81,7 @@ EXTENSIONS = (
     "GL_EXT_texture_array",
     "GL_EXT_texture_filter_anisotropic",
     "GL_KHR_debug",
+    *PROMOTED,
 )
 
 STRINGS.update(

@@ -1,6 +1,6 @@
 """The files that tools/ writes from gl.xml are current."""
 
-from tools import make_coverage, make_enums
+from tools import make_coverage, make_enums, make_signatures
 
 
 def test_enums_are_current():
@@ -15,3 +15,7 @@ def test_every_entry_point_of_gl_33_is_there():
     groups = make_coverage.groups()
     assert len(groups["3.3 core"]) == 344
     assert make_coverage.missing(groups["3.3 core"] + groups["3.3 compatibility only"]) == []
+
+
+def test_the_c_signatures_are_current():
+    assert make_signatures.TARGET.read_text(encoding="utf-8") == make_signatures.source()

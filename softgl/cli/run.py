@@ -1,0 +1,33 @@
+"""`softgl run`: another program, with softgl as its OpenGL."""
+
+from __future__ import annotations
+
+from argparse import REMAINDER, Namespace
+from functools import partial
+from pathlib import Path
+
+from softgl.kit.scripts import Commands, Parser
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "run",
+        help="run a PyOpenGL, moderngl, pyrender, pyglet or vispy program on softgl",
+        usage="%(prog)s [options] (SCRIPT | -m MODULE) [ARGUMENT ...]",
+        description="Everything after the script or the module is the program's own.",
+    )
+    parser.add_argument("-m", dest="module", action="store_true", help="run a module, as python -m")
+    parser.add_argument("program", nargs=REMAINDER, metavar="SCRIPT", help="and its arguments")
+    parser.set_defaults(hand_over=partial(_run, parser))
+
+
+def _run(parser: Parser, args: Namespace) -> None:
+    from softgl.dropin import hooks, running
+
+    if not args.program:
+        parser.error("name a script, or a module after -m")
+    target, *arguments = args.program
+    if not args.module and not Path(target).exists():
+        parser.exit(2, f"{parser.prog}: {target}: No such file or directory\n")
+    hooks.install()
+    running.run(target, arguments, args.module)

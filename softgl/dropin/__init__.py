@@ -1,0 +1,1 @@
+"""softgl as the OpenGL of programs written for other libraries (docs/existing-programs.md)."""

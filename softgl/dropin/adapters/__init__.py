@@ -1,0 +1,1 @@
+"""One module for each library. `softgl.dropin.hooks` imports it when the library is imported."""

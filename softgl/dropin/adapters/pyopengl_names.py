@@ -1,0 +1,130 @@
+"""Binds PyOpenGL's names straight to softgl's, where both are called in the same way.
+
+That skips PyOpenGL's converters and two trips through ctypes, and lets per-vertex calls run as
+native stubs. Every other call goes through the table.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from types import BuiltinFunctionType
+from typing import Any
+
+import numpy as np
+from OpenGL import _configflags, error
+
+from softgl import gl
+from softgl.dropin import c_forms, sizes, table
+from softgl.dropin.adapters.pyopengl_platform import gl_error
+from softgl.dropin.signatures import SIGNATURES
+from softgl.gl.entry import current_context
+from softgl.gl.errors import GLError, NoContext
+from softgl.jit import stubs
+
+Function = Callable[..., Any]
+
+# No result, and only numbers and arrays of a known length.
+_is_plain = re.compile(r"-( [bBhHiIfd]| <\S+)*").fullmatch
+# PyOpenGL works these calls' counts out itself.
+_COUNTED = ("glDelete", "glDrawBuffers", "glPrioritize", "glPixelMap", "glDebug", "glMultiDraw")
+_SHORT_NAMES = (
+    *("glVertex", "glColor", "glNormal", "glTexCoord", "glRotate", "glTranslate", "glScale"),
+    *("glMaterial", "glLight", "glRasterPos"),
+)
+_GUARD = """
+def bind(function, recover):
+    def guard({arguments}):
+        try:
+            return function({arguments})
+        except ERRORS as error:
+            failure = error
+        return recover(failure, ({arguments}))
+    return guard
+"""
+
+
+@cache
+def _binder(parameters: tuple[str, ...]) -> Callable[..., Any]:
+    scope: dict[str, Any] = {"__name__": __name__, "ERRORS": (GLError, TypeError)}
+    source = _GUARD.format(arguments="".join(f"{name}, " for name in parameters))
+    exec(compile(source, "<softgl entry point>", "exec"), scope)
+    return scope["bind"]  # type: ignore[no-any-return]
+
+
+def _padded(arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """Programs give glLightfv three values for four, and drivers read past the end."""
+    pname, values = (None, None, *arguments)[-2:]
+    if isinstance(pname, int) and sizes.values_of(pname) == 4 and np.shape(values) == (3,):
+        return (*arguments[:-1], (*values, float(pname in sizes.COLORS)))
+    return None
+
+
+def guarded(function: Function, original: Function | None = None, name: str = "") -> Function:
+    """A function of softgl's that reports errors as PyOpenGL does.
+
+    Arguments that it does not understand go to `original`, to be converted or refused there.
+    """
+
+    def recover(failure: Exception, arguments: tuple[Any, ...]) -> Any:
+        if not isinstance(failure, GLError):
+            if original is None:
+                raise failure
+            return original(*arguments)
+        if isinstance(failure, ValueError):  # GLU's own
+            raise error.GLUError(str(failure)) from None
+        if isinstance(failure, NoContext) or current_context() is None:
+            return table.refused(failure)
+        if failure.err == gl.GL_INVALID_VALUE and (longer := _padded(arguments)):
+            c_forms.glGetError()
+            return guard(*longer)
+        if _configflags.ERROR_CHECKING:
+            c_forms.glGetError()
+            raise gl_error(failure.err, str(failure), guard, arguments) from None
+        return None
+
+    def anyhow(*arguments: Any, **named: Any) -> Any:
+        try:
+            return function(*arguments, **named)
+        except (GLError, TypeError) as refusal:
+            failure = refusal
+        return recover(failure, arguments)
+
+    code = function.__code__
+    if function.__defaults__ or code.co_flags & _HAS_STAR_ARGS:
+        guard = anyhow
+    else:  # spelling the arguments out halves what the guard costs
+        guard = _binder(code.co_varnames[: code.co_argcount])(function, recover)
+    guard.__name__ = guard.__qualname__ = name or function.__name__
+    guard.__doc__ = function.__doc__
+    return guard
+
+
+_HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS
+
+
+def _straight(name: str, original: Function) -> Function:
+    function = getattr(gl, name)
+    if isinstance(function, BuiltinFunctionType):
+        return stubs.twin(function, lambda fallback: guarded(fallback, original))
+    return guarded(function, original, name)
+
+
+def bind_gl(module: Any) -> None:
+    plain = [
+        name
+        for name, signature in SIGNATURES.items()
+        if _is_plain(signature) and not name.startswith(_COUNTED) and not hasattr(c_forms, name)
+    ]
+    for name in (*plain, *_SHORT_NAMES):
+        if hasattr(module, name) and hasattr(gl, name):
+            setattr(module, name, _straight(name, getattr(module, name)))
+
+
+def bind_glu(module: Any) -> None:
+    from softgl.kit import glu
+
+    for name, function in vars(glu).items():
+        if name.startswith("glu"):
+            setattr(module, name, guarded(function))

@@ -1,0 +1,152 @@
+"""Python functions that C can call, and whose exceptions reach the program.
+
+ctypes would print an exception and carry on. Here it is raised in the Python code that called into
+C, as soon as that code runs again.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from collections.abc import Callable
+from functools import cache
+from types import FrameType
+from typing import Any, NoReturn
+
+from softgl.dropin.sizes import values_of
+from softgl.gl.errors import GLError
+
+TYPES: dict[str, Any] = {
+    "-": None,
+    "b": ctypes.c_byte,
+    "B": ctypes.c_ubyte,
+    "h": ctypes.c_short,
+    "H": ctypes.c_ushort,
+    "i": ctypes.c_int,
+    "I": ctypes.c_uint,
+    "q": ctypes.c_int64,
+    "Q": ctypes.c_uint64,
+    "n": ctypes.c_ssize_t,
+    "f": ctypes.c_float,
+    "d": ctypes.c_double,
+    "s": ctypes.c_char_p,
+    "S": ctypes.POINTER(ctypes.c_char_p),
+    "a": ctypes.POINTER(ctypes.c_int),
+    "A": ctypes.POINTER(ctypes.c_ssize_t),
+    **dict.fromkeys("vp<", ctypes.c_size_t),
+}
+"""A signature is a word for the result and one for each argument. These are their first letters.
+
+Numbers are as in `struct`, and - is void. `s` is a string, `S` an array of them, and `a` and `A`
+arrays of ints and of handles. `v` arrives as a c_void_p, and so does `p` unless it is null.
+`<4*a1` arrives as a copy of that many bytes, where a1 is the second argument.
+"""
+
+_FILE = "<softgl callback>"
+_CALLBACK = """
+def bind(function, refused):
+    def callback({parameters}):
+        try:
+            {keep}function({arguments})
+        except GLError as error:
+            try:
+                refused(error)
+            except BaseException as failure:
+                raise_later(failure, caller(0).f_back)
+        except BaseException as failure:
+            raise_later(failure, caller(0).f_back)
+        return 0
+    return callback
+"""
+_CONVERSIONS = {"v": "pointer({0})", "p": "pointer({0}) if {0} else None", "<": "read({0}, {1})"}
+_MEMORY = ctypes.cast(1, ctypes.POINTER(ctypes.c_char))  # slicing it is thrice string_at's speed
+_strings: dict[bytes, ctypes.Array[ctypes.c_char]] = {}
+
+
+def _read(address: int, size: int) -> Any:
+    """A null pointer stays one, for the call to refuse."""
+    return _MEMORY[address - 1 : address - 1 + size] if address else ctypes.c_void_p()
+
+
+def lasting(text: bytes) -> int:
+    """The address of a C string that lives as long as the process."""
+    if text not in _strings:
+        _strings[text] = ctypes.create_string_buffer(text)
+    return ctypes.addressof(_strings[text])
+
+
+def attributes(pairs: Any, end: int) -> dict[int, int]:
+    """An array of names and values that stops at `end`, or a null pointer."""
+    found, i = {}, 0
+    while pairs and pairs[i] != end:
+        found[pairs[i]], i = pairs[i + 1], i + 2
+    return found
+
+
+def raise_later(error: BaseException, frame: FrameType | None) -> None:
+    """Raise the error at the next instruction of `frame`, which is waiting for C to return."""
+    if frame is None:  # a native thread's own call
+        sys.excepthook(type(error), error, error.__traceback__)
+    elif not isinstance(frame.f_trace, _Raiser):
+        frame.f_trace, frame.f_trace_opcodes = _Raiser(error), True
+        sys.settrace(lambda *_event: None)
+
+
+class _Raiser:
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+
+    def __call__(self, *_event: object) -> NoReturn:
+        raise self.error  # which also ends the tracing
+
+
+def _catch_interrupts() -> None:
+    """Ctrl-C can strike as a callback starts, before its `try`."""
+    previous = sys.unraisablehook
+
+    def hook(lost: sys.UnraisableHookArgs) -> None:
+        start = lost.exc_traceback
+        if start and lost.exc_value and start.tb_frame.f_code.co_filename == _FILE:
+            raise_later(lost.exc_value, sys._getframe().f_back)
+        else:
+            previous(lost)
+
+    sys.unraisablehook = hook
+
+
+_catch_interrupts()
+
+
+@cache
+def _binder(signature: str) -> tuple[Any, Callable[..., Any]]:
+    """Arguments are spelt out, because *args and a loop would double the cost of a call."""
+    result, *words = signature.split()
+    names = [f"a{i}" for i in range(len(words))]
+    arguments = [
+        _CONVERSIONS.get(word[0], "{0}").format(name, word[1:])
+        for name, word in zip(names, words, strict=True)
+    ]
+    source = _CALLBACK.format(
+        parameters=", ".join(names),
+        arguments=", ".join(arguments),
+        keep="return " * (result != "-"),
+    )
+    scope: dict[str, Any] = {
+        "__name__": __name__,
+        "GLError": GLError,
+        "caller": sys._getframe,
+        "pointer": ctypes.c_void_p,
+        "raise_later": raise_later,
+        "read": _read,
+        "values_of": values_of,
+    }
+    exec(compile(source, _FILE, "exec"), scope)
+    return ctypes.CFUNCTYPE(*(TYPES[word[0]] for word in (result, *words))), scope["bind"]
+
+
+def c_function(
+    signature: str, function: Callable[..., Any], refused: Callable[[GLError], None]
+) -> Any:
+    """A ctypes function pointer. A GLError goes to `refused`, and the result is then 0."""
+    kind, bind = _binder(signature)
+    return kind(bind(function, refused))

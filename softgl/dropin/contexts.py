@@ -1,0 +1,73 @@
+"""Contexts as window systems deal in them: asked for by version, and current only on request."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import FrameType
+from weakref import WeakKeyDictionary
+
+from softgl import gl
+from softgl.gl.context import Context
+from softgl.gl.entry import current, current_context
+
+VERSION = 3, 3
+_NEED_NO_MORE = ("pyrender.",)  # they ask for a later version than they use
+
+ON_FLUSH: WeakKeyDictionary[Context, Callable[[Context], None]] = WeakKeyDictionary()
+"""What glFlush and glFinish do for a context whose picture shows without a swap."""
+
+
+class VersionError(ValueError):
+    """A program asked for an OpenGL that softgl is not."""
+
+
+def check_version(major: int, minor: int) -> None:
+    frame: FrameType | None = sys._getframe()
+    while frame and not frame.f_globals.get("__name__", "").startswith(_NEED_NO_MORE):
+        frame = frame.f_back
+    if (major, minor) > VERSION and frame is None:
+        raise VersionError(
+            f"the program asks for OpenGL {major}.{minor}, and softgl is OpenGL 3.3; if it uses "
+            "nothing newer, have it ask for 3.3"
+        )
+
+
+def create(
+    width: int = 1,
+    height: int = 1,
+    samples: int = 0,
+    share: Context | None = None,
+    version: tuple[int, int] = VERSION,
+    core: bool = False,
+) -> Context:
+    """A context that is not yet current. Any number of samples above 1 gives 4.
+
+    With `core` it is still a compatibility context, but starts in the state that a core one is
+    always in.
+    """
+    check_version(*version)
+    previous = current_context()
+    context = Context(width, height, 4 if samples > 1 else 0, share)
+    if core:
+        gl.glEnable(gl.GL_POINT_SPRITE)
+    make_current(previous if previous and not previous.closed else None)
+    return context
+
+
+def make_current(context: Context | None) -> None:
+    """With None, the thread is left without one."""
+    previous = current_context()
+    if context is previous:
+        return
+    if context is not None:
+        context.make_current()
+        return
+    if previous and not previous.closed:
+        previous.flush()
+    del current.context
+
+
+def flushed(context: Context) -> None:
+    if show := ON_FLUSH.get(context):
+        show(context)
