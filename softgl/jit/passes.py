@@ -57,10 +57,10 @@ class ListFunction(UnitFunction):
             return value
         stored = value.astype(U8) if value.dtype == BOOL else value
         size = stored.count * stored.dtype.itemsize
+        lane_bytes = -(-size // self.width)  # whole, so that a home is one scaled index away
         if passes == self._passes_left:
-            self._homes[self._hints] = self.scratch(size * LIST_LANES // self.width)
-        batch = self.first_lane >> self.width.bit_length() - 1
-        home = self._homes[self._hints] + batch * size
+            self._homes[self._hints] = self.scratch(lane_bytes * LIST_LANES)
+        home = self._homes[self._hints] + self.first_lane * lane_bytes
         if passes == self._passes_left:
             super().store(home, stored)
             return value

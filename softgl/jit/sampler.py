@@ -38,6 +38,6 @@ def sampler_routine(state: TextureState, lookup: Lookup) -> ListFunction:
     elif state.needs_lod or state.mipmapped:
         widths = [4 * WIDTH, WIDTH, WIDTH]  # the level of detail has one lane a quad
     else:
-        widths = [WIDTH if state.format.size > 4 else 2 * WIDTH] * 2
+        widths = [WIDTH, WIDTH]
     function.run(count, widths, batch)
     return function

@@ -125,7 +125,7 @@ class Footprint:
         def off_seams() -> Parts:
             offset = starts[0].offset
             plain = self._state.mip_filter is None and self._state.target is not Target.CUBE
-            if not (plain and len(spans) == 2 and self._size == 4 and offset.count in (8, 16)):
+            if not (plain and len(spans) == 2 and self._size == 4 and offset.count == 8):
                 return in_pairs()
             # Where texels map to pixels one to one, neighbouring lanes can share a read.
             evens = shuffle(offset, [lane & -2 for lane in range(offset.count)])
@@ -138,7 +138,7 @@ class Footprint:
 
         if seams := [span.seam for span in spans[:adjacent] if span.seam is not None]:
             return self._lanes.branch(
-                _any_bit(self._lanes.ahead(_folded(_union(seams))), 1 << 31), singly, off_seams
+                _any_bit(self._lanes.ahead(_union(seams)), 1 << 31), singly, off_seams
             )
         return off_seams()
 
@@ -238,13 +238,8 @@ def _union(masks: Iterable[Value]) -> Value:
     return functools.reduce(operator.or_, masks)
 
 
-def _folded(value: Value) -> Value:
-    """Sixteen lanes ORed into eight, which LLVM tests in one instruction."""
-    return shuffle(value, range(8)) | shuffle(value, range(8, 16)) if value.count == 16 else value
-
-
 def _any_bit(value: Value, bits: int = -1) -> Value:
-    return any_lane(_folded(value) & bits != 0)
+    return any_lane(value & bits != 0)
 
 
 def _in_twos(items: Sequence[Parts]) -> list[tuple[Parts, Parts]]:
