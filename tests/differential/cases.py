@@ -43,7 +43,9 @@ def draw(backend, seed, skipped=(), wrap=lambda gl: gl):
         summary += f" {scene.mode} into {'+'.join(scene.colors)}"
         pairs = ((scene.pictures[name], before) for name, before in scene.background.items())
         drawn = max((after.values != before.values).any(-1).sum() for after, before in pairs)
-        stray_pixels = STRAY_PIXELS + scene.stray_pixels + int(STRAY_SHARE * drawn)
+        stray_pixels = (
+            STRAY_PIXELS + scene.stray_pixels + int((STRAY_SHARE + scene.stray_share) * drawn)
+        )
         is_blank = not drawn
     return Outcome(scene.pictures, scene.features, summary, error, stray_pixels, is_blank)
 

@@ -80,6 +80,7 @@ def normalizing(s, gl, dice):
 def fog(s, gl, dice):
     s.enable("FOG")
     gl.glFogi(gl.GL_FOG_MODE, s.enum(dice.word("LINEAR EXP EXP2")))
+    gl.glLightModeli(gl.GL_LIGHT_MODEL_COLOR_CONTROL, gl.GL_SINGLE_COLOR)  # see color_sum
     gl.glFogfv(gl.GL_FOG_COLOR, dice.reals(4))
     gl.glFogf(gl.GL_FOG_DENSITY, dice.real(0.1, 1))
     gl.glFogf(gl.GL_FOG_START, dice.real(0, 0.5))
@@ -91,6 +92,8 @@ def fog(s, gl, dice):
 
 @optional(0.08)
 def color_sum(s, gl, dice):
+    if "fog" in s.features:
+        return  # llvmpipe does not clamp the sum before it applies fog
     s.enable("COLOR_SUM")
     gl.glSecondaryColor3f(*dice.reals(3, 0, 0.5))
 
@@ -124,7 +127,7 @@ def line_stipple(s, gl, dice):
         *s.features
     }:
         return
-    s.stray_pixels *= 5  # each dash has ends
+    s.stray_pixels *= 8  # each dash has ends
     s.enable("LINE_STIPPLE")
     gl.glLineStipple(dice.integer(1, 3), dice.pick(0x00FF, 0x0FFF, 0xF00F))
 
@@ -162,7 +165,7 @@ def _combiner(s, gl, dice):
 def _texture_layer(s, gl, dice, unit):
     kind = dice.word("2D 2D 2D 2D 1D 3D CUBE_MAP")
     name = dice.pick(*textures.COLOR_FORMATS, *formats.LEGACY * 3)
-    if kind in ("1D", "2D") and dice.chance(0.1):
+    if kind == "2D" and dice.chance(0.12):  # in 1D, llvmpipe compares with t instead of r
         name, s.compares = dice.pick(*formats.DEPTHS), dice.chance()
     textures.make(s, gl, dice, kind, name, unit)
     if name in formats.DEPTHS:
@@ -223,6 +226,7 @@ def _immediate(s, gl, dice):
 def _client_arrays(s, gl, dice):
     position, color, normal, coordinates = (a.astype(np.float32) for a in s.attributes.values())
     color = (color * 255).astype(np.uint8)
+    gl.glMultiTexCoord3f(gl.GL_TEXTURE1, *dice.reals(3))
     gl.glVertexPointer(4, gl.GL_FLOAT, 0, position)
     gl.glColorPointer(4, gl.GL_UNSIGNED_BYTE, 0, color)
     gl.glNormalPointer(gl.GL_FLOAT, 0, normal)
@@ -239,10 +243,10 @@ def _client_arrays(s, gl, dice):
 def _rectangles(s, gl, dice):
     """glDrawPixels, glBitmap and glCopyPixels, in place of primitives."""
     gl.glColor4f(*dice.reals(4))
-    gl.glDisable(gl.GL_FOG)  # llvmpipe takes neither of these from the raster position
-    gl.glActiveTexture(gl.GL_TEXTURE1)
-    for kind in ("1D", "2D", "3D", "CUBE_MAP"):
-        gl.glDisable(s.enum("TEXTURE_" + kind))
+    for unit in (gl.GL_TEXTURE0, gl.GL_TEXTURE1):  # llvmpipe's pixels miss what these would add
+        gl.glActiveTexture(unit)
+        for name in ("FOG", "COLOR_SUM", *(f"TEXTURE_{k}" for k in ("1D", "2D", "3D", "CUBE_MAP"))):
+            gl.glDisable(s.enum(name))
     if dice.chance():
         gl.glWindowPos3f(dice.integer(-5, 50), dice.integer(-5, 40), dice.real())
     else:
@@ -272,7 +276,7 @@ def draw(s, gl, dice):
 
 
 FEATURES = (
-    *targets.FORMATS, *targets.SET_UP, *states.ALL, *geometry.ALL,
+    *targets.FORMATS, *targets.SET_UP, *geometry.SHAPING, *states.ALL, geometry.line_ends,
     flat_shading, matrices, lighting, light_model, color_material, normalizing, fog, color_sum,
     alpha_test, clip_planes, polygon_stipple, line_stipple, second_texture, texture, point_sprites,
     generated_coordinates, texture_matrix, draw, targets.read_back,

@@ -81,4 +81,4 @@ def line_ends(s, gl, dice):
         s.stray_pixels += int(segments * (2 if s.outlined else 1) * s.line_width)
 
 
-ALL = primitives, perspective, past_the_frustum, behind_the_eye, line_ends
+SHAPING = primitives, perspective, past_the_frustum, behind_the_eye

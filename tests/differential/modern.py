@@ -147,7 +147,8 @@ def program(s, gl, dice):
 
 def _buffer(gl, target, array):
     gl.glBindBuffer(target, gl.glGenBuffers(1))
-    gl.glBufferData(target, array.nbytes, array.reshape(-1).view(np.uint8), gl.GL_STATIC_DRAW)
+    data = array.tobytes() + bytes(256)  # llvmpipe reads past the end of a short buffer
+    gl.glBufferData(target, len(data), data, gl.GL_STATIC_DRAW)
 
 
 def _colors(s, gl, dice):
@@ -202,7 +203,7 @@ def draw(s, gl, dice):
 
 FEATURES = (
     targets.color_format, targets.integer_format, *targets.FORMATS[1:], *targets.SET_UP,
-    *states.ALL, *geometry.ALL,
+    *geometry.SHAPING, *states.ALL, geometry.line_ends,
     plain_shaders, interpolation, clip_distances, texture, sized_points, built_in_inputs,
     discarding, depth_output, program, vertex_arrays, draw, targets.read_back,
 )  # fmt: skip

@@ -57,7 +57,7 @@ def _shown(argument):
         return (
             f"<{argument.shape} array>"
             if argument.size > 16
-            else str(argument.ravel().round(3).tolist())
+            else "[" + ", ".join(f"{value:.4g}" for value in argument.ravel()) + "]"
         )
     return enum_name(argument) if type(argument) is int else " ".join(str(argument).split())
 

@@ -65,7 +65,9 @@ class Scene:
         self.line_width = 1.0
         self.attributes = {}
         self.stray_pixels = 0  # more pixels that may differ, where the specification says so
-        self.slack = 0.0  # and how much more each colour may
+        self.stray_share = 0.0  # the same, as a share of those drawn
+        self.roundings = 1
+        self.slack = 0.0  # how much more each colour may differ
 
     def enum(self, name):
         return getattr(self.gl, "GL_" + name)

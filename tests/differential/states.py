@@ -47,6 +47,8 @@ def clockwise(s, gl, dice):
 
 @optional(0.12)
 def polygon_mode(s, gl, dice):
+    if {"past_the_frustum", "behind_the_eye"} & {*s.features}:
+        return  # llvmpipe outlines the cut that the sides of the viewport make, and softgl does not
     face = dice.word("FRONT_AND_BACK FRONT_AND_BACK FRONT BACK")
     gl.glPolygonMode(s.enum(face), s.enum(dice.word("LINE LINE POINT")))
     s.outlined = True
@@ -72,7 +74,8 @@ def line_width(s, gl, dice):
 
 @optional(0.3)
 def first_provoking_vertex(s, gl, dice):
-    gl.glProvokingVertex(gl.GL_FIRST_VERTEX_CONVENTION)
+    if "QUAD" not in s.mode:  # whether quads follow it is left open
+        gl.glProvokingVertex(gl.GL_FIRST_VERTEX_CONVENTION)
 
 
 @optional(0.5)
@@ -107,7 +110,7 @@ def blending(s, gl, dice):
         gl.glBlendColor(*dice.reals(4))
         gl.glBlendFuncSeparate(*(s.enum(dice.word(FACTORS)) for _ in range(4)))
         gl.glBlendEquationSeparate(*(s.enum(dice.word(EQUATIONS)) for _ in range(2)))
-    s.slack += 2 / 255  # each layer is rounded
+    s.roundings = 3  # once for each layer
 
 
 @optional(0.08)

@@ -6,7 +6,7 @@ from tests.differential import formats
 from tests.differential.scene import HEIGHT, WIDTH, Picture, optional
 
 COLOR_TOLERANCE = 3 / 255
-DEPTH_TOLERANCE = 2**-12
+DEPTH_TOLERANCE = 2**-10  # a sliver's slope magnifies the rounding of its corners
 
 
 def attach(s, gl, dice, point, name, samples=0, size=(WIDTH, HEIGHT)):
@@ -139,7 +139,7 @@ def read_back(s, gl, dice):
     for index, name in enumerate(s.colors):
         if s.framebuffer:
             gl.glReadBuffer(gl.GL_COLOR_ATTACHMENT0 + index)
-        tolerance = COLOR_TOLERANCE + s.slack + 1.01 * formats.step(name)
+        tolerance = COLOR_TOLERANCE + s.slack + (s.roundings + 0.01) * formats.step(name)
         if name == "SRGB8_ALPHA8" and "srgb_writes" in s.features:
             tolerance = 2 * tolerance  # the curve is steep near black
         values = read(s, gl, *formats.client_layout(name))

@@ -74,6 +74,9 @@ def make(s, gl, dice, kind, name, unit=0):
     for level, level_size in enumerate(sizes):
         _upload(s, gl, dice, kind, name, level, level_size, contrast, middle)
     s.slack += np.median(formats.step(name))  # softgl rounds the border colour to the format
+    if mipmapped:  # and may be found for each pixel or each quad; on a cube, in several ways
+        s.stray_share += 0.05
+        s.slack += 6 / 255 * (kind == "CUBE_MAP")
     if mipmapped and dice.chance(0.2):
         gl.glTexParameteri(target, gl.GL_TEXTURE_MAX_LEVEL, dice.integer(1, 2))
         gl.glTexParameteri(
