@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from ctypes.util import find_library
 
 import numpy as np
 import pytest
@@ -83,8 +84,9 @@ class Desktop:
 
 @pytest.fixture
 def desktop(tmp_path):
-    if not (shutil.which("Xvfb") and shutil.which("xdotool") and features.check("xcb")):
-        pytest.skip("needs Xvfb and xdotool")
+    needs = shutil.which("Xvfb"), shutil.which("xdotool"), find_library("GL"), features.check("xcb")
+    if not all(needs):
+        pytest.skip("needs Xvfb, xdotool and the system's GL")
     command = [
         "Xvfb",
         "-displayfd",
