@@ -32,10 +32,10 @@ _COMPARISONS = {
     Compare.NEVER: (0, _HIGHEST),
     Compare.LESS: (_LOWEST, -1),
     Compare.EQUAL: (_HIGHEST, _HIGHEST - 1),
-    Compare.LESS_EQUAL: (_HIGHEST, -1),
+    Compare.LEQUAL: (_HIGHEST, -1),
     Compare.GREATER: (0, 0),
-    Compare.NOT_EQUAL: (_LOWEST, _LOWEST),
-    Compare.GREATER_EQUAL: (0, -1),
+    Compare.NOTEQUAL: (_LOWEST, _LOWEST),
+    Compare.GEQUAL: (0, -1),
     Compare.ALWAYS: (0, _LOWEST),
 }
 _DEPTH_UNIT = 2.0**-23  # twice the spacing of depths near 1, so that one unit survives rounding
@@ -139,10 +139,10 @@ def _set_tests(state: Any, tests: DepthStencil, targets: TargetLayout) -> None:
     if tests.stencil and targets.has_stencil:
         state.tests_stencil = True
         state.stencil = tuple(map(_stencil_side, tests.stencil))
-    # Writes that are still to come can only turn a failed NOT_EQUAL into a pass.
+    # Writes that are still to come can only turn a failed NOTEQUAL into a pass.
     state.rejects_early = (
         compares
-        and tests.depth_compare != Compare.NOT_EQUAL
+        and tests.depth_compare != Compare.NOTEQUAL
         and not (state.tests_stencil or state.shader_sets_depth)
     )
 

@@ -6,21 +6,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from softgl.raster import layout
+from softgl.units.sampling import Compare as Compare
 
 Box = tuple[int, int, int, int]  # x, y, width, height
-
-
-class Compare(IntEnum):
-    """When a new value passes against the stored one; bits 0 to 2 are less, equal and greater."""
-
-    NEVER = 0
-    LESS = 1
-    EQUAL = 2
-    LESS_EQUAL = 3
-    GREATER = 4
-    NOT_EQUAL = 5
-    GREATER_EQUAL = 6
-    ALWAYS = 7
 
 
 class StencilOp(IntEnum):

@@ -35,7 +35,7 @@ class Wrap(IntEnum):
 
 
 class Compare(IntEnum):
-    """`reference OP texel`. Bits 0, 1 and 2 accept less, equal and greater."""
+    """`new OP stored`, for depth, stencil and shadows. Bits 0 to 2 are less, equal and greater."""
 
     NEVER = 0
     LESS = 1
