@@ -126,5 +126,5 @@ def bind_glu(module: Any) -> None:
     from softgl.kit import glu
 
     for name, function in vars(glu).items():
-        if name.startswith("glu"):
+        if name.startswith("glu") and callable(function):
             setattr(module, name, guarded(function))

@@ -9,4 +9,4 @@ from softgl.kit.glu.quadrics import *
 from softgl.kit.glu.viewing import *
 
 if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list
-    __all__ = [name for name in globals() if name.startswith(("glu", "GLU"))]
+    __all__ = [name for name in globals() if name.startswith(("glu", "GLU")) and name != "glu"]
