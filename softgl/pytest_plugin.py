@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -55,14 +55,11 @@ def golden(request: pytest.FixtureRequest) -> Golden:
     return fixture
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item,
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
+@pytest.hookimpl(hookwrapper=True)  # the form that every project's pytest knows
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    report = (yield).get_result()
     if report.when == "teardown" and _GOLDEN in item.stash:
         vars(report)["golden_checks"] = item.stash[_GOLDEN].checks
-    return report
 
 
 def _folder(config: pytest.Config, option: str) -> Path:

@@ -63,7 +63,7 @@ def render_mesh(
 
     `pose` and `intrinsics` are OpenCV's: see `transforms.from_pose` and `from_intrinsics`. With no
     pose the camera frames the mesh; with no intrinsics it sees 40 degrees from bottom to top.
-    `colors` is one colour or one a vertex: floats up to 1, or integers up to 255. `ids` is a label
+    `colors` is one colour or one a vertex: numbers up to 1, or integers up to 255. `ids` is a label
     for each face; the default is its number. `samples=4` smooths the colour's edges only.
     """
     part = _part(vertices, faces, colors, normals, texcoords, texture)
@@ -179,7 +179,9 @@ def _part(
         part = part._replace(texcoords=texcoords, texture=to_rgba(texture))
     if colors is not None:
         given = np.asarray(colors)
-        white = 255 if given.dtype.kind in "iu" else 1
+        # Whoever types (1, 0, 0) means red.
+        in_bytes = given.dtype == np.uint8 or (given.dtype.kind in "iu" and (given > 1).any())
+        white = 255 if in_bytes else 1
         if given.size and not 0 <= given.min() <= given.max() <= white:
             raise ValueError(
                 f"colors of {given.dtype} are from 0 to {white}, not up to {given.max()}"

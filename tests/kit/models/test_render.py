@@ -53,8 +53,9 @@ def test_a_floor_that_runs_behind_the_camera_has_the_right_depth():
     assert not depth[:21].any()
 
 
-def test_labels_stay_whole_where_colour_is_smoothed():
-    options = {"colors": (255, 0, 0), "lit": False, "background": (0, 0, 1), "ids": [7, 2**30 + 1]}
+@pytest.mark.parametrize("red", [(255, 0, 0), (1, 0, 0), [(1.0, 0, 0)] * 4])
+def test_labels_stay_whole_where_colour_is_smoothed(red):
+    options = {"colors": red, "lit": False, "background": (0, 0, 1), "ids": [7, 2**30 + 1]}
     color, _, ids = softgl.render_mesh(QUAD, HALVES, (63, 47), AHEAD, CAMERA, samples=4, **options)
     assert np.unique(ids).tolist() == [-1, 7, 2**30 + 1]
     assert (color[22, 30].tolist(), color[0, 0].tolist()) == ([255, 0, 0], [0, 0, 255])
