@@ -40,6 +40,7 @@ class Operation(NamedTuple):
     area: tuple[int, int, int, int]  # x0, y0, x1, y1, within 0 to MAX_SIZE
     images: tuple[Image, ...]  # all that it reads or writes
     owners: object = None
+    recipe: tuple[Any, ...] = ()  # the name of the function in `transfers`, and its arguments
 
 
 class Runs:

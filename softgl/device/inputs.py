@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from softgl.device.memory import Image, Storage
 from softgl.jit.fetch import fetch_routine
 from softgl.raster.layout import Stream
 from softgl.units.formats import Format
+from softgl.units.texture import Texture
 
 _ZEROS = Storage(64)  # stands in for storage that is absent or too short
 
@@ -35,10 +36,10 @@ class VertexInput:
     An element past the end of its storage reads as the last whole one, or as zero if there is none.
     """
 
-    __slots__ = ("_fetchers", "_streams", "address", "storages")
+    __slots__ = ("_fetchers", "_streams", "address", "attributes", "storages")
 
     def __init__(self, attributes: Iterable[Attribute] = ()) -> None:
-        listed = list(attributes)
+        listed = self.attributes = list(attributes)
         self.storages = frozenset(attribute.storage for attribute in listed if attribute.storage)
         self._fetchers = [fetch_routine(attribute.format) for attribute in listed]
         streams = map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
@@ -59,13 +60,14 @@ def _stream(attribute: Attribute, fetch: int) -> tuple[int, ...]:
 class UniformBlocks:
     """Slot by slot, the (storage, offset, size) that a program's blocks read, or None."""
 
-    __slots__ = ("_table", "address", "storages")
+    __slots__ = ("_table", "address", "ranges", "storages")
 
     def __init__(self, ranges: Sequence[tuple[Storage, int, int] | None] = ()) -> None:
         words: list[int] = []
         for storage, offset, size in (each or (_ZEROS, 0, 0) for each in ranges):
             size = min(size, storage.size - offset)
             words += (storage.address + offset, size) if size > 0 else (_ZEROS.address, 0)
+        self.ranges = ranges
         self.storages = frozenset(each[0] for each in ranges if each)
         self._table = (ctypes.c_uint64 * len(words))(*words)
         self.address = ctypes.addressof(self._table)
@@ -78,3 +80,4 @@ class TextureTable(NamedTuple):
     images: frozenset[Image] = frozenset()
     needs_quads: bool = False  # some fragment read takes its level of detail from derivatives
     owners: object = None
+    textures: Mapping[int, Texture] = {}  # by slot

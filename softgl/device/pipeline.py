@@ -171,7 +171,9 @@ def _set_fragment_inputs(state: Any, fragment: Program) -> None:
 class Pipeline:
     """Use `pipeline`, which keeps the recent ones."""
 
-    __slots__ = ("_routines", "_state", "address", "fragment", "may_not_end", "targets", "vertex")
+    __slots__ = (
+        "_routines", "address", "fragment", "may_not_end", "stages", "state", "targets", "vertex",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -186,10 +188,11 @@ class Pipeline:
         blend_color: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0),
     ) -> None:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
+        self.stages = viewport, rasterizer, tests, multisample, blends, blend_color
         self.may_not_end = vertex.usage.may_not_end or fragment.usage.may_not_end
         self._routines: list[Routine] = []
         state: Any = layout.PipelineState(blend_color=blend_color)
-        self._state = state
+        self.state = state
         self.address = ctypes.addressof(state)
 
         state.kills = fragment.usage.kills
@@ -216,7 +219,7 @@ class Pipeline:
         return routine.address
 
     def _set_mergers(self, blends: tuple[Blend, ...]) -> None:
-        state, samples = self._state, self.targets.samples
+        state, samples = self.state, self.targets.samples
         attached = [(n, format) for n, format in enumerate(self.targets.colors) if format]
         written = [
             (n, format, blends[n].for_format(format))

@@ -31,5 +31,6 @@ def texture_table(
         ctypes.addressof(entries) + 16 * len(before),
         frozenset(cast(Image, level) for texture, _ in used for level in texture.levels),
         any(textures[slot].state.needs_quads(lookup) for slot, lookup in after),
-        (entries, routines, used),
+        (entries, routines),
+        {slot: textures[slot] for slot, _ in before + after},
     )

@@ -59,12 +59,17 @@ def _common(*areas: Area) -> Area | None:
 
 
 def _operation(
-    routine: Routine, area: Area, images: tuple[Image, ...], owner: object = None, **fields: Any
+    recipe: tuple[Any, ...],
+    routine: Routine,
+    area: Area,
+    images: tuple[Image, ...],
+    owner: object = None,
+    **fields: Any,
 ) -> Operation:
     record = np.zeros(1, transfers.TRANSFER)
     for name, value in fields.items():
         record[name] = value
-    return Operation(routine, address_of(record), area, images, (record, owner))
+    return Operation(routine, address_of(record), area, images, (record, owner), recipe)
 
 
 @functools.cache
@@ -87,6 +92,7 @@ def fill(
         return None
     kept = _kept_bits(view.format, tuple(write_mask), bit_mask & 0xFF)
     return _operation(
+        ("fill", target, inside, color, write_mask, bit_mask),
         transfers.fill_routine(view.format, any(kept)),
         inside,
         (view.image,),
@@ -126,6 +132,7 @@ def copy(
         routine = transfers.copy_routine()
     *start, plane = old.side()
     return _operation(
+        ("copy", source, area, destination, corner, flip, clamp, average),
         routine,
         inside,
         (old.image, new.image),
@@ -136,6 +143,7 @@ def copy(
 
 
 def _resample(
+    recipe: tuple[Any, ...],
     texture: Texture,
     source: Image,
     destination: _View,
@@ -145,6 +153,7 @@ def _resample(
 ) -> Operation:
     """Along each axis, a pixel's centre `c` is sampled at `scale * c + start`."""
     return _operation(
+        recipe,
         transfers.resample_routine(texture.state, destination.format),
         area,
         (source, destination.image),
@@ -190,7 +199,8 @@ def blit(
         return None
     texture = Texture(Target.RECTANGLE, [read], _clamped(filter))
     lines.append((0.0, 0.0))
-    return _resample(texture, read.image, written, area, written.samples, lines)
+    recipe = "blit", source, source_box, destination, destination_box, area, filter
+    return _resample(recipe, texture, read.image, written, area, written.samples, lines)
 
 
 def reduce(source: Image, destination: Image, target: Target) -> Operation:
@@ -203,4 +213,5 @@ def reduce(source: Image, destination: Image, target: Target) -> Operation:
         for axis, size in enumerate((destination.width, destination.height, destination.layers))
     ]
     written = _View(Attachment(destination))
-    return _resample(texture, source, written, written.area, destination.layers, lines)
+    recipe = "reduce", source, destination, target
+    return _resample(recipe, texture, source, written, written.area, destination.layers, lines)

@@ -68,6 +68,7 @@ class Linkage:
             self.locations += [Location(uniform, i) for i in range(uniform.length or 1)]
         self._mixes_samplers = len({each.type for each in self.linked.samplers}) > 1
         self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
+        self.assigned: set[str] = set()  # the uniforms that have been given a value
         self._variants: dict[Variant, Executable] = {}
 
     @cached_property
@@ -112,7 +113,7 @@ class Linkage:
         """This program with fixed-function state compiled in. It may raise `LinkError`."""
         found = self._variants.get(variant)
         if found is None:
-            found = self._variants[variant] = Executable(link.link(self.request, variant), self)
+            found = self._variants[variant] = Executable(self, variant)
         return found
 
 
@@ -122,7 +123,9 @@ class Executable:
     Its constant slots are `constants`, followed by the built-in uniforms that `linked.state` lists.
     """
 
-    def __init__(self, linked: Linked, linkage: Linkage) -> None:
+    def __init__(self, linkage: Linkage, variant: Variant) -> None:
+        self.request, self.variant = linkage.request, variant
+        linked = link.link(self.request, variant)
         if linked.vertex is None or linked.fragment is None:
             raise LinkError("error: a draw needs both a vertex and a fragment stage")
         self.linked, self.vertex, self.fragment = linked, linked.vertex, linked.fragment

@@ -130,6 +130,7 @@ def _set(
         raise InvalidOperation(f"count is {count}, but {where.uniform.name!r} is not an array")
     count = min(count, (where.uniform.length or 1) - where.element)
     array = as_values(values, _DTYPES[base], count * columns * rows)
+    linkage.assigned.add(where.uniform.name)
     if kind.sampling:
         _set_samplers(ctx, linkage, where, array.tolist())
         linkage.shortcuts[shortcut][location] = _SameUnit(linkage.units, where.slot)

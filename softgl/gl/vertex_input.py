@@ -7,7 +7,7 @@ then small client arrays.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -244,6 +244,12 @@ def _mistake(executable: Executable, array: VertexArray, register: int, slot: in
     return None
 
 
+def mistakes(executable: Executable, array: VertexArray) -> Iterator[str]:
+    for register, slot in _slots(executable, array.enabled).items():
+        if mistake := _mistake(executable, array, register, slot):
+            yield f"{_describe(executable, register)} {mistake}"
+
+
 def find_inputs(ctx: Context) -> Inputs:
     """The slow way to `array.prepared[drawing.reader]`."""
     array, drawing = ctx.vertices.array, ctx.drawing
@@ -253,9 +259,8 @@ def find_inputs(ctx: Context) -> Inputs:
     key = (drawing.reader, array.enabled, *arrangement)
     inputs = known.get(key)
     if inputs is None:
-        for register, slot in slots.items():
-            if mistake := _mistake(executable, array, register, slot):
-                ctx.warn_once(f"{_describe(executable, register)} {mistake}")
+        for mistake in mistakes(executable, array):
+            ctx.warn_once(mistake)
         if len(known) >= _KNOWN_INPUTS:
             next(iter(known.values())).drop()
         inputs = known[key] = Inputs(ctx, executable, array, key)

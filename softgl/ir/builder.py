@@ -21,7 +21,7 @@ from softgl.ir import code
 from softgl.ir.code import Address, Region, Scalar, Temporary, Value, Variable
 from softgl.ir.constants import Bits, fold_each, fold_vector, vector_results
 from softgl.isa.instruction import Texture
-from softgl.isa.span import ProgramError, Span
+from softgl.isa.span import ProgramError, Span, Watch
 
 __all__ = ["Address", "Builder", "Region", "Scalar", "Value"]
 
@@ -33,7 +33,8 @@ _MOVE = 1 / 8  # what it counts for to load, store or declare a scalar
 class Builder:
     """Records one stage. Set `span` to the source that the next statements come from."""
 
-    def __init__(self) -> None:
+    def __init__(self, watching: bool = False) -> None:
+        self.watching = watching  # whether front ends are to `show` what they assign
         self.span: Span | None = None
         self._region = Region()
         self._size = 0.0
@@ -110,6 +111,13 @@ class Builder:
         if isinstance(variable, Variable) and variable.region is None:
             variable.assigned |= address.reach(len(value))
         self._add(code.Store(address, value, self.span))
+
+    def show(self, name: str, type: str, base: str, value: Value) -> None:
+        """Let a debugger see a variable's new value."""
+        assert self.span
+        for offset in range(0, len(value), 4):
+            span = self.span._replace(watch=Watch(name, type, base, offset))
+            self._add(code.Show(value[offset : offset + 4], span))
 
     def discard(self) -> None:
         self._add(code.Discard(self.span))

@@ -150,6 +150,13 @@ class Discard(NamedTuple):
     span: Span | None
 
 
+class Show(NamedTuple):
+    """Keeps up to four scalars for a debugger to see. The span's `watch` says what they are."""
+
+    value: Value
+    span: Span
+
+
 class If(NamedTuple):
     condition: Scalar
     then: list[Statement]
@@ -179,4 +186,6 @@ class Leave(NamedTuple):
     span: Span | None
 
 
-Statement = Input | Compute | Sample | Declare | Load | Store | Discard | If | Loop | Block | Leave
+Statement = (
+    Input | Compute | Sample | Declare | Load | Store | Discard | Show | If | Loop | Block | Leave
+)

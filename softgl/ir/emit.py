@@ -161,6 +161,11 @@ class _Emitter:
         if op in ("KIL", "KILL"):
             self._add(op, None, [self._vector(source, "f") for source in bundle.sources])
             return
+        if op == "SHOW":
+            (value,) = bundle.sources
+            source = self._vector(value, "x")
+            self._add("MOV", Dst(File.TEMP, self._scratch(), (1 << len(value)) - 1), [source])
+            return
         if op == "WRITE":
             row = self._row(bundle)
             dst = Dst(row.file, row.register, relative=row.relative, array=row.array)

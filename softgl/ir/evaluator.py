@@ -107,6 +107,9 @@ class Evaluator:
             elif type(statement) is code.Sample:
                 (sampler,) = self.operands((statement.sampler,))
                 values.update(zip(statement.results, self._sample(statement, sampler), strict=True))
+            elif type(statement) is code.Show:
+                shown = (self.operands(statement.value),)
+                self.discards += make.whole("SHOW", shown, 1, shared=False, arithmetic=False)
             elif type(statement) is structure.If:
                 if not self._if(statement):
                     return False

@@ -42,7 +42,7 @@ class Break(NamedTuple):
 
 Statement = (
     code.Input | code.Compute | code.Sample | code.Declare | code.Load | code.Store | code.Discard
-    | If | Loop | Break
+    | code.Show | If | Loop | Break
 )  # fmt: skip
 
 

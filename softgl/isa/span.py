@@ -12,6 +12,15 @@ class SourceFile(NamedTuple):
     lines: tuple[str, ...]
 
 
+class Watch(NamedTuple):
+    """Marks a MOV that is there to show a debugger a variable's scalars, from `offset` on."""
+
+    name: str
+    type: str
+    base: str  # "float", "int", "uint" or "bool"
+    offset: int
+
+
 class Span(NamedTuple):
     """`length` characters of one line. Lines and columns count from 1."""
 
@@ -19,6 +28,7 @@ class Span(NamedTuple):
     line: int
     column: int
     length: int
+    watch: Watch | None = None
 
     @property
     def text(self) -> str:

@@ -163,10 +163,10 @@ class Texture:
     It holds addresses and no texels, so it stays valid while the levels' contents change.
     """
 
-    __slots__ = ("_descriptor", "address", "levels", "state")
+    __slots__ = ("_descriptor", "address", "levels", "sampler", "state")
 
     def __init__(self, target: Target, levels: Sequence[Texels], sampler: Sampler = _PLAIN) -> None:
-        self.levels, base = tuple(levels), levels[0]
+        self.levels, self.sampler, base = tuple(levels), sampler, levels[0]
         _check(target, levels)
         self.state = _state(target, base.format, sampler, len(levels) > 1)
         self._descriptor = np.zeros(1, DESCRIPTOR)

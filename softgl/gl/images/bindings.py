@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -88,24 +89,22 @@ def _binding(ctx: Context, unit: int, target: int, scalar: bool = False) -> Bind
     return found
 
 
-def _warn_incomplete(ctx: Context, binding: Binding, unit: int, consequence: str) -> None:
+def _incomplete(binding: Binding, unit: int, consequence: str) -> tuple[str, Hashable]:
+    """The message, and what it shares with those that need not be given after it."""
     texture = binding.owner()
     assert texture
     place = f"{enum_name(texture.target)} of texture unit {unit}"
     if not texture.name and not any(texture.faces):
-        ctx.warn_once(f"no texture is bound to {place}, so {consequence}")
-    else:
-        ctx.warn_once(
-            f"{texture}, on {place}, is incomplete, so {consequence}: {binding.problem}",
-            ("incomplete", binding.problem),
-        )
+        return f"no texture is bound to {place}, so {consequence}", None
+    text = f"{texture}, on {place}, is incomplete, so {consequence}: {binding.problem}"
+    return text, ("incomplete", binding.problem)
 
 
 def base_format(ctx: Context, unit: int, target: int) -> int | None:
     """The base format that a texture environment sees, or None if the texture is incomplete."""
     binding = _binding(ctx, unit, target)
     if binding.format is None:
-        _warn_incomplete(ctx, binding, unit, "that unit is skipped")
+        ctx.warn_once(*_incomplete(binding, unit, "that unit is skipped"))
         return None
     is_depth = Aspect.DEPTH in binding.format.parts
     return (
@@ -174,9 +173,18 @@ def _plan(executable: Executable) -> _Plan:
     return plan
 
 
+def incomplete_textures(ctx: Context, executable: Executable) -> Iterator[str]:
+    """What is wrong with each texture that the program samples and cannot use."""
+    for slot in _plan(executable).slots:
+        unit = executable.units[slot.number] if slot.unit is None else slot.unit
+        binding = _binding(ctx, unit, slot.target, slot.scalar)
+        if binding.texture is None:
+            yield _incomplete(binding, unit, f"{slot.sampler.name} reads as opaque black")[0]
+
+
 def _device_texture(ctx: Context, slot: _Slot, unit: int, binding: Binding) -> DeviceTexture:
     if binding.texture is None or binding.format is None:
-        _warn_incomplete(ctx, binding, unit, f"{slot.sampler.name} reads as opaque black")
+        ctx.warn_once(*_incomplete(binding, unit, f"{slot.sampler.name} reads as opaque black"))
         return sampled.opaque_black(slot.target, slot.reads.base != "float")
     internal, reader = binding.format, f"{slot.sampler.type} {slot.sampler.name}"
     kind = internal.aspect_type(Aspect.COLOR)

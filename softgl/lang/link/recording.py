@@ -30,7 +30,7 @@ class Recorder(ABC):
     def __init__(self, uniforms: UniformTable, variant: Variant) -> None:
         self.uniforms = uniforms
         self.variant = variant
-        self.builder = Builder()
+        self.builder = Builder(variant.watched)
         # Inputs are found to be needed anywhere in the code, but are read before it starts.
         self.prologue = Builder()
         self.outputs: dict[str, Address] = {}

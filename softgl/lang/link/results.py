@@ -66,6 +66,7 @@ class Variant(NamedTuple):
     sprite_lower_left: bool = False
     edge_flags: bool = False
     capability: int = 2  # 1 unrolls and flattens everything, or names the line where it cannot
+    watched: bool = False  # every assignment is kept for a debugger, with an `isa.span.Watch`
 
 
 class Attribute(NamedTuple):

@@ -12,12 +12,13 @@ from softgl.lang import tree
 from softgl.lang.library import operators
 from softgl.lang.shader import Variable
 from softgl.lang.tree import Expression
-from softgl.lang.types import Type
+from softgl.lang.types import BASES, Type
 
 # An arm of `?:`, `&&` or `||` with at most this many operations is computed without a branch.
 _CHEAP_OPERATIONS = 12
 # A chain of `else if` or `?:` with more arms than this is not nested.
 LONG_CHAIN = 16
+_LARGEST_SHOWN = 64  # scalars
 
 Arm = TypeVar("Arm")
 
@@ -98,6 +99,15 @@ class ExpressionLowering:
         else:
             for component, scalar in zip(components, value, strict=True):
                 self.builder.store(home.member(component), (scalar,))
+
+    def show(self, variable: Variable | None) -> None:
+        """In a build for a debugger, keep what a variable now holds."""
+        if not (self.builder.watching and variable):
+            return
+        place = self.variable(variable)
+        base = place.type.without_array.base
+        if base in BASES and place.type.size <= _LARGEST_SHOWN:
+            self.builder.show(variable.name, place.type.name, base, self.read(place))
 
     def write_converted(self, place: Place, value: Value, type: Type) -> None:
         """Hands an `out` parameter's value back."""
@@ -201,6 +211,7 @@ class ExpressionLowering:
             )
             value = self.converted(value, working, node.type)
         self.write(target, value)
+        self.show(tree.root_variable(node.target))
         return old if node.yields_old else value
 
     def _comma(self, node: tree.Comma) -> Value:

@@ -70,6 +70,8 @@ class Lowering(ExpressionLowering):
             self.places[variable] = Place(self.builder.spill(value), type)
         else:
             self.places[variable] = Place(value, type)
+        if value is not None:
+            self.show(variable)
 
     def _call(self, node: tree.Call) -> Value:
         function = self.graph.definition(node.function, node.token)
@@ -89,9 +91,10 @@ class Lowering(ExpressionLowering):
         span = self.builder.span
         result = self._inline(function)
         self.builder.span = span
-        for parameter, place, _ in passed:
+        for (parameter, place, _), argument in zip(passed, node.arguments, strict=True):
             if parameter.direction != "in":
                 self.write_converted(place, self.read(self.places[parameter]), parameter.type)
+                self.show(tree.root_variable(argument))
         return result
 
     def _inline(self, function: Function) -> Value:
