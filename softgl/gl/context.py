@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from operator import index
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -38,6 +38,9 @@ from softgl.gl.vertex_arrays import Vertices
 
 if TYPE_CHECKING:
     from PIL import Image
+
+OBSERVERS: list[Callable[[Context], None]] = []
+"""Each is told of every new context."""
 
 
 def _checked_size(width: int, height: int) -> tuple[int, int]:
@@ -113,6 +116,8 @@ class Context:
 
         self.shared.join(self)
         self._take_over()
+        for observer in OBSERVERS:
+            observer(self)
 
     def __repr__(self) -> str:
         if self.closed:
@@ -174,6 +179,10 @@ class Context:
                 group.box = (0, 0, *size)
         self.width, self.height = size
         self.dirty = dirty.EVERYTHING
+
+    def end_frame(self) -> None:
+        """Say that the picture is complete, as a buffer swap does. A capture goes by this."""
+        self._settle(reading=True)
 
     def pixels(self) -> NDArray[np.uint8]:
         """A new (height, width, 4) array of the colours, top row first."""

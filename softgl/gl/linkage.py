@@ -113,7 +113,7 @@ class Linkage:
         """This program with fixed-function state compiled in. It may raise `LinkError`."""
         found = self._variants.get(variant)
         if found is None:
-            found = self._variants[variant] = Executable(self, variant)
+            found = self._variants[variant] = Executable(self, self.request, variant)
         return found
 
 
@@ -123,9 +123,9 @@ class Executable:
     Its constant slots are `constants`, followed by the built-in uniforms that `linked.state` lists.
     """
 
-    def __init__(self, linkage: Linkage, variant: Variant) -> None:
-        self.request, self.variant = linkage.request, variant
-        linked = link.link(self.request, variant)
+    def __init__(self, linkage: Linkage, request: Request, variant: Variant) -> None:
+        self.request, self.variant = request, variant
+        linked = link.link(request, variant)
         if linked.vertex is None or linked.fragment is None:
             raise LinkError("error: a draw needs both a vertex and a fragment stage")
         self.linked, self.vertex, self.fragment = linked, linked.vertex, linked.fragment

@@ -26,7 +26,6 @@ from softgl.gl.classic.vertex_shader import shader
 from softgl.gl.images.bindings import texture_table
 from softgl.gl.linkage import NOTHING, Executable, Linkage
 from softgl.gl.state import Group, query, variable
-from softgl.lang import link
 from softgl.lang.link.results import Linked, Request, Variant
 from softgl.units import matrices
 
@@ -87,7 +86,7 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
     )
     written = _OUTPUTS if stage != "" else _written(base)
     request = linkage.request._replace(captured=written, separate=False)
-    executable = Executable(link.link(request, variant), linkage)
+    executable = Executable(linkage, request, variant)
     linked, plan = executable.linked, Plan(ctx, executable)
     textures, blocks = device.TextureTable(), device.UniformBlocks()
     if stage == "":
