@@ -243,7 +243,7 @@ class Worker(Record):
     region = i64  # its offset in the arena
     vertices_end = i64
     records_end = i64
-    padding = i64 * 10  # keeps workers off each other's cache lines
+    tiles = i64 * 10  # its share of the round's: the next, and in the upper half, the end
 
 
 class Pool(Record):

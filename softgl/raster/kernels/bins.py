@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from softgl.raster.kernels.chunk import prepare_to_write
 from softgl.raster.kernels.primitives import RECORD_BYTES, Entry, load_groups
 from softgl.raster.layout import TILE_SHIFT
 from softgl.raster.records import i16, i32
@@ -87,6 +88,7 @@ def bin_entries(chunk: Pointer, bins: Pointer) -> None:
     if not chunk.entry_count:
         store(cast(i32, bins.tiles), spread(i32, 4, 0))
         return
+    prepare_to_write(arena + worker.records_end, 16 * chunk.entry_count)
     low = high = load(cast(i16, entries), 8)
     for index in range(chunk.entry_count):
         box = load(cast(i16, entries + index), 8)

@@ -19,7 +19,7 @@ from softgl.raster.layout import (
     Worker,
 )
 from softgl.raster.records import Record, f32, f64, i32, i64, pointer, u8
-from softgl.raster.simd import Pointer, cast, inline
+from softgl.raster.simd import Pointer, cast, inline, prefetch_to_write
 from softgl.raster.topology import Assembly
 
 MOST_VERTICES = 3 * CHUNK_WEIGHT + LIST_LANES + 16
@@ -88,3 +88,9 @@ class Chunk(Record):
 @inline
 def varyings_of(chunk: Pointer, vertex: int) -> Pointer:
     return cast(f32, chunk.pool.arena + chunk.vertex_base + vertex * chunk.vertex_bytes)
+
+
+@inline
+def prepare_to_write(start: int, size: int) -> None:
+    for line in range(size + 63 >> 6):
+        prefetch_to_write(cast(u8, start + 64 * line))

@@ -121,7 +121,11 @@ def run_round(pool: Pointer, chunks: int) -> None:
             x1, y1 = max(x1, tiles.x1), max(y1, tiles.y1)
     if x0 < x1:
         pool.tiles.x0, pool.tiles.y0, pool.tiles.x1, pool.tiles.y1 = x0, y0, x1, y1
-        share_out(pool, pool.tile_task, (x1 - x0) * (y1 - y0))
+        count = (x1 - x0) * (y1 - y0)
+        for number in range(pool.threads):
+            start, end = count * number // pool.threads, count * (number + 1) // pool.threads
+            pool.workers[number].tiles[0] = start | end << 32
+        share_out(pool, pool.tile_task, count)
 
 
 def run_pass(pool_address: int, targets: int, draws: int, draw_count: int, constants: int) -> None:

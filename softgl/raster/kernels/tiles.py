@@ -13,8 +13,10 @@ from softgl.raster.simd import (
     Pointer,
     address,
     atomic_add,
+    atomic_load,
     call,
     cast,
+    compare_and_swap,
     inline,
     kernel,
 )
@@ -98,11 +100,30 @@ def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> N
         view.plane_bytes, view.row_bytes = surface.plane_bytes, surface.row_bytes
 
 
+@inline
+def claim_tile(pool: Pointer, thread: int) -> int:
+    """The next of this thread's share, or else the last of another's; a ticket ensures there is one.
+
+    A thread thus gets much the same tiles in every pass, and finds their pixels in its own caches.
+    """
+    owner = thread
+    while True:
+        share = atomic_load(pool.workers[owner].tiles)
+        start, end = share & 0xFFFFFFFF, share >> 32
+        if start == end:
+            owner = owner + 1 if owner + 1 < pool.threads else 0
+        elif compare_and_swap(
+            pool.workers[owner].tiles, share, share + (1 if owner == thread else -1 << 32)
+        ):
+            return start if owner == thread else end - 1  # type: ignore[no-any-return]
+
+
 def tile_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
     pool = cast(Pool, pool_address)
     tile = cast(Tile, pool.workers[thread].scratch + CHUNK_SCRATCH)
     columns = pool.tiles.x1 - pool.tiles.x0
-    column, row = pool.tiles.x0 + ticket % columns, pool.tiles.y0 + ticket // columns
+    number = claim_tile(pool, thread)
+    column, row = pool.tiles.x0 + number % columns, pool.tiles.y0 + number // columns
     tile.pool, area = pool, tile.area
     area.x0, area.y0 = column * TILE, row * TILE
     area.x1, area.y1 = area.x0 + TILE, area.y0 + TILE

@@ -28,6 +28,7 @@ from softgl.raster.simd import (
     mask_bits,
     maximum,
     minimum,
+    prefetch_to_write,
     select,
     shuffle,
     spread,
@@ -35,6 +36,7 @@ from softgl.raster.simd import (
 )
 
 _FIRSTS, _SECONDS, _THIRDS = (Static(*range(corner, 24, 3)) for corner in range(3))
+_WORDS_AHEAD = 512
 
 
 @inline
@@ -69,6 +71,7 @@ def emit_groups(chunk: Pointer, kind: int, alive: int, numbers: Pointer) -> None
         lane = lowest_bit(alive)
         alive &= alive - 1
         words, entry = cast(f32, arena + offset), chunk.entries + entry_count
+        prefetch_to_write(words + _WORDS_AHEAD)
         for group in range(4):
             store(words + 4 * group, load(groups + 32 * group + 4 * lane, 4))
         if has_extras:

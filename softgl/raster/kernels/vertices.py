@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from softgl.isa.interface import CLIP_DISTANCES, FIRST_VARYING, POINT_AND_EDGE, VERTEX_IDS
 from softgl.jit.abi import LIST_LANES, ROW_WORDS
-from softgl.raster.kernels.chunk import MOST_VERTICES, varyings_of
+from softgl.raster.kernels.chunk import MOST_VERTICES, prepare_to_write, varyings_of
 from softgl.raster.kernels.primitives import lane_numbers, store_groups
 from softgl.raster.layout import GUARD_HIGH, GUARD_LOW, PIXEL
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
     Pointer,
     Vector,
+    address,
     as_bits,
     call,
     cast,
@@ -161,6 +162,7 @@ def shade_piece(chunk: Pointer) -> None:
     chunk.any_outside = 0
     for first in range(0, chunk.vertex_count, LIST_LANES):
         count = min(LIST_LANES, chunk.vertex_count - first)
+        prepare_to_write(address(varyings_of(chunk, first)), count * chunk.vertex_bytes)
         shade_list(chunk, constants, chunk.vertex_ids + first, chunk.instance_ids + first, count)
         place_list(chunk, first, count)
         keep_outputs(chunk, first, count)

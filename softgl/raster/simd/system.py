@@ -77,12 +77,19 @@ def call(*_: Any) -> Any:
     return types.none, emit
 
 
-@primitive
-def prefetch(_: Any) -> Any:
-    for_reading, keep, data = _INT32(0), _INT32(3), _INT32(1)
-    return types.none, lambda b, p: call_llvm(
-        b, "llvm.prefetch.p0", _VOID, p, for_reading, keep, data
-    )
+def _prefetch(for_writing: bool) -> Any:
+    hints = _INT32(int(for_writing)), _INT32(3), _INT32(1)  # keep it in every cache, as data
+
+    def fetch_line(_: Any) -> Any:
+        return types.none, lambda b, pointer: call_llvm(
+            b, "llvm.prefetch.p0", _VOID, pointer, *hints
+        )
+
+    return primitive(fetch_line)
+
+
+# Stores retire in order, so each would wait by itself for a line that another core last read.
+prefetch, prefetch_to_write = _prefetch(False), _prefetch(True)
 
 
 @primitive
