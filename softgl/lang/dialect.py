@@ -27,6 +27,8 @@ class Dialect:
     that the preprocessor reads first.
     """
 
+    truncates = False  # whether a vector converts to a shorter one, as in Cg
+
     def __init__(
         self,
         name: str,

@@ -75,7 +75,8 @@ class Function:
     """One overload. It has no `body` if this shader only declares it."""
 
     __slots__ = (
-        "body", "calls", "name", "parameters", "precision", "result", "returns", "token", "weight",
+        "body", "calls", "name", "parameters", "precision", "qualifiers", "result", "returns",
+        "token", "weight",
     )  # fmt: skip
 
     def __init__(self, token: Token, result: Type, parameters: list[Variable]) -> None:
@@ -83,6 +84,7 @@ class Function:
         self.token = token
         self.result = result
         self.precision: str | None = None
+        self.qualifiers: frozenset[str] = frozenset()  # a dialect's, such as "kernel"
         self.parameters = parameters
         self.body: list[Statement] | None = None
         self.calls: list[tuple[Function, Token]] = []  # each call in the body, and where it is

@@ -128,6 +128,11 @@ class Declaration(NamedTuple):
     declarators: list[Declarator]
 
 
+class Typedef(NamedTuple):
+    type: TypeSpecifier
+    declarators: list[Declarator]
+
+
 class FunctionDeclaration(NamedTuple):
     token: Token
     qualifiers: Qualifiers
@@ -200,5 +205,5 @@ class Jump(NamedTuple):
 
 Statement = (
     Declaration | FunctionDeclaration | BlockDeclaration | PrecisionDefault | LayoutDefault
-    | Invariance | Compound | Evaluation | If | Loop | Switch | Label | Jump
+    | Invariance | Compound | Evaluation | If | Loop | Switch | Label | Jump | Typedef
 )  # fmt: skip

@@ -99,6 +99,7 @@ def _fits(context: Context, overload: _Overload, given: tuple[Type, ...]) -> boo
     return len(overload.parameters) == len(given) and all(
         (direction == "out" or converts(context, argument, parameter))
         and (direction == "in" or converts(context, parameter, argument))
+        and (direction == "in" or parameter.size == argument.size)
         for argument, parameter, direction in zip(
             given, overload.parameters, overload.directions, strict=True
         )

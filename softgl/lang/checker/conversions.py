@@ -29,7 +29,9 @@ def converts(context: Context, source: Type, target: Type) -> bool:
     """Whether a value of one type may stand where the other is wanted."""
     if context.dialect:
         same_shape = (source.rows, source.columns) == (target.rows, target.columns)
-        return source is target or bool(target.rows and (source.is_scalar or same_shape))
+        shortens = source.is_vector and target.columns == 1 and target.rows < source.rows
+        fits = source.is_scalar or same_shape or (shortens and context.dialect.truncates)
+        return source is target or bool(target.rows and fits)
     return source is target or (
         source.widens_to(target) and context.language.allows("implicit conversion")
     )
@@ -54,9 +56,11 @@ def distance(source: Type, target: Type) -> int:
     """How far one of C's conversions goes. Of several overloads, the nearest is called."""
     if source is target:
         return 0
-    to_float = (source.base == "float") != (target.base == "float")
+    to_float = source.base != "float" and target.base == "float"
+    loses = (source.base == "float" and target.base != "float") + 4 * (target.rows < source.rows)
     promotes = target is INT and (source.bits < 32 or source.base == "bool")
-    return ((1 if promotes else 2) + to_float) * source.rows + 16 * (source.rows != target.rows)
+    steps = ((1 if promotes else 2) + to_float) * source.rows
+    return steps + 16 * (source.rows != target.rows) + 256 * loses
 
 
 def promoted(context: Context, node: Expression) -> Expression:

@@ -12,14 +12,19 @@ from softgl.lang.diagnostics import Refusal
 from softgl.lang.shader import Function, Variable
 
 
-def declare_function(context: Context, node: syntax.FunctionDeclaration) -> Function:
-    """The overload that `node` declares; for a definition, with the parameters as it names them."""
+def declare_function(
+    context: Context, node: syntax.FunctionDeclaration, parameters: list[Variable] | None = None
+) -> Function:
+    """The overload that `node` declares; for a definition, with the parameters as it names them.
+
+    A dialect may have made the `parameters` itself.
+    """
     token = node.token
     if context.function:
         if node.body:
             raise Refusal(token, "a function cannot be defined inside another; is a '}' missing?")
         context.require("a function declared inside a function", token)
-    function = Function(token, types.ERROR, _parameters(context, node.parameters))
+    function = Function(token, types.ERROR, parameters or _parameters(context, node.parameters))
     with context.recovery:
         _set_result(context, function, node)
         if function.name == "main" and (function.parameters or function.result is not types.VOID):

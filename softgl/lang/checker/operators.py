@@ -18,7 +18,7 @@ _COMPARISONS = {
 
 
 def boolean(context: Context, node: Expression, role: str) -> Expression:
-    if context.dialect:
+    if context.dialect and not node.type.is_vector:
         return coerce(context, node, BOOL, role)
     if node.type is not BOOL:
         if node.type.base == "bool":

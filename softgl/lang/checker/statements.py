@@ -211,6 +211,7 @@ def _returned(context: Context, node: syntax.Jump) -> tree.Expression | None:
 
 _RULES: dict[type, Callable[[Context, Any], list[Statement]]] = {
     syntax.Declaration: variables.declare_variables,
+    syntax.Typedef: variables.declare_types,
     syntax.Invariance: variables.declare_invariance,
     syntax.PrecisionDefault: variables.declare_precision,
     syntax.BlockDeclaration: blocks.declare_block,

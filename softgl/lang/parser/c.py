@@ -1,0 +1,113 @@
+"""The grammar that C's dialects share, and finding the device code among a file's host code."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from softgl.lang import syntax
+from softgl.lang.diagnostics import Log
+from softgl.lang.lexer import Token
+from softgl.lang.parser.statements import Parser
+from softgl.lang.versions import Language
+
+_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_AFTER_A_NAME = ("(", "[", "{", "=", ",", ";")
+
+
+class CParser(Parser):
+    """Reads the declarations that have a token of `root_kinds`, and all that they refer to."""
+
+    root_kinds: frozenset[str] = frozenset()
+    ignored_kinds = frozenset(("static", "inline", "register"))
+
+    def __init__(self, tokens: list[Token], language: Language, log: Log) -> None:
+        super().__init__(tokens, language, log)
+        self.type_names: set[str] = set()
+        needed = _needed([*_items(tokens[:-1])], self.root_kinds)
+        kept = [token for token in needed if token.kind not in self.ignored_kinds]
+        super().__init__([*kept, tokens[-1]], language, log)
+
+    def at_declaration(self) -> bool:
+        return self.token.kind in ("typedef", "unsigned") or super().at_declaration()
+
+    def declaration(self) -> syntax.Statement:
+        """typedef type declarators ; | declaration"""
+        if not self.accept("typedef"):
+            return super().declaration()
+        node = syntax.Typedef(self.type_specifier(), [self.declarator()])
+        while self.accept(","):
+            node.declarators.append(self.declarator())
+        self.expect(";")
+        self.type_names.update(declarator.token.text for declarator in node.declarators)
+        return node
+
+    def type_specifier(self) -> syntax.TypeSpecifier:
+        """unsigned [ type ] | struct name | type-specifier"""
+        if unsigned := self.accept("unsigned"):
+            rest = self.accept("type")
+            name = f"u{rest.text if rest else 'int'}"
+            assert self.language.dialect
+            kind = self.language.dialect.word_kinds.get(name, "name")
+            return syntax.TypeSpecifier(unsigned.derive(kind, name), None, None)
+        if self.token.kind == "struct" and self.peek(1) == "name":
+            self.type_names.add(self.tokens[self.position + 1].text)
+            if self.peek(2) != "{":
+                self.advance()
+        return super().type_specifier()
+
+    def _cast(self) -> syntax.Expression | None:
+        """( type-specifier ) unary"""
+        first = self.tokens[self.position + 1]
+        is_named = first.text in self.type_names and self.peek(2) == ")"
+        if not (is_named or first.kind in ("unsigned", "struct")):
+            return super()._cast()
+        self.descend()
+        self.advance()
+        type = self.type_specifier().token
+        self.expect(")")
+        return syntax.Call(type, None, [self._unary()])
+
+
+def _items(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The tokens of each declaration at the top of a file."""
+    start = depth = 0
+    is_function = False
+    for position, token in enumerate(tokens):
+        if token.kind == "{" and not depth:
+            is_function = tokens[position - 1].kind == ")"
+        depth = max(depth + (token.kind in _OPENERS) - (token.kind in _CLOSERS), 0)
+        if not depth and (token.kind == ";" or (token.kind == "}" and is_function)):
+            yield tokens[start : position + 1]
+            start = position + 1
+    yield tokens[start:]
+
+
+def _declared_names(item: list[Token]) -> Iterator[str]:
+    depth, in_initializer = 0, False
+    for token, following in zip(item, item[1:], strict=False):
+        depth += (token.kind in _OPENERS) - (token.kind in _CLOSERS)
+        if not depth:
+            in_initializer = token.kind == "=" or (in_initializer and token.kind != ",")
+            if token.kind == "name" and following.kind in _AFTER_A_NAME and not in_initializer:
+                yield token.text
+
+
+def _needed(items: list[list[Token]], root_kinds: frozenset[str]) -> list[Token]:
+    declarers = defaultdict(list)
+    for number, item in enumerate(items):
+        for name in _declared_names(item):
+            declarers[name].append(number)
+    needed = {n for n, item in enumerate(items) if any(t.kind in root_kinds for t in item)}
+    pending = list(needed)
+    while pending:
+        number = pending.pop()
+        item = items[number]
+        for before, token in zip([item[0], *item], item, strict=False):
+            if token.kind == "name" and before.kind != ".":
+                # What is declared later is out of sight, but for the body of a prototype.
+                found = declarers.get(token.text, [])
+                if found and found[0] <= number:
+                    pending += set(found) - needed
+                    needed.update(declarers.pop(token.text))
+    return [token for number in sorted(needed) for token in items[number]]
