@@ -155,6 +155,34 @@ def framebuffer(gl: ModuleType, attachment: int, target_texture: int) -> int:
     return handle
 
 
+def renderbuffers(
+    gl: ModuleType, width: int, height: int, layouts: dict[int, int], samples: int = 0
+) -> int:
+    """A bound framebuffer with a renderbuffer of the given format at each attachment."""
+    handle = gl.glGenFramebuffers(1)
+    gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, handle)
+    for attachment, layout in layouts.items():
+        storage = gl.glGenRenderbuffers(1)
+        gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
+        gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, layout, width, height)
+        gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
+    return handle
+
+
+def empty_texture(gl: ModuleType, layout: int, width: int, height: int, unit: int = 0) -> int:
+    """A bound, linearly filtered colour texture to render into."""
+    handle = gl.glGenTextures(1)
+    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+    gl.glBindTexture(gl.GL_TEXTURE_2D, handle)
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, layout, width, height, 0, gl.GL_RGBA, gl.GL_FLOAT, None)
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+    return handle
+
+
+def photo(width: int, height: int, seed: int, channels: int = 4) -> np.ndarray:
+    return np.ascontiguousarray(pattern(max(width, height), seed)[:height, :width, :channels])
+
+
 def clear(gl: ModuleType) -> None:
     gl.glClearColor(0.08, 0.12, 0.16, 1)
     gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from types import ModuleType
 
@@ -42,20 +43,14 @@ def lit_knot(rings: int, sides: int, gl: ModuleType, width: int, height: int) ->
     return then(camera(gl, uniform, width / height, 5, 6), kit.mesh(gl, *kit.knot(rings, sides)))
 
 
-def multisampled(gl: ModuleType, width: int, height: int) -> Draw:
-    """The 50,000-triangle knot at four samples a pixel, resolved by a blit."""
-    draw = lit_knot(500, 50, gl, width, height)
-    target = gl.glGenFramebuffers(1)
-    gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
+def multisampled(scene: Callable[..., Draw], gl: ModuleType, width: int, height: int) -> Draw:
+    """A scene at four samples a pixel, resolved by a blit."""
+    draw = scene(gl, width, height)
     layouts = {
         gl.GL_COLOR_ATTACHMENT0: gl.GL_RGBA8,
         gl.GL_DEPTH_ATTACHMENT: gl.GL_DEPTH_COMPONENT24,
     }
-    for attachment, layout in layouts.items():
-        storage = gl.glGenRenderbuffers(1)
-        gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
-        gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, 4, layout, width, height)
-        gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
+    target = kit.renderbuffers(gl, width, height, layouts, samples=4)
     whole = 0, 0, width, height
 
     def frame(n: int) -> None:
@@ -106,7 +101,7 @@ def raymarch(gl: ModuleType, width: int, height: int) -> Draw:
 def blur(gl: ModuleType, width: int, height: int) -> Draw:
     """Two nine-tap passes through a framebuffer object."""
     step_at = kit.program(gl, glsl.FULLSCREEN, glsl.BLUR)("step_size")
-    picture = kit.texture(gl, np.ascontiguousarray(kit.pattern(width, 3)[:height]), mipmaps=False)
+    picture = kit.texture(gl, kit.photo(width, height, 3), mipmaps=False)
     halfway = kit.texture(gl, np.zeros((height, width, 4), np.uint8), mipmaps=False)
     target = kit.framebuffer(gl, gl.GL_COLOR_ATTACHMENT0, halfway)
 
@@ -277,6 +272,6 @@ SCENES = {
     "wireframe": Scene(wireframe),
     "immediate": Scene(partial(fixed_function, False)),
     "display_list": Scene(partial(fixed_function, True)),
-    "msaa": Scene(multisampled),
+    "msaa": Scene(partial(multisampled, partial(lit_knot, 500, 50))),
     "thumbnail": Scene(partial(lit_knot, 100, 10), width=128, height=128),
 }

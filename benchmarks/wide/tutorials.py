@@ -1,7 +1,4 @@
-"""Classic GL as tutorials write it: many small objects, and a few calls between each two.
-
-Run with `python -m benchmarks.run --module benchmarks.tutorials`.
-"""
+"""Classic GL as tutorials write it: many small objects, and a few calls between each two."""
 
 from __future__ import annotations
 
@@ -170,7 +167,7 @@ def bitmap_text(gl: ModuleType, _width: int, height: int) -> Draw:
 
 
 def drawn_pixels(gl: ModuleType, width: int, height: int) -> Draw:
-    picture = np.ascontiguousarray(kit.pattern(max(width, height), 3)[:height, :width, :3])
+    picture = kit.photo(width, height, 3, channels=3)
     return lambda _n: gl.glDrawPixels(width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, picture)
 
 

@@ -1,0 +1,8 @@
+"""The wide benchmark: whatever users do that the sixteen headline scenes leave out.
+
+Run it with `python -m benchmarks.run --module benchmarks.wide`, or name one of its modules.
+"""
+
+from benchmarks.wide import calls, legacy, stages, transfers, tutorials
+
+SCENES = stages.SCENES | transfers.SCENES | calls.SCENES | tutorials.SCENES | legacy.SCENES
