@@ -28,7 +28,6 @@ from softgl.ir.graph import (
 from softgl.ir.memory import Index, Memory, constant_element
 from softgl.ir.simplify import Simplifier, all_boolean, all_uniform
 from softgl.ir.structure import Assigned, Statement
-from softgl.isa.interface import TRUE
 from softgl.isa.span import ProgramError, Span
 
 # A loop is unrolled if it ends within this many turns and statements run,
@@ -58,6 +57,21 @@ def _possible_slots(sampler: Operand, span: Span | None) -> list[int]:
     if sampler.op != "SEL":
         raise ProgramError("cannot tell which sampler this is; index the uniform itself", span)
     return sorted({slot for arm in sampler.args[1:] for slot in _possible_slots(arm, span)})
+
+
+def _search(sample: code.Sample, slots: list[int], texel: Variable) -> list[Statement]:
+    """For a sampler that is chosen at run time: branch to its slot, and read only that texture."""
+    span, half = sample.span, len(slots) // 2
+    if not half:
+        results = tuple(Temporary() for _ in sample.results)
+        known = sample._replace(results=results, sampler=slots[0])
+        return [known, code.Store(Address(texel), results, span)]
+    below = Temporary()
+    arms = _search(sample, slots[:half], texel), _search(sample, slots[half:], texel)
+    return [
+        code.Compute((below,), "ILT", ((sample.sampler,), (slots[half],)), span),
+        structure.If(below, *arms, assigned={texel: 0b1111}, span=span),
+    ]
 
 
 class _KeepRolled(Exception):
@@ -155,16 +169,13 @@ class Evaluator:
             self.memory.store(variable, offset, indices, self.operands(store.value))
 
     def _sample(self, sample: code.Sample, sampler: Operand) -> Vector:
-        """A sampler that is chosen at run time reads each texture that it could be."""
-        make = self.make
-        sources = tuple([self.operands(source) for source in sample.sources])
-        result: Vector = ()
-        for slot in _possible_slots(sampler, sample.span):
-            texture = sample.texture._replace(slot=slot)
-            texel = make.whole(sample.opcode, sources, 4, texture, arithmetic=False)
-            chosen = make.one("IEQ", sampler, slot) if result else TRUE
-            result = make.each("SEL", [chosen] * 4, texel, result or texel)
-        return result
+        if isinstance(sampler, int):
+            sources = tuple([self.operands(source) for source in sample.sources])
+            texture = sample.texture._replace(slot=sampler)
+            return self.make.whole(sample.opcode, sources, 4, texture, arithmetic=False)
+        texel = Variable(4)
+        self.run(_search(sample, _possible_slots(sampler, sample.span), texel))
+        return self.memory.contents.pop(texel)
 
     def discard(self) -> None:
         self.discards += self.make.whole("KILL", (), 1, shared=False, arithmetic=False)
