@@ -26,6 +26,8 @@ def _formula(row: Opcode) -> str:
 
 def _row(row: Opcode) -> str:
     names = inspect.signature(row.formula).parameters if row.formula else "abc"
+    if row.kind is Kind.ATOMIC:  # its formula's first operand is the word in memory
+        names = ["buffer", "offset", *list(names)[1:]]
     operands = [
         f"{name}: {_TYPES[letter]}" for name, letter in zip(names, row.operands, strict=False)
     ]

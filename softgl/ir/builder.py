@@ -66,6 +66,12 @@ class Builder:
         self._add(code.Sample(results, opcode, sampler[0], texture, sources, self.span))
         return results
 
+    def perform(self, opcode: str, *sources: Value, count: int = 1) -> Value:
+        """The first `count` components of an opcode of capability 3.0."""
+        results = self._temporaries(count)
+        self._add(code.Perform(results, opcode, sources, self.span))
+        return results
+
     def input(self, components: Sequence[int]) -> Value:
         """Input components, by numbers that `emit` is later told the registers of."""
         results = self._temporaries(len(components))

@@ -128,6 +128,15 @@ class Sample(NamedTuple):
     span: Span | None
 
 
+class Perform(NamedTuple):
+    """An opcode of capability 3.0, which depends on when it runs, or has an effect."""
+
+    results: tuple[Temporary, ...]
+    opcode: str
+    sources: tuple[Value, ...]
+    span: Span | None
+
+
 class Declare(NamedTuple):
     """Starts a variable's life."""
 
@@ -187,5 +196,6 @@ class Leave(NamedTuple):
 
 
 Statement = (
-    Input | Compute | Sample | Declare | Load | Store | Discard | Show | If | Loop | Block | Leave
-)
+    Input | Compute | Sample | Perform | Declare | Load | Store | Discard | If | Loop | Block
+    | Show | Leave
+)  # fmt: skip

@@ -158,8 +158,8 @@ class _Emitter:
 
     def _bundle(self, bundle: Bundle) -> None:
         op, nodes = bundle.op, bundle.nodes
-        if op in ("KIL", "KILL"):
-            self._add(op, None, [self._vector(source, "f") for source in bundle.sources])
+        if op in OPCODES and not OPCODES[op].result:
+            self._add(op, None, [*map(self._vector, bundle.sources, OPCODES[op].operands)])
             return
         if op == "SHOW":
             (value,) = bundle.sources

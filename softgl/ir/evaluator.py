@@ -13,6 +13,7 @@ from operator import ne
 
 from softgl.ir import code, structure
 from softgl.ir.code import Address, Temporary, Value, Variable
+from softgl.ir.constants import as_constant
 from softgl.ir.graph import (
     Block,
     Branch,
@@ -28,6 +29,8 @@ from softgl.ir.graph import (
 from softgl.ir.memory import Index, Memory, constant_element
 from softgl.ir.simplify import Simplifier, all_boolean, all_uniform
 from softgl.ir.structure import Assigned, Statement
+from softgl.isa.interface import TRUE
+from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.span import ProgramError, Span
 
 # A loop is unrolled if it ends within this many turns and statements run,
@@ -79,12 +82,10 @@ class _KeepRolled(Exception):
 
 
 class Evaluator:
-    floats_only = False
-
-    def __init__(self, arrays: frozenset[Variable]) -> None:
-        self.make = Simplifier(self.floats_only)
+    def __init__(self, arrays: frozenset[Variable], capability: int = 2) -> None:
+        self.make = Simplifier(capability)
         self.memory = Memory(self.make, arrays)
-        self.discards: list[Node] = []
+        self.discards: list[Node] = []  # and a kernel's other effects
         self._values: dict[Temporary, Operand] = {}
         self._work = 0
         self._rolled: set[int] = set()  # the ids of loops that have refused to unroll
@@ -124,6 +125,8 @@ class Evaluator:
             elif type(statement) is code.Show:
                 shown = (self.operands(statement.value),)
                 self.discards += make.whole("SHOW", shown, 1, shared=False, arithmetic=False)
+            elif type(statement) is code.Perform:
+                values.update(zip(statement.results, self._perform(statement), strict=True))
             elif type(statement) is structure.If:
                 if not self._if(statement):
                     return False
@@ -176,6 +179,19 @@ class Evaluator:
         texel = Variable(4)
         self.run(_search(sample, _possible_slots(sampler, sample.span), texel))
         return self.memory.contents.pop(texel)
+
+    def _perform(self, statement: code.Perform) -> Vector:
+        opcode, count = statement.opcode, len(statement.results)
+        sources = tuple([self.operands(source) for source in statement.sources])
+        if opcode == "CHK" and (known := as_constant([source[0] for source in sources])):
+            index, lowest, length = known
+            if (index - lowest) & TRUE < length:
+                return (0,)
+        shared = opcode == "CHK"  # once it has passed, it would pass again
+        nodes = self.make.whole(opcode, sources, count, shared=shared, arithmetic=False)
+        if OPCODES[opcode].kind is not Kind.READ:
+            self.discards += nodes
+        return nodes
 
     def discard(self) -> None:
         self.discards += self.make.whole("KILL", (), 1, shared=False, arithmetic=False)

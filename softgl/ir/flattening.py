@@ -16,10 +16,8 @@ MAX_FLAT_TURNS = 1024
 class FlatEvaluator(Evaluator):
     """Runs every path, and selects among their results."""
 
-    floats_only = True
-
     def __init__(self, arrays: frozenset[Variable]) -> None:
-        super().__init__(arrays)
+        super().__init__(arrays, capability=1)
         self._active: Operand = TRUE  # whether the statement now being run is really reached
         self._breaks: list[tuple[Operand, Contents]] = []
 

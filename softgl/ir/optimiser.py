@@ -15,7 +15,7 @@ def optimise(statements: list[code.Statement], results: Value, capability: int =
     arrays: frozenset[Variable] = frozenset()
     # Which variables need to be arrays shows only once loops have been unrolled.
     while True:
-        evaluator = (FlatEvaluator if capability == 1 else Evaluator)(arrays)
+        evaluator = FlatEvaluator(arrays) if capability == 1 else Evaluator(arrays, capability)
         evaluator.run(structured)
         memory = evaluator.memory
         if not memory.wanted:

@@ -12,7 +12,7 @@ from softgl.isa.opcodes import OPCODES, Kind
 
 # Their results come out in fixed components.
 _FIXED = frozenset(
-    {"XPD", "LDU", *(name for name, row in OPCODES.items() if row.kind is Kind.TEXTURE)}
+    {"XPD", "LDU", "LD", *(name for name, row in OPCODES.items() if row.kind is Kind.TEXTURE)}
 )
 
 

@@ -199,6 +199,14 @@ INEXACT = [
 ]
 
 
+# C allows a product and a sum to be fused, as nvcc does, and nothing else that is inexact.
+KERNELS = [
+    Rule(("ADD", c, _PRODUCT), ("MAD", varying, b, c)),
+    Rule(("ADD", c, _NEGATED), ("MAD", ("NEG", varying), b, c)),
+    Rule(("POW", a, exponent), _by_squaring),
+]
+
+
 def _as_float(truth: Pattern) -> Pattern:
     return ("SEL", truth, 1.0, 0.0)
 

@@ -71,7 +71,7 @@ class Schedule:
             return
         for node in nodes:
             self._read(node.args)
-            self._defined[node] = len(self.steps)
+            self._defined[node] = self.last_use[node] = len(self.steps)
         self.steps.append(bundle)
         for vector in bundle.sources or zip(*[node.args for node in nodes], strict=True):
             if len(vector) > 1:

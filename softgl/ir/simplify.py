@@ -16,6 +16,7 @@ from softgl.isa.span import Span
 
 _RULES = RuleSet([*rules.EXACT, *rules.INEXACT])
 _FLOAT_RULES = RuleSet([*rules.EXACT, *rules.INEXACT, *rules.FLOATS_ONLY])
+_KERNEL_RULES = RuleSet([*rules.EXACT, *rules.KERNELS])
 _TESTS = frozenset(name for name, row in OPCODES.items() if row.result == "b")
 _LOGIC = ("AND", "OR", "XOR", "NOT")
 # Roughly how many additions each is worth; 1 if it is not here.
@@ -28,12 +29,13 @@ _COSTS = {
 class Simplifier:
     """Appends operations to `block`, as coming from `span`."""
 
-    def __init__(self, floats_only: bool) -> None:
+    def __init__(self, capability: int) -> None:
         self.block = Block(None)
         self.span: Span | None = None
         self.size = 0  # scalar operations made so far
         self.saved = 0  # the cost of the slow operations that constants have made needless
-        self._rules = _FLOAT_RULES if floats_only else _RULES
+        self._rules = (_FLOAT_RULES, _RULES, _KERNEL_RULES)[capability - 1]
+        self._regroups = capability < 3  # C keeps the order of operations
         self._known: dict[tuple[Any, ...], Operand] = {}
         self._known_vectors: dict[tuple[Any, ...], Bundle] = {}
         self._serial = 0
@@ -52,9 +54,9 @@ class Simplifier:
         """Any opcode or modifier that `Builder.op` takes."""
         count = vector_results(op)
         if not count:
-            if op == "DIV" and is_varying(_repeated(sources[1])):
+            if self._regroups and op == "DIV" and is_varying(_repeated(sources[1])):
                 op, sources = "MUL", (sources[0], self.each("RCP", sources[1]))
-            if op == "MUL":
+            if self._regroups and op == "MUL":
                 return (
                     self._scale(*sources) or self._scale(*sources[::-1]) or self.each(op, *sources)
                 )

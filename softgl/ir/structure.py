@@ -42,7 +42,7 @@ class Break(NamedTuple):
 
 Statement = (
     code.Input | code.Compute | code.Sample | code.Declare | code.Load | code.Store | code.Discard
-    | code.Show | If | Loop | Break
+    | code.Show | code.Perform | If | Loop | Break
 )  # fmt: skip
 
 

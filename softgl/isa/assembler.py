@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import difflib
+import json
 import re
 from collections.abc import Iterable
 from typing import TypeVar
 
 from softgl.isa import interface
+from softgl.isa.data import parse
 from softgl.isa.instruction import XYZW, Dst, File, Instruction, Relative, Src, Texture, Words
 from softgl.isa.opcodes import OPCODES, Kind
-from softgl.isa.program import Interpolation, Program, Role, Stage, Symbol, Varying
+from softgl.isa.program import (
+    Declaration,
+    Interpolation,
+    Program,
+    Role,
+    Space,
+    Stage,
+    Symbol,
+    Varying,
+)
 from softgl.isa.scanner import Line
 from softgl.isa.span import ProgramError, SourceFile, Span
 from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS, SATURATE, TARGETS, is_assembly
@@ -25,7 +36,8 @@ T = TypeVar("T")
 _FILES = {letter: file for file, letter in FILE_LETTERS.items()}
 _STAGES = [stage.name.lower() for stage in Stage]
 _ROLES = [role.name.lower() for role in Role]
-_DIRECTIVES = ["capability", "interpolate", "constants", "array", "table", *_ROLES]
+_SPACES = [space.name.lower() for space in Space]
+_DIRECTIVES = ["capability", "interpolate", "constants", "array", "table", *_ROLES, *_SPACES]
 
 
 def assemble(text: str, name: str = "<assembly>") -> Program:
@@ -37,9 +49,11 @@ def assemble(text: str, name: str = "<assembly>") -> Program:
     first = next(lines, None)
     if first is None or not is_assembly(first.text):
         span = first.span() if first else Span(source, 1, 1, 1)
-        raise ProgramError("assembly starts with .vertex or .fragment", span)
+        raise ProgramError("assembly starts with .vertex, .fragment or .kernel", span)
     first.expect(r"\.", "a directive")
-    assembler = _Assembler(Stage(_choice(first, _STAGES, "stage")))
+    assembler = _Assembler(list(Stage)[_choice(first, _STAGES, "stage")])
+    if assembler.stage == Stage.KERNEL:
+        assembler.name = first.expect(r"\w+", "the kernel's name")[0]
     first.finish()
     for line in lines:
         if line.accept(r"\."):
@@ -133,10 +147,25 @@ def _texture(line: Line) -> Texture:
     return texture
 
 
+def _declaration(line: Line, space: Space) -> Declaration:
+    if space == Space.STRING:
+        quoted = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
+        return Declaration(space, json.loads(line.expect(quoted, "a text in quotes")[0]))
+    kind = line.expect(r"\S+", "a type such as int, float* or float[16]")[0]
+    try:
+        parse(kind)
+    except ProgramError as error:
+        raise line.error(error.message) from None
+    name = line.expect(r"\w+", "a name")[0]
+    return Declaration(space, name, kind, tuple(line.literals("x") if line.accept("=") else ()))
+
+
 class _Assembler:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.capability = 2
+        self.capability = 3
+        self.name = ""
+        self.declarations: list[Declaration] = []
         self.constants = 0
         self.varyings: list[Varying] = []
         self.arrays: list[int] = []
@@ -153,6 +182,8 @@ class _Assembler:
             table=tuple(self.table),
             constants=self.constants,
             symbols=tuple(self.symbols),
+            name=self.name,
+            declarations=tuple(self.declarations),
         )
         verify(program, self.capability)
         return program
@@ -187,7 +218,7 @@ class _Assembler:
     def directive(self, line: Line) -> None:
         name = _DIRECTIVES[_choice(line, _DIRECTIVES, "directive")]
         if name == "capability":
-            self.capability = int(line.expect(r"([12])\.0\b", "1.0 or 2.0")[1])
+            self.capability = int(line.expect(r"([123])\.0\b", "1.0, 2.0 or 3.0")[1])
         elif name == "constants":
             self.constants = line.number(interface.MAX_CONSTANTS)
         elif name == "array":
@@ -198,6 +229,8 @@ class _Assembler:
             self.table.append(_placed(line, line.literals("x"), XYZW, 0))
         elif name == "interpolate":
             self._interpolate(line)
+        elif name in _SPACES:
+            self.declarations.append(_declaration(line, Space(_SPACES.index(name))))
         else:
             self._symbol(line, Role(_ROLES.index(name)))
 

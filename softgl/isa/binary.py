@@ -6,13 +6,23 @@ reading the old ones. Only what an instruction reads is stored, so a program has
 
 from __future__ import annotations
 
+import json
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
 
 from softgl.isa.instruction import XYZW, Dst, File, Instruction, Relative, Src, Texture
 from softgl.isa.opcodes import OPCODES, Kind
-from softgl.isa.program import Interpolation, Program, Role, Stage, Symbol, Varying
+from softgl.isa.program import (
+    Declaration,
+    Interpolation,
+    Program,
+    Role,
+    Space,
+    Stage,
+    Symbol,
+    Varying,
+)
 from softgl.isa.span import ProgramError
 from softgl.isa.structure import positions
 from softgl.isa.verifier import verify
@@ -68,6 +78,10 @@ def encode(program: Program) -> bytes:
     words.append(len(program.instructions))
     for instruction in program.instructions:
         words += _instruction(instruction)
+    if program.stage == Stage.KERNEL:
+        words += [*_text(program.name), len(program.declarations)]
+        for space, name, kind, initial in program.declarations:
+            words += [space, *_text(json.dumps(name)), *_text(kind), *_counted(initial)]
     return seal(MAGIC, VERSION, struct.pack(f"<{len(words)}I", *words))
 
 
@@ -155,8 +169,19 @@ class _Reader:
         table = tuple((x, y, z, w) for x, y, z, w in (self.take(4) for _ in range(self.word())))
         symbols = tuple(self.symbol() for _ in range(self.word()))
         code = tuple(self.instruction() for _ in range(self.word()))
-        return Program(Stage(stage), code, varyings=varyings, arrays=arrays, table=table,
-                       constants=constants, symbols=symbols)  # fmt: skip
+        program = Program(Stage(stage), code, varyings=varyings, arrays=arrays, table=table,
+                          constants=constants, symbols=symbols)  # fmt: skip
+        if stage == Stage.KERNEL:
+            name = self.text()
+            declarations = tuple(self.declaration() for _ in range(self.word()))
+            return program.replace(name=name, declarations=declarations)
+        return program
+
+    def declaration(self) -> Declaration:
+        space, name = Space(self.word()), self.text()
+        if not name.startswith('"'):
+            raise ValueError("a name is not in quotes")
+        return Declaration(space, json.loads(name), self.text(), self.counted())
 
     def symbol(self) -> Symbol:
         symbol = Symbol(Role(self.word()), self.text(), self.text(), self.word(), self.counted())

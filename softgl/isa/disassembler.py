@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from softgl.isa.data import parse
 from softgl.isa.instruction import Dst, File, Instruction, Src
 from softgl.isa.interface import FIRST_VARYING
 from softgl.isa.opcodes import OPCODES
-from softgl.isa.program import Program, Role, Stage, Symbol, Varying
+from softgl.isa.program import Program, Role, Space, Stage, Symbol, Varying
 from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS, SATURATE, TARGETS
 from softgl.isa.structure import positions
 
@@ -21,7 +23,10 @@ _SMALL = 1 << 23  # as a float, a smaller integer is subnormal and a negative on
 def disassemble(program: Program, source: bool = False) -> str:
     """A program's text. With `source`, the lines that it was compiled from appear as comments."""
     usage = program.usage
-    lines = [f".{program.stage.name.lower()}", f".capability {usage.capability}.0"]
+    lines = [
+        f".{program.stage.name.lower()} {program.name}".rstrip(),
+        f".capability {usage.capability}.0",
+    ]
     lines += [*_declarations(program), ""]
     depth, shown = 0, None
     for instruction in program.instructions:
@@ -38,6 +43,7 @@ def disassemble(program: Program, source: bool = False) -> str:
 
 
 def _declarations(program: Program) -> Iterator[str]:
+    yield from _kernel_declarations(program)
     for symbol in program.symbols:
         yield _symbol(program.stage, symbol)
     for number, varying in enumerate(program.varyings, FIRST_VARYING):
@@ -50,6 +56,22 @@ def _declarations(program: Program) -> Iterator[str]:
         yield f".array a{number} {length}"
     for number, entry in enumerate(program.table):
         yield f".table t{number} {_literals(entry, 'x')}"
+
+
+def _kernel_declarations(program: Program) -> Iterator[str]:
+    word, buffer = 0, 1
+    for space, name, kind, initial in program.declarations:
+        if space == Space.STRING:
+            yield ".string " + json.dumps(name).replace("#", "\\u0023")
+            continue
+        places, count = [], 1
+        if space == Space.PARAMETER:
+            places.append(f"c{word // 4}{_letters([word % 4])}")
+            word, count = word + parse(kind).words, len(parse(kind).pointers(name))
+        places += [f"buffer {buffer + n}" for n in range(count)]
+        buffer += count
+        values = f" = {_literals(initial, 'x')}" if initial else ""
+        yield f".{space.name.lower()} {kind} {name}{values}  # {', '.join(places)}"
 
 
 def _symbol(stage: Stage, symbol: Symbol) -> str:

@@ -118,6 +118,20 @@ def killed(instruction: Instruction, read: Read, lanes: Lanes) -> Value:
     return mask
 
 
+def units_accessed(instruction: Instruction) -> int:
+    """How many adjacent words, halves or bytes an instruction reaches in memory."""
+    if instruction.opcode == "LD" and instruction.dst:
+        return instruction.dst.mask.bit_length()
+    return OPCODES[instruction.opcode].width
+
+
+def updated(row: Opcode, old: Value, sources: Sequence[Value]) -> Value:
+    """The U32 word that an atomic leaves in memory."""
+    assert row.formula
+    new: Value = row.formula(old.view(_DTYPES[row.result]), *sources)
+    return (canonical(new) if row.result == "f" else new).view(U32)
+
+
 def texture_rows(instruction: Instruction) -> dict[int, tuple[int, int]]:
     """Where a texture instruction's sources go: {operand row: (source, position)}."""
     firsts = {"TXQ": [Operand.LOD], "TXD": [Operand.COORDINATES, Operand.DDX, Operand.DDY]}

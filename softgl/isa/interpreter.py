@@ -76,8 +76,12 @@ class Interpreter:
                     evaluate.killed(node, self._read, self.lanes).data == 0
                 )
             else:
-                assert node.dst
-                self._write(node.dst, self._results(node, node.dst.components))
+                self.execute(node)
+
+    def execute(self, instruction: Instruction) -> None:
+        """Run an instruction that leaves the active lanes as they are."""
+        assert instruction.dst
+        self._write(instruction.dst, self._results(instruction, instruction.dst.components))
 
     def _blend(self, mask: Array, chosen: Registers, others: Registers) -> Registers:
         return {

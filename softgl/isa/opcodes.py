@@ -30,6 +30,11 @@ class Kind(Enum):
     LOAD = auto()
     KILL = auto()
     CONTROL = auto()
+    READ = auto()  # of a kernel's memory
+    WRITE = auto()
+    ATOMIC = auto()  # the formula makes the new word from the old one, which is the result
+    WARP = auto()
+    EFFECT = auto()
 
 
 class Opcode(NamedTuple):
@@ -42,17 +47,18 @@ class Opcode(NamedTuple):
     kind: Kind
     doc: str
     formula: Callable[..., Any] | None = None  # for EACH and VECTOR
-    width: int = 1  # components of each source read by VECTOR, KILL and CONTROL
+    width: int = 1  # components of each source read by VECTOR, KILL and CONTROL; or stored
     capability: int = 1
     commutes: bool = False  # the first two sources can be swapped, bit for bit
     fragment_only: bool = False
+    size: int = 4  # the bytes in memory of each component
 
 
 OPCODES: dict[str, Opcode] = {}
 
 
 def declare(name: str, code: int, types: str, kind: Kind, doc: str, **traits: Any) -> None:
-    """Add a row. Codes from 0x40 need capability 2.0, and those from 0xC0 are kept for 3.0."""
+    """Add a row. Codes from 0x40 need capability 2.0, and those from 0xC0 need 3.0."""
     operands, _, result = types.partition(">")
     capability = 1 + (code >= 0x40) + (code >= 0xC0)
     OPCODES[name] = Opcode(name, code, operands, result, kind, doc, capability=capability, **traits)
@@ -62,7 +68,7 @@ def opcode(name: str, code: int, types: str, **traits: Any) -> Callable[[Formula
     """Add a row whose meaning is the decorated formula, and whose description is its docstring."""
 
     def add(formula: Formula) -> Formula:
-        kind = Kind.VECTOR if "width" in traits else Kind.EACH
+        kind = traits.pop("kind", Kind.VECTOR if "width" in traits else Kind.EACH)
         declare(name, code, types, kind, formula.__doc__ or "", formula=formula, **traits)
         return formula
 
@@ -499,3 +505,60 @@ declare("LOOP", 0x83, "", Kind.CONTROL, "Repeat up to the matching ENDLOOP until
 declare("ENDLOOP", 0x84, "", Kind.CONTROL, "Go back to the matching LOOP.")
 declare("BRK", 0x85, "", Kind.CONTROL, "Leave the innermost loop.")
 declare("CONT", 0x86, "", Kind.CONTROL, "Go back to the start of the innermost loop.")
+
+
+# Capability 3.0: memory, barriers and warps. An address is a buffer's number and a byte offset.
+
+_AT = "at offset `b` of buffer `a`"
+declare("LD", 0xC0, "uu>x", Kind.READ, f"Component n is word n of those {_AT}.")
+declare("LDB", 0xC1, "uu>u", Kind.READ, f"The byte {_AT}.", size=1)
+declare("LDH", 0xC2, "uu>u", Kind.READ, f"The 16 bits {_AT}.", size=2)
+declare("ST", 0xC4, "uux", Kind.WRITE, f"Store `c` {_AT}.")
+for _width in (2, 3, 4):
+    declare(f"ST{_width}", 0xC3 + _width, "uux", Kind.WRITE,
+            f"Store {_width} components of `c` {_AT}.", width=_width)  # fmt: skip
+declare("STB", 0xC8, "uuu", Kind.WRITE, f"Store the low byte of `c` {_AT}.", size=1)
+declare("STH", 0xC9, "uuu", Kind.WRITE, f"Store the low 16 bits of `c` {_AT}.", size=2)
+
+for _code, _name in enumerate(("IADD", "IMIN", "IMAX", "UMIN", "UMAX", "AND", "OR", "XOR", "ADD")):
+    _row = OPCODES[_name]
+    declare(f"AT{_name}", 0xD0 + _code, f"uu{_row.result}>{_row.result}", Kind.ATOMIC,
+            f"Atomic {_name}.", formula=_row.formula)  # fmt: skip
+
+
+@opcode("ATXCHG", 0xD9, "uux>x", kind=Kind.ATOMIC)
+def exchange(old: Value, new: Value) -> Value:
+    """Atomic exchange."""
+    return new
+
+
+@opcode("ATINC", 0xDA, "uuu>u", kind=Kind.ATOMIC)
+def count_up(old: Value, last: Value) -> Value:
+    """Atomic increment, from `last` round to 0."""
+    return select(old >= last, 0, old + 1)
+
+
+@opcode("ATDEC", 0xDB, "uuu>u", kind=Kind.ATOMIC)
+def count_down(old: Value, last: Value) -> Value:
+    """Atomic decrement, from 0 round to `last`."""
+    return select((old == 0) | (old > last), last, old - 1)
+
+
+@opcode("ATCAS", 0xDC, "uuuu>u", kind=Kind.ATOMIC)
+def compare_and_swap(old: Value, expected: Value, new: Value) -> Value:
+    """Atomic compare and swap."""
+    return select(old == expected, new, old)
+
+
+declare("BAR", 0xE0, "", Kind.EFFECT,
+        "Wait for the whole block. It is a fault if only some of its threads arrive.")  # fmt: skip
+declare("WBAR", 0xE1, "", Kind.EFFECT,
+        "Mark a warp's earlier accesses as ordered, for the race check.")  # fmt: skip
+declare("SHFL", 0xE2, "xu>x", Kind.WARP,
+        "`a` in lane `b` of this warp, modulo 32; zero if that lane is not running.")  # fmt: skip
+declare(
+    "BALLOT", 0xE3, "b>u", Kind.WARP, "A bit for each running lane where `a` is true."
+)
+declare("CHK", 0xE4, "iiu", Kind.EFFECT,
+        "Fault unless the index `a` is one of the `c` numbers from `b` up.")  # fmt: skip
+declare("TRAP", 0xE5, "", Kind.EFFECT, "Fault.")

@@ -15,6 +15,7 @@ class Stage(IntEnum):
 
     VERTEX = 0
     FRAGMENT = 1
+    KERNEL = 3
 
 
 class Interpolation(IntEnum):
@@ -54,6 +55,27 @@ class Symbol(NamedTuple):
     numbers: tuple[int, ...]
 
 
+class Space(IntEnum):
+    """What a kernel's declaration is of."""
+
+    PARAMETER = 0
+    SHARED = 1  # one for each block, which starts as zero
+    LOCAL = 2  # the same, with room for each thread's share in turn
+    CONSTANT = 3  # read-only; the host sets it
+    DEVICE = 4  # kept from launch to launch
+    PRINT = 5  # the buffer that printf appends to
+    STRING = 6  # a text that printf's records refer to by its number
+
+
+class Declaration(NamedTuple):
+    """A kernel's parameters take words of the constants, and its buffers numbers, in order."""
+
+    space: Space
+    name: str  # of a STRING, its text
+    type: str = ""  # as softgl.isa.data spells it
+    initial: tuple[int, ...] = ()  # the first words of CONSTANT or DEVICE memory
+
+
 class SamplerUse(NamedTuple):
     """How a program reads one sampler slot."""
 
@@ -76,7 +98,7 @@ class Usage(NamedTuple):
     writes_depth: bool
     derivatives: bool  # has DDX or DDY; implicit ones are in `lookups`
     may_not_end: bool  # has a loop
-    capability: int  # the least that runs it: 1 or 2
+    capability: int  # the least that runs it: 1, 2 or 3
 
 
 class Program:
@@ -84,6 +106,7 @@ class Program:
 
     `varyings[n]` describes fragment input v(4 + n); those left out are smooth. `arrays` has each
     array's length. `constants` is how many constant slots a relative index can reach.
+    A kernel has a `name` and `declarations`.
 
     Unpickling is cheap: `usage` and `digest` travel along, and instructions unpack when asked for.
     """
@@ -98,6 +121,8 @@ class Program:
         table: tuple[Words, ...] = (),
         constants: int = 0,
         symbols: tuple[Symbol, ...] = (),
+        name: str = "",
+        declarations: tuple[Declaration, ...] = (),
     ) -> None:
         self.stage = stage
         self.varyings = varyings
@@ -105,6 +130,8 @@ class Program:
         self.table = table
         self.constants = constants
         self.symbols = symbols
+        self.name = name
+        self.declarations = declarations
         self._instructions: tuple[Instruction, ...] | bytes = instructions
 
     @property
@@ -118,7 +145,9 @@ class Program:
     def replace(self, **changes: Any) -> "Program":
         """A program that differs in some of the constructor's arguments."""
         names = "stage", "instructions", "varyings", "arrays", "table", "constants", "symbols"
-        return Program(**{name: getattr(self, name) for name in names} | changes)
+        return Program(
+            **{name: getattr(self, name) for name in (*names, "name", "declarations")} | changes
+        )
 
     def varying(self, number: int) -> Varying:
         """The interpolation of fragment input v(4 + number)."""

@@ -41,6 +41,8 @@ def run(
     output, with its own type; and "alive", if the program can kill.
     """
     verify(program)
+    if program.stage == Stage.KERNEL:
+        raise ValueError(f"{program.name} is a kernel; launch it with softgl.compute.cuda.load")
     textures, usage = textures or {}, program.usage
     if missing := [f"s{use.slot}" for use in usage.samplers if use.slot not in textures]:
         raise ValueError(f"the program reads {', '.join(missing)}: give textures={{slot: texture}}")

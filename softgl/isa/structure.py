@@ -127,4 +127,4 @@ def positions(instruction: Instruction, source: int) -> tuple[int, ...]:
             return XYZW[: COORDINATES[texture.target]] + (W,) * texture.shadow
         if row.name == "TXD":
             return XYZW[: AXES[texture.target]]
-    return XYZW[: row.width]
+    return XYZW[: 1 if row.kind is Kind.WRITE and source < 2 else row.width]

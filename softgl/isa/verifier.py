@@ -1,6 +1,6 @@
 """The rules that make a program safe to compile and run."""
 
-from softgl.isa import interface
+from softgl.isa import interface, kernel
 from softgl.isa.instruction import AXES, XYZW, Dst, File, Instruction, Src, Texture
 from softgl.isa.opcodes import OPCODES, Kind, Opcode
 from softgl.isa.program import Program, Stage
@@ -15,7 +15,7 @@ _INDEXED = (File.CONSTANT, File.ARRAY, File.TABLE)
 _PLURALS = ("temporaries", "inputs", "outputs", "constants", "array elements", "table entries")
 
 
-def verify(program: Program, capability: int = 2) -> None:
+def verify(program: Program, capability: int = 3) -> None:
     """Raise ProgramError, at the instruction's span, for the first rule that a program breaks."""
     for what, count, limit in (
         ("instructions", len(program.instructions), interface.MAX_INSTRUCTIONS),
@@ -30,6 +30,11 @@ def verify(program: Program, capability: int = 2) -> None:
         raise ProgramError("an array needs at least one element")
     if program.varyings and program.stage != Stage.FRAGMENT:
         raise ProgramError("only a fragment program says how varyings are interpolated")
+    if program.stage == Stage.KERNEL:
+        _require(not program.symbols, "a kernel has declarations, not the symbols of a shader")
+        kernel.check_declarations(program)
+    else:
+        _require(not (program.name or program.declarations), "only a kernel declares memory")
     for symbol in program.symbols:
         if problem := fault(program.stage, symbol):
             raise ProgramError(f"{symbol.name!r}: {problem}")
@@ -65,6 +70,10 @@ def _check_instruction(program: Program, instruction: Instruction, capability: i
         program.stage == Stage.FRAGMENT or not row.fragment_only,
         f"{name} is only for fragment programs",
     )
+    if program.stage == Stage.KERNEL:
+        _require(not texture and block is None, "a kernel has no textures or uniform blocks")
+    else:
+        _require(row.capability < 3, f"{name} is only for kernels")
     if (needed := least_capability(instruction)) > capability:
         what = name if row.capability > capability else "indexing"
         raise ProgramError(f"{what} needs capability {needed}.0, and this is {capability}.0")
@@ -106,6 +115,8 @@ def _check_place(program: Program, operand: Src | Dst) -> None:
         program.arrays[operand.array] if file == File.ARRAY else 0,
         len(program.table),
     )[file]
+    if program.stage == Stage.KERNEL:
+        count = {File.INPUT: kernel.INPUTS, File.OUTPUT: 0}.get(file, count)
     if not 0 <= register < count:
         declared = " declared for indexing" if file == File.CONSTANT and operand.relative else ""
         raise ProgramError(f"{register} is past the {count} {_PLURALS[file]}{declared}")

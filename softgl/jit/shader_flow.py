@@ -8,19 +8,21 @@ stays a scalar even when lanes leave at different times. docs/isa.md has the rul
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from softgl.isa import evaluate
 from softgl.isa.evaluate import any_in_quad, as_mask
 from softgl.isa.instruction import Dst, File, Instruction, Src
 from softgl.isa.opcodes import OPCODES, Kind
-from softgl.jit.shader_memory import Row, ShaderFunction, Slot
+from softgl.jit.shader_memory import Deferred, Row, ShaderFunction, Slot
 from softgl.jit.shader_plan import EXACT, QUAD, Body, Cycle, Fork, Step, Variances, key_of
 from softgl.lanes import F32, I32, DType, Value, any_lane, select, shuffle
 from softgl.lanes.llvm import Block
 
 Registers = dict[int, Slot]
 Edge = tuple[Block, Registers]
+# What a register holds at the head of a loop, and how to pass its present value there.
+Carried = tuple[Slot, Callable[[], None]]
 
 # Negative keys hold the state of control flow. Masks are I32, as vectors of i1 would be repacked
 # at every edge between blocks.
@@ -36,7 +38,7 @@ def _kept(key: int) -> int:
 
 
 def _varies(slot: Slot) -> bool:
-    return isinstance(slot, Row) or (isinstance(slot, Value) and slot.count > 1)
+    return isinstance(slot, Deferred) or (isinstance(slot, Value) and slot.count > 1)
 
 
 def _same(first: Slot, second: Slot) -> bool:
@@ -302,22 +304,28 @@ class Batch:
 
     def _repeat(self, body: Body, wide: dict[int, bool], loop: _Loop) -> None:
         function, head = self.function, self.function.new_block()
-        phis = {
-            key: function.phi(head, F32 if varies and key not in (ACTIVE, DONE) else I32,
-                              function.width if varies else 1)
-            for key, varies in wide.items()
-        }  # fmt: skip
+        carried = {key: self._carry(body, head, key, varies) for key, varies in wide.items()}
 
         def enter() -> None:
-            for key, phi in phis.items():
-                function.feed(phi, self.get(key, phi.value.dtype), function.block)
+            for _, feed in carried.values():
+                feed()
             function.jump(head)
 
         enter()
         function.block = head
-        self.registers |= {key: phi.value for key, phi in phis.items()}
+        self.registers |= {key: slot for key, (slot, _) in carried.items()}
         self.occupied = self.registers[ACTIVE]
         self.run(body)
         self._unless_empty(loop.exits, self._control())
-        self._branch_off(function.load_volatile(function.stop, I32) == 0)  # a new block returns
+        self._return_if_stopped()
         enter()
+
+    def _carry(self, body: Body, head: Block, key: int, varies: bool) -> Carried:
+        function = self.function
+        dtype = F32 if varies and key not in (ACTIVE, DONE) else I32
+        phi = function.phi(head, dtype, function.width if varies else 1)
+        return phi.value, lambda: function.feed(phi, self.get(key, dtype), function.block)
+
+    def _return_if_stopped(self) -> None:
+        function = self.function
+        self._branch_off(function.load_volatile(function.stop, I32) == 0)  # a new block returns

@@ -15,7 +15,13 @@ from softgl.units.sampling import OPERAND_ROWS
 SAMPLER_LANES = 8  # a sampler routine takes a multiple of this many lanes
 
 
-class Row:
+class Deferred:
+    """Lanes that are made where they are used."""
+
+    __slots__ = ()
+
+
+class Row(Deferred):
     """A row in memory. Its words are loaded where they are used, so they cost no register."""
 
     __slots__ = ("base", "offset")
@@ -25,28 +31,33 @@ class Row:
         self.offset = number * abi.ROW_BYTES
 
 
-Slot = Value | Row | int
-"""What a component holds: a value, a row to load it from, or the bits of a literal."""
+Slot = Value | Deferred | int
+"""What a component holds: a value, the way to get it, or the bits of a literal."""
 
 
 class ShaderFunction(Function):
     """A function with the signature `abi.SHADER`. `width` changes from phase to phase."""
 
+    parameters: Sequence[DType] = abi.SHADER
+
     def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
-        super().__init__(abi.SHADER, SAMPLER_LANES)
+        super().__init__(self.parameters, SAMPLER_LANES)
         self._known: dict[Hashable, Value] = {}
         self.program = program
         self.blocks = self._blocks
+        self._array_reads = sorted(array_reads)
+        self._arrays: dict[tuple[int, int], Value] = {}
+        self._take_arguments()
+
+    def _take_arguments(self) -> None:
         inputs, self.outputs, self._constants, self._textures, self._uniform_blocks = (
             self.arguments[:5]
         )
         self.count, self.stop = self.arguments[5:]
-        self.inputs = [Row(inputs, row) for row in range(program.usage.inputs.bit_length())]
+        self.inputs = [Row(inputs, row) for row in range(self.program.usage.inputs.bit_length())]
         self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes
         self.stores = 0  # how many rows have been written
         self._loaded: dict[tuple[str, Row], Value] = {}
-        self._array_reads = sorted(array_reads)
-        self._arrays: dict[tuple[int, int], Value] = {}
         self._spare: list[list[Row]] = []
         self.operand_rows = self._new_rows(OPERAND_ROWS)  # for a look-up over the whole list
         self._batch_rows = self._new_rows(OPERAND_ROWS + 4)  # operands and results, for one batch
@@ -103,6 +114,7 @@ class ShaderFunction(Function):
                 address = slot.base + self.batch_offset
                 self._loaded[place] = self.load(address, F32, self.width, slot.offset)
             slot = self._loaded[place]
+        assert isinstance(slot, Value)
         return slot.view(dtype)
 
     def store_row(self, row: Row, value: Value) -> None:
@@ -144,13 +156,17 @@ class ShaderFunction(Function):
             return self.constant(operand.register, I32)
         return clamp(index + operand.register, 0, length - 1)
 
+    def batch_memory(self, size: int) -> Value:
+        """The address of bytes that last as long as the batch."""
+        return self.scratch(size)
+
     def clear_arrays(self) -> None:
         """Give the batch its arrays, zeroed. Each has a spare element that takes dropped writes."""
         size = 4 * self.width
         zero = self.spread(self.constant(0, I32))
         for array, component in self._array_reads:
             length = self.program.arrays[array]
-            base = self._arrays[array, component] = self.scratch((length + 1) * size)
+            base = self._arrays[array, component] = self.batch_memory((length + 1) * size)
             end = base + length * size
             self.each(base, end, size, lambda address: self.store(address, zero))
 

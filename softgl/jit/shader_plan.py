@@ -18,6 +18,7 @@ from softgl.isa.usage import IMPLICIT_LOD, operands
 LIVE = 1
 EXACT = 2  # its bits are seen, so a NaN must be the canonical one
 QUAD = 4  # a derivative reads it, so it matters in a quad's inactive lanes too
+UNUSED = 8  # nothing reads it, but its instruction has an effect
 Demands = dict[int, int]
 
 PER_LANE = -1  # the key of every source that differs from lane to lane by nature
@@ -210,6 +211,10 @@ class Planner:
         phases.append(Phase(Body([*map(Store, sorted(unstored)), *nodes[::-1]]), lookup, saved))
         return phases[::-1]
 
+    def whole(self) -> Body:
+        """A program that has no outputs, in one piece."""
+        return self._body(simplified(tree(self.program.instructions)), {}, {})
+
     def _body(self, block: Block, demands: Demands, at_exit: Demands) -> Body:
         nodes = [self._node(node, demands, at_exit) for node in reversed(block)]
         return Body([node for node in reversed(nodes) if node is not None], leaves(block))
@@ -250,7 +255,9 @@ class Planner:
 
     def _step(self, instruction: Instruction, demands: Demands) -> Step | None:
         row, dst = OPCODES[instruction.opcode], instruction.dst
-        wanted = self._wanted(dst, demands) if dst else {0: LIVE}
+        wanted = self._wanted(dst, demands) if dst else {0: LIVE | EXACT}
+        if dst and not wanted and row.kind is Kind.ATOMIC:
+            wanted = {dst.components[0]: LIVE | UNUSED}
         if not wanted:
             return None
         implicit = row.name in IMPLICIT_LOD and self.program.stage == Stage.FRAGMENT
@@ -258,12 +265,13 @@ class Planner:
         cost = _COSTS.get(row.name, 1) * (1 if row.name.startswith("DP") else len(wanted))
         flows = {}
         for component, demand in wanted.items():
-            passed = demand & ~EXACT | QUAD * (implicit or row.kind is Kind.DERIVATIVE)
-            keys = [PER_LANE] if instruction.texture else []
+            passed = demand & ~(EXACT | UNUSED) | QUAD * (implicit or row.kind is Kind.DERIVATIVE)
+            keys = [PER_LANE] if instruction.texture or row.kind is Kind.ATOMIC else []
             for number, (src, letter) in enumerate(
                 zip(instruction.srcs, row.operands, strict=True)
             ):
                 seen = letter in "iu" or src.relative or (letter == "x" and demand & EXACT)
+                seen = seen or row.capability > 2
                 cost += _MEMORY_COST * bool(src.relative)
                 for position in (component,) if own else positions(instruction, number):
                     for key in _keys_read(src, src.swizzle[position]):
@@ -275,7 +283,8 @@ class Planner:
                 _merge(demands, dict.fromkeys(_keys_read(dst, component), LIVE | EXACT))
                 cost += _MEMORY_COST
         demands.pop(PER_LANE, None)
-        return Step(instruction, wanted, flows, cost + _MEMORY_COST * bool(instruction.texture))
+        cost += _MEMORY_COST * (bool(instruction.texture) or row.capability > 2)
+        return Step(instruction, wanted, flows, cost)
 
 
 class Variance:

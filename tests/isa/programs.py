@@ -26,7 +26,7 @@ SAMPLERS = (
     Texture(3, Target.TEXTURE_3D),
 )
 _ODD_WORDS = (0, 1 << 31, 0x7F800000, 0xFF800000, 0x7FC00000, 0xFFFFFFFF, 0x7F800001, 0x4F000000)
-_ROWS = [row for row in OPCODES.values() if row.result]
+_ROWS = [row for row in OPCODES.values() if row.result and row.capability < 3]
 
 
 def word(rng):

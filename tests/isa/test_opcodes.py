@@ -63,7 +63,9 @@ def check(name, operands, expected, result):
 
 
 def test_every_formula_has_an_independent_answer():
-    assert {*FLOATS, *INTEGERS, *VECTORS} == {name for name, row in OPCODES.items() if row.formula}
+    assert {*FLOATS, *INTEGERS, *VECTORS} == {
+        name for name, row in OPCODES.items() if row.formula and row.capability < 3
+    }
 
 
 @given(st.tuples(eighths, eighths, eighths))

@@ -89,7 +89,7 @@ def test_random_programs_give_the_interpreters_bits(seed):
 
 @pytest.mark.parametrize("files", ["vvv", "cvc", "ccc"])
 def test_every_formula_gives_the_interpreters_bits(files):
-    rows = [row for row in OPCODES.values() if row.formula]
+    rows = [row for row in OPCODES.values() if row.formula and row.capability < 3]
     for half in (rows[::2], rows[1::2]):
         lines = [
             f"{row.name} o{n}.xy, " + ", ".join(f"{files[k]}{k}" for k in range(len(row.operands)))
