@@ -15,7 +15,7 @@ from softgl.lang.versions import Language
 
 if TYPE_CHECKING:
     from softgl.lang.library.table import Table
-    from softgl.lang.tree import Expression
+    from softgl.lang.tree import Expression, Reference
 
 _KEYWORDS = "const break continue do for while if else return struct switch case default true false"
 
@@ -52,6 +52,9 @@ class Dialect:
         """A message with this dialect's names for GLSL's vectors and matrices."""
         glsl = r"(?<!')\b(?:[iub]?vec|mat)[2-4]\w*"
         return re.sub(glsl, lambda word: self._spellings.get(word[0], word[0]), message)
+
+    def check_write(self, target: Reference) -> None:
+        """Refuses a variable that this dialect makes read-only."""
 
     def adapt(self, context: Any, node: Expression, target: Type) -> Expression | None:
         """`node` as a `target`, by an implicit conversion that only this dialect has."""

@@ -203,6 +203,8 @@ def mark_written(context: Context, target: Expression) -> None:
     if not isinstance(target, tree.Reference):
         raise Refusal(target.token, "cannot assign to this: it is not a variable")
     variable = target.variable
+    if context.dialect:
+        context.dialect.check_write(target)
     if variable.const or variable.storage in ("in", "uniform"):
         kind = "const" if variable.const else {"in": "an input"}.get(variable.storage, "a uniform")
         raise Refusal(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from softgl.lang import syntax
 from softgl.lang.diagnostics import Log
@@ -85,7 +86,7 @@ def _items(tokens: list[Token]) -> Iterator[list[Token]]:
 
 def _declared_names(item: list[Token]) -> Iterator[str]:
     depth, in_initializer = 0, False
-    for token, following in zip(item, item[1:], strict=False):
+    for token, following in pairwise(item):
         depth += (token.kind in _OPENERS) - (token.kind in _CLOSERS)
         if not depth:
             in_initializer = token.kind == "=" or (in_initializer and token.kind != ",")
@@ -103,11 +104,11 @@ def _needed(items: list[list[Token]], root_kinds: frozenset[str]) -> list[Token]
     while pending:
         number = pending.pop()
         item = items[number]
-        for before, token in zip([item[0], *item], item, strict=False):
-            if token.kind == "name" and before.kind != ".":
-                # What is declared later is out of sight, but for the body of a prototype.
-                found = declarers.get(token.text, [])
-                if found and found[0] <= number:
-                    pending += set(found) - needed
-                    needed.update(declarers.pop(token.text))
+        own = {token.text for before, token in pairwise(item) if before.kind == "type"}
+        used = {token.text for before, token in pairwise([item[0], *item]) if before.kind != "."}
+        for name in used - own:
+            # What is declared later is out of sight, but for the body of a prototype.
+            if name in declarers and declarers[name][0] <= number:
+                pending += set(declarers[name]) - needed
+                needed.update(declarers.pop(name))
     return [token for number in sorted(needed) for token in items[number]]
