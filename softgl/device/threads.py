@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import atexit
 import ctypes
-import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -103,7 +103,8 @@ def thread_count() -> int:
         return _chosen_count
     if setting := os.environ.get("SOFTGL_THREADS"):
         return _checked(setting.strip(), "SOFTGL_THREADS")
-    if multiprocessing.parent_process():
+    multiprocessing = sys.modules.get("multiprocessing")  # a child has it; it is slow to import
+    if multiprocessing and multiprocessing.parent_process():
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, layout.MAX_THREADS)

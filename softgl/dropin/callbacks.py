@@ -10,7 +10,7 @@ import ctypes
 import sys
 from collections.abc import Callable
 from functools import cache
-from types import FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, NoReturn
 
 from softgl.dropin.sizes import values_of
@@ -44,19 +44,17 @@ arrays of ints and of handles. `v` arrives as a c_void_p, and so does `p` unless
 
 _FILE = "<softgl callback>"
 _CALLBACK = """
-def bind(function, refused):
-    def callback({parameters}):
+def callback({parameters}):
+    try:
+        {body}
+    except GLError as error:
         try:
-            {keep}function({arguments})
-        except GLError as error:
-            try:
-                refused(error)
-            except BaseException as failure:
-                raise_later(failure, caller(0).f_back)
+            refused(error)
         except BaseException as failure:
-            raise_later(failure, caller(0).f_back)
-        return 0
-    return callback
+            raise_later(failure, waiting())
+    except BaseException as failure:
+        raise_later(failure, waiting())
+    return 0
 """
 _CONVERSIONS = {"v": "pointer({0})", "p": "pointer({0}) if {0} else None", "<": "read({0}, {1})"}
 _MEMORY = ctypes.cast(1, ctypes.POINTER(ctypes.c_char))  # slicing it is thrice string_at's speed
@@ -107,7 +105,7 @@ def _catch_interrupts() -> None:
     def hook(lost: sys.UnraisableHookArgs) -> None:
         start = lost.exc_traceback
         if start and lost.exc_value and start.tb_frame.f_code.co_filename == _FILE:
-            raise_later(lost.exc_value, sys._getframe().f_back)
+            raise_later(lost.exc_value, _waiting())
         else:
             previous(lost)
 
@@ -117,36 +115,58 @@ def _catch_interrupts() -> None:
 _catch_interrupts()
 
 
+def _waiting() -> FrameType | None:
+    """The frame that called into C, as seen from a callback or its hook."""
+    frame = sys._getframe(1).f_back
+    return frame.f_back if frame and frame.f_code.co_filename == _FILE else frame
+
+
 @cache
-def _binder(signature: str) -> tuple[Any, Callable[..., Any]]:
-    """Arguments are spelt out, because *args and a loop would double the cost of a call."""
+def _compiled(parameters: str, body: str) -> CodeType:
+    scope: dict[str, Any] = {}
+    exec(compile(_CALLBACK.format(parameters=parameters, body=body), _FILE, "exec"), scope)
+    code: CodeType = scope["callback"].__code__
+    return code
+
+
+def _spell_out(callback: FunctionType, signature: str) -> FunctionType:
+    """Give a callback code for its own arguments: *args and a loop would double its cost.
+
+    That waits for the first call, because a library may ask for a thousand functions at once.
+    """
     result, *words = signature.split()
     names = [f"a{i}" for i in range(len(words))]
-    arguments = [
+    arguments = ", ".join(
         _CONVERSIONS.get(word[0], "{0}").format(name, word[1:])
         for name, word in zip(names, words, strict=True)
-    ]
-    source = _CALLBACK.format(
-        parameters=", ".join(names),
-        arguments=", ".join(arguments),
-        keep="return " * (result != "-"),
     )
-    scope: dict[str, Any] = {
-        "__name__": __name__,
-        "GLError": GLError,
-        "caller": sys._getframe,
-        "pointer": ctypes.c_void_p,
-        "raise_later": raise_later,
-        "read": _read,
-        "values_of": values_of,
-    }
-    exec(compile(source, _FILE, "exec"), scope)
-    return ctypes.CFUNCTYPE(*(TYPES[word[0]] for word in (result, *words))), scope["bind"]
+    body = "return " * (result != "-") + f"function({arguments})"
+    callback.__code__ = _compiled(", ".join(names), body)
+    return callback
+
+
+_SCOPE = {
+    "__name__": __name__,
+    "GLError": GLError,
+    "pointer": ctypes.c_void_p,
+    "raise_later": raise_later,
+    "read": _read,
+    "spell_out": _spell_out,
+    "values_of": values_of,
+    "waiting": _waiting,
+}
+
+
+@cache
+def _prototype(signature: str) -> Any:
+    return ctypes.CFUNCTYPE(*(TYPES[word[0]] for word in signature.split()))
 
 
 def c_function(
     signature: str, function: Callable[..., Any], refused: Callable[[GLError], None]
 ) -> Any:
     """A ctypes function pointer. A GLError goes to `refused`, and the result is then 0."""
-    kind, bind = _binder(signature)
-    return kind(bind(function, refused))
+    scope = {**_SCOPE, "function": function, "refused": refused, "signature": signature}
+    first = _compiled("*arguments", "return spell_out(own, signature)(*arguments)")
+    scope["own"] = callback = FunctionType(first, scope)
+    return _prototype(signature)(callback)

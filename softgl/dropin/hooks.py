@@ -6,6 +6,7 @@ Every process that a program starts imports this, so it imports next to nothing 
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -22,10 +23,13 @@ if TYPE_CHECKING:
 # "adapter:function" is in softgl.dropin.adapters, and is called with the module.
 AFTER = {
     "OpenGL": "pyopengl:choose_platform",
+    "OpenGL.error": "pyopengl_platform:add_reasons",
     "OpenGL.GL": "pyopengl_names:bind_gl",
     "OpenGL.GLU": "pyopengl_names:bind_glu",
     "OpenGL.osmesa": "pyopengl_osmesa:complete",
     "glcontext": "moderngl:replace_backends",
+    "glcontext.egl": "moderngl:replace_native_backend",
+    "glcontext.x11": "moderngl:replace_native_backend",
     "_moderngl": "moderngl:replace_loader",
     "pyrender": "pyrender:load_viewer_on_demand",
 }
@@ -101,6 +105,13 @@ def run_original(module: ModuleType) -> None:
     loader.exec_module(module)
 
 
+def _resume_collecting() -> None:
+    if not gc.get_freeze_count():  # the two calls move everything to the oldest generation
+        gc.freeze()
+        gc.unfreeze()
+    gc.enable()
+
+
 class _Loader:
     """Stands in for a module's loader until the module runs."""
 
@@ -112,11 +123,17 @@ class _Loader:
 
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._original
-        if module.__name__ in INSTEAD:
-            _call(INSTEAD[module.__name__], module)
-        else:
-            run_original(module)
-        _adapt(module)
+        collecting = gc.isenabled()
+        gc.disable()  # what imports make lives on, and searching it costs a short script a tenth
+        try:
+            if module.__name__ in INSTEAD:
+                _call(INSTEAD[module.__name__], module)
+            else:
+                run_original(module)
+            _adapt(module)
+        finally:
+            if collecting:
+                _resume_collecting()
 
 
 class _Finder:

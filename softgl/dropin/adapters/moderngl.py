@@ -51,5 +51,9 @@ def replace_backends(glcontext: Any) -> None:
     glcontext.get_backend_by_name = lambda _name: Backend
 
 
+def replace_native_backend(backend: Any) -> None:
+    backend.create_context = Backend
+
+
 def replace_loader(_moderngl: Any) -> None:
     _moderngl.DefaultLoader = Backend

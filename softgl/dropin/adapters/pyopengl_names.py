@@ -17,7 +17,6 @@ from OpenGL import _configflags, error
 
 from softgl import gl
 from softgl.dropin import c_forms, sizes, table
-from softgl.dropin.adapters.pyopengl_platform import gl_error
 from softgl.dropin.signatures import SIGNATURES
 from softgl.gl.entry import current_context
 from softgl.gl.errors import GLError, NoContext
@@ -81,7 +80,7 @@ def guarded(function: Function, original: Function | None = None, name: str = ""
             return guard(*longer)
         if _configflags.ERROR_CHECKING:
             c_forms.glGetError()
-            raise gl_error(failure.err, str(failure), guard, arguments) from None
+            raise error.GLError(failure.err, None, arguments, guard) from None
         return None
 
     def anyhow(*arguments: Any, **named: Any) -> Any:

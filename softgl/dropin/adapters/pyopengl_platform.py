@@ -12,17 +12,20 @@ from OpenGL.platform import baseplatform
 from softgl.dropin import table
 from softgl.gl.entry import current, current_context
 
-# PyOpenGL 4's C dispatch gains nothing in front of a callback, and takes over the debug log.
-_configflags.DISPATCH = "ctypes"
+# PyOpenGL 4 would take over the debug log, to save calls of glGetError.
+_configflags.ERROR_DEBUG_OUTPUT = False
 
 
-def gl_error(err: int, reason: str, function: Any, arguments: Any) -> Exception:
-    """PyOpenGL's own exception, which programs catch, with softgl's reason as a note."""
-    from OpenGL.error import GLError
+def add_reasons(error: Any) -> None:
+    """Programs catch PyOpenGL's own GLError. A note on it gives softgl's reason."""
+    plain = error.GLError.__init__
 
-    error: Exception = GLError(err, baseOperation=function, cArguments=arguments)
-    error.add_note(f"softgl: {reason}")
-    return error
+    def with_reason(self: Any, *arguments: Any, **named: Any) -> None:
+        plain(self, *arguments, **named)
+        if type(self) is error.GLError and (ctx := current_context()) and ctx.debug.reason:
+            self.add_note(f"softgl: {ctx.debug.reason}")
+
+    error.GLError.__init__ = with_reason
 
 
 def _check(result: Any, function: Any, arguments: Any) -> Any:
@@ -31,8 +34,10 @@ def _check(result: Any, function: Any, arguments: Any) -> Any:
     except AttributeError:
         return result
     if log.error:
+        from OpenGL.error import GLError
+
         err, log.error = log.error, 0
-        raise gl_error(err, log.reason, function, arguments)
+        raise GLError(err, result, arguments, function)
     return result
 
 
@@ -79,7 +84,7 @@ class Platform(baseplatform.BasePlatform):  # type: ignore[misc]
         return function
 
     def errorChecking(self, func: Any, dll: Any, error_checker: Any = None) -> Any:
-        """Looking at the context is quicker than a second callback, and gives the reason."""
+        """Looking at the context is quicker than a second callback."""
         if dll is not self.GL:
             return super().errorChecking(func, dll, error_checker)
         if error_checker and _configflags.ERROR_CHECKING:
