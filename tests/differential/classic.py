@@ -116,6 +116,8 @@ def clip_planes(s, gl, dice):
 
 @optional(0.08)
 def polygon_stipple(s, gl, dice):
+    if s.outlined:
+        return  # llvmpipe stipples outlines too
     s.enable("POLYGON_STIPPLE")
     gl.glPolygonStipple(dice.rng.integers(0, 256, 128, np.uint8))
 
@@ -165,6 +167,8 @@ def _combiner(s, gl, dice):
 def _texture_layer(s, gl, dice, unit):
     kind = dice.word("2D 2D 2D 2D 1D 3D CUBE_MAP")
     name = dice.pick(*textures.COLOR_FORMATS, *formats.LEGACY * 3)
+    if "SNORM" in name and {"color_sum", "lighting"} & {*s.features}:
+        name = "RGBA8"  # llvmpipe lets negative colours reach the sum
     if kind == "2D" and dice.chance(0.12):  # in 1D, llvmpipe compares with t instead of r
         name, s.compares = dice.pick(*formats.DEPTHS), dice.chance()
     textures.make(s, gl, dice, kind, name, unit)
@@ -247,6 +251,8 @@ def _rectangles(s, gl, dice):
         gl.glActiveTexture(unit)
         for name in ("FOG", "COLOR_SUM", *(f"TEXTURE_{k}" for k in ("1D", "2D", "3D", "CUBE_MAP"))):
             gl.glDisable(s.enum(name))
+    if s.two_sided_stencil:  # llvmpipe may take a rectangle for a back face
+        gl.glDisable(gl.GL_STENCIL_TEST)
     if dice.chance():
         gl.glWindowPos3f(dice.integer(-5, 50), dice.integer(-5, 40), dice.real())
     else:
@@ -259,7 +265,7 @@ def _rectangles(s, gl, dice):
     gl.glPixelZoom(dice.pick(1, 1, 2, -1), dice.pick(1, 1, 3, -1))
     format = s.enum(dice.word("RGBA RGBA BGRA RGB LUMINANCE ALPHA"))
     gl.glDrawPixels(*size, format, gl.GL_FLOAT, dice.reals((*size[::-1], 4)))
-    if not s.samples and dice.chance():
+    if not s.samples and "SRGB8_ALPHA8" not in s.colors and dice.chance():  # it always decodes
         gl.glWindowPos2i(dice.integer(30, 60), dice.integer(30, 60))
         gl.glCopyPixels(dice.integer(0, 20), dice.integer(0, 20), 25, 25, gl.GL_COLOR)
 

@@ -109,6 +109,7 @@ def discarding(s, gl, dice):
 
 @optional(0.1)
 def depth_output(s, gl, dice):
+    gl.glDisable(gl.GL_SAMPLE_ALPHA_TO_ONE)  # which llvmpipe ignores in such a shader
     s.fragment_code += "gl_FragDepth = tint.g * 1.2 - 0.1;"
 
 

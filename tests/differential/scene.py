@@ -61,7 +61,7 @@ class Scene:
         self.depth = "DEPTH24_STENCIL8"
         self.framebuffer = self.samples = 0
         self.mode = "TRIANGLES"
-        self.outlined = self.compares = False
+        self.outlined = self.two_sided_stencil = self.compares = False
         self.line_width = 1.0
         self.attributes = {}
         self.stray_pixels = 0  # more pixels that may differ, where the specification says so

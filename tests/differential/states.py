@@ -1,5 +1,7 @@
 """Random settings of the stages that classic and modern GL have in common."""
 
+import numpy as np
+
 from tests.differential import formats
 from tests.differential.scene import HEIGHT, WIDTH, optional
 
@@ -47,7 +49,8 @@ def clockwise(s, gl, dice):
 
 @optional(0.12)
 def polygon_mode(s, gl, dice):
-    if {"past_the_frustum", "behind_the_eye"} & {*s.features}:
+    position = s.attributes["position"]
+    if (np.abs(position[:, :2]) > position[:, 3:]).any():
         return  # llvmpipe outlines the cut that the sides of the viewport make, and softgl does not
     face = dice.word("FRONT_AND_BACK FRONT_AND_BACK FRONT BACK")
     gl.glPolygonMode(s.enum(face), s.enum(dice.word("LINE LINE POINT")))
@@ -56,8 +59,8 @@ def polygon_mode(s, gl, dice):
 
 @optional(0.12)
 def polygon_offset(s, gl, dice):
-    modes = dice.pick(["FILL"], ["FILL", "LINE", "POINT"])  # llvmpipe offsets fills for any of them
-    s.enable(*("POLYGON_OFFSET_" + mode for mode in modes))
+    """For all three modes, since llvmpipe does not keep their switches apart."""
+    s.enable("POLYGON_OFFSET_FILL", "POLYGON_OFFSET_LINE", "POLYGON_OFFSET_POINT")
     gl.glPolygonOffset(dice.real(-2, 2), dice.real(-3, 3))
 
 
@@ -89,8 +92,9 @@ def depth_test(s, gl, dice):
 def stencil_test(s, gl, dice):
     s.enable("STENCIL_TEST")
     operations = "KEEP ZERO REPLACE INCR DECR INVERT INCR_WRAP DECR_WRAP"
-    two_sided = dice.chance() and not s.outlined  # llvmpipe forgets which way an outline faces
-    for face in [gl.GL_FRONT, gl.GL_BACK] if two_sided else [gl.GL_FRONT_AND_BACK]:
+    # llvmpipe forgets which way an outline faces.
+    s.two_sided_stencil = dice.chance() and not s.outlined
+    for face in [gl.GL_FRONT, gl.GL_BACK] if s.two_sided_stencil else [gl.GL_FRONT_AND_BACK]:
         reference, mask = dice.pick(0, 1, 2, 3, 255, 300), dice.pick(255, 255, 1, 6)
         gl.glStencilFuncSeparate(
             face, s.enum(dice.word("ALWAYS NOTEQUAL " * 3 + COMPARISONS)), reference, mask

@@ -142,6 +142,8 @@ def read_back(s, gl, dice):
         tolerance = COLOR_TOLERANCE + s.slack + (s.roundings + 0.01) * formats.step(name)
         if name == "SRGB8_ALPHA8" and "srgb_writes" in s.features:
             tolerance = 2 * tolerance  # the curve is steep near black
+        if name == "RGB5_A1" and s.samples:
+            tolerance[3] = 1  # the mean of four alphas of one bit is often a tie
         values = read(s, gl, *formats.client_layout(name))
         s.pictures[f"colour {index}"] = Picture(values, 0 if formats.prefix(name) else tolerance)
     if not s.samples:  # which sample of depth or stencil a resolve takes is left open

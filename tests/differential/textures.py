@@ -31,8 +31,13 @@ def _level_sizes(kind, size):
         yield [max(n >> level, 1) if axis < shrinking else n for axis, n in enumerate(size)]
 
 
+def _whole_steps(name, values):
+    """So that no rounding is left to the implementation."""
+    step = np.where(formats.step(name) > 0, formats.step(name), 1)
+    return np.rint(values / step) * step
+
+
 def _texels(dice, name, size, contrast, middle):
-    """Whole steps of the format, so that no rounding is left to the implementation."""
     _, _, dtype = formats.client_layout(name)
     shape = (*size[::-1], 1 if name in formats.DEPTHS else 4)
     if formats.prefix(name):
@@ -40,8 +45,7 @@ def _texels(dice, name, size, contrast, middle):
     values = middle + contrast * dice.reals(shape, -0.5, 0.5)
     if "SNORM" in name:
         values = values * 1.3 - 0.3
-    step = np.where(formats.step(name) > 0, formats.step(name), 1)
-    return (np.rint(values / step) * step).astype(dtype)
+    return _whole_steps(name, values).astype(dtype)
 
 
 def _upload(s, gl, dice, kind, name, level, size, contrast, middle):
@@ -73,7 +77,7 @@ def make(s, gl, dice, kind, name, unit=0):
     middle = middle[:1] if name in formats.DEPTHS else middle
     for level, level_size in enumerate(sizes):
         _upload(s, gl, dice, kind, name, level, level_size, contrast, middle)
-    s.slack += np.median(formats.step(name))  # softgl rounds the border colour to the format
+    s.slack += 2 / 255 * (name in formats.RGTC)  # the steps between a block's ends are rounded
     if mipmapped:  # and may be found for each pixel or each quad; on a cube, in several ways
         s.stray_share += 0.05
         s.slack += 6 / 255 * (kind == "CUBE_MAP")
@@ -103,7 +107,8 @@ def _sampling(s, gl, dice, kind, name, unit, mipmapped):
     filters = "NEAREST" if integer else "NEAREST LINEAR LINEAR"
     within = dice.word(filters)
     set_parameter("MIN_FILTER", s.enum(within + f"_MIPMAP_{dice.word(filters)}" * mipmapped))
-    set_parameter("MAG_FILTER", s.enum(within if dice.chance(0.8) else dice.word(filters)))
+    alike = dice.chance(0.8) or kind == "RECTANGLE"  # llvmpipe takes most of those as minified
+    set_parameter("MAG_FILTER", s.enum(within if alike else dice.word(filters)))
     wraps = "CLAMP_TO_EDGE CLAMP_TO_BORDER CLAMP" + " REPEAT REPEAT MIRRORED_REPEAT" * (
         kind != "RECTANGLE"
     )
@@ -113,7 +118,7 @@ def _sampling(s, gl, dice, kind, name, unit, mipmapped):
         border = dice.reals(4, 0, 3.9).astype(formats.client_layout(name)[2])
         set_parameter("BORDER_COLOR", border, "Iiv" if integer == "i" else "Iuiv")
     else:
-        set_parameter("BORDER_COLOR", dice.reals(4), "fv")
+        set_parameter("BORDER_COLOR", _whole_steps(name, dice.reals(4)).astype(np.float32), "fv")
     if mipmapped:
         set_parameter("LOD_BIAS", dice.pick(0, dice.real(0, 4)), "f")
         if dice.chance(0.2):
