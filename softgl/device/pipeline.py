@@ -138,12 +138,16 @@ def _set_tests(state: Any, tests: DepthStencil, targets: TargetLayout) -> None:
     state.depth_comparison = _COMPARISONS[tests.depth_compare]
     if tests.stencil and targets.has_stencil:
         state.tests_stencil = True
+        state.writes_stencil = any(
+            face.write_mask & 0xFF and (face.on_fail or face.on_depth_fail or face.on_pass)
+            for face in tests.stencil
+        )
         state.stencil = tuple(map(_stencil_side, tests.stencil))
     # Writes that are still to come can only turn a failed NOTEQUAL into a pass.
     state.rejects_early = (
         compares
         and tests.depth_compare != Compare.NOTEQUAL
-        and not (state.tests_stencil or state.shader_sets_depth)
+        and not (state.writes_stencil or state.shader_sets_depth)
     )
 
 
@@ -205,7 +209,10 @@ class Pipeline:
         state.whole_points = not (is_sprite or state.smooth_points or state.sample_reach)
         state.smooth_lines = rasterizer.smooth_lines and not state.sample_reach
         _set_tests(state, tests, targets)
-        state.alpha_to_coverage &= _has(fragment.usage.outputs, 0, interface.W)
+        integers = [format is not None and format.is_integer for format in targets.colors]
+        has_alpha = _has(fragment.usage.outputs, 0, interface.W) and not any(integers[:1])
+        state.alpha_to_coverage &= has_alpha
+        state.alpha_to_one &= not any(integers)
         state.tests_late = state.kills or state.shader_sets_depth or state.alpha_to_coverage
         self._set_mergers(blends)
         state.shades = bool(state.merger_count or state.tests_late)

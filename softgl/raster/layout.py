@@ -128,6 +128,7 @@ class PipelineState(Record):
     depth_low = f32
     depth_high = f32
     tests_stencil = i32
+    writes_stencil = i32
     stencil = StencilSide * 2
 
     shades = i32  # whether the fragment shader runs at all

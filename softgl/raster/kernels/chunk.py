@@ -64,6 +64,7 @@ class Chunk(Record):
     polygon_vertices = i32 * 32
     polygon_edges = i32 * 32
     triangles = i32 * 96
+    outline_ends = i32 * 64
     template = Primitive  # what the points and lines of one primitive have in common
 
     entries = Entry * (MOST_RECORDS + 8)
@@ -81,6 +82,7 @@ class Chunk(Record):
     vertex_base = i64  # the arena offset of this piece's varyings
     vertex_bytes = i64
     vertex_count = i64
+    period = i64  # the primitives in each of its instances
     any_outside = i64
     stipple = i64
 

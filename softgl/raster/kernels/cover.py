@@ -27,8 +27,8 @@ from softgl.raster.simd import (
 )
 
 # Beside the tests, what becomes of the samples that pass.
-DEFER, LIST_QUADS, COUNT = 8, 16, 32
-_MULTISAMPLE = 64
+DEFER, LIST_QUADS, COUNT = 16, 32, 64
+_MULTISAMPLE = 128
 
 _DEPTH_ONLY = TEST_DEPTH | WRITE_DEPTH
 _OPAQUE = DEFER | _DEPTH_ONLY
@@ -132,5 +132,11 @@ def cover(tile: Pointer, draw: Pointer, mode: int, entries: Pointer, count: int)
             cover_boxes(tile, draw, _DEPTH_ONLY, alive)
         elif mode == LIST_QUADS:
             cover_boxes(tile, draw, LIST_QUADS, alive)
+        elif mode == LIST_QUADS | TEST_DEPTH:
+            cover_boxes(tile, draw, LIST_QUADS | TEST_DEPTH, alive)
+        elif mode | TEST_DEPTH == LIST_QUADS | TEST_DEPTH | _MULTISAMPLE:
+            cover_boxes(tile, draw, LIST_QUADS | _MULTISAMPLE | mode & TEST_DEPTH, alive)
+        elif mode == DEFER:
+            cover_boxes(tile, draw, DEFER, alive)
         else:
             cover_boxes(tile, draw, mode, alive)

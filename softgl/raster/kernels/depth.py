@@ -21,7 +21,7 @@ from softgl.raster.simd import (
 )
 
 # What a test does.
-TEST_DEPTH, WRITE_DEPTH, TEST_STENCIL = 1, 2, 4
+TEST_DEPTH, WRITE_DEPTH, TEST_STENCIL, WRITE_STENCIL = 1, 2, 4, 8
 
 _LOWER_PAIR, _UPPER_PAIR = Static(0, 1), Static(2, 3)
 
@@ -29,7 +29,11 @@ _LOWER_PAIR, _UPPER_PAIR = Static(0, 1), Static(2, 3)
 @inline
 def tests_of(state: Pointer) -> int:
     tests: int = state.tests_depth * TEST_DEPTH | state.writes_depth * WRITE_DEPTH
-    return tests | (TEST_STENCIL if state.tests_stencil else 0)
+    return (
+        tests
+        | (TEST_STENCIL if state.tests_stencil else 0)
+        | (WRITE_STENCIL if state.writes_stencil else 0)
+    )
 
 
 @inline
@@ -70,10 +74,11 @@ def test_samples(
     if tests & TEST_STENCIL:
         side = state.stencil + int(is_back)
         allowed = passes(side.comparison, side.reference, stencil & side.read_mask)
-        on_pass = changed_stencil(side.on_pass, stencil)
-        new = select(passed, on_pass, changed_stencil(side.on_depth_fail, stencil))
-        new = select(allowed, new, changed_stencil(side.on_fail, stencil))
-        stencil = select(covered, stencil ^ (stencil ^ new) & side.write_mask, stencil)
+        if tests & WRITE_STENCIL:
+            on_pass = changed_stencil(side.on_pass, stencil)
+            new = select(passed, on_pass, changed_stencil(side.on_depth_fail, stencil))
+            new = select(allowed, new, changed_stencil(side.on_fail, stencil))
+            stencil = select(covered, stencil ^ (stencil ^ new) & side.write_mask, stencil)
         passed &= allowed
     return passed, select(passed, new_depth, depth), stencil
 
@@ -93,7 +98,7 @@ def test_row(
     passed, depth, stencil = test_samples(state, tests, is_back, covered, z, depth, stencil)
     if tests & WRITE_DEPTH:
         store_whole(cast(i32, depth_at), depth)
-    if tests & TEST_STENCIL:
+    if tests & WRITE_STENCIL:
         store_whole(stencil_at, convert(u8, stencil))
     return passed
 
@@ -131,6 +136,6 @@ def test_quad(
     passed, depth, stencil = test_samples(state, tests, is_back, covered, z, depth, stencil)
     if tests & WRITE_DEPTH:
         store_quad(depth_at, depth_row, depth)
-    if tests & TEST_STENCIL:
+    if tests & WRITE_STENCIL:
         store_quad(stencil_at, stencil_row, convert(u8, stencil))
     return passed

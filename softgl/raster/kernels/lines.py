@@ -1,134 +1,131 @@
-"""Setting lines up. `chunk.template` has the facing, number and depth offset."""
+"""Setting lines up, eight at a time."""
 
 from __future__ import annotations
 
 import math
 
-from softgl.raster.kernels.primitives import LINE, Primitive
-from softgl.raster.kernels.triangles import set_up_triangles
+from softgl.raster.kernels.chunk import RESTARTS_STIPPLE
+from softgl.raster.kernels.primitives import LINE, gather_groups, lane_numbers, store_groups
+from softgl.raster.kernels.strokes import (
+    begin_primitive,
+    emit_rectangle,
+    emit_with_extras,
+    store_stroke,
+)
+from softgl.raster.kernels.triangles import emit_groups, store_entries
 from softgl.raster.layout import PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
-from softgl.raster.simd import Pointer, cast, inline, kernel, load, spread, store
+from softgl.raster.simd import (
+    Pointer,
+    Static,
+    Vector,
+    as_bits,
+    convert,
+    inline,
+    kernel,
+    load,
+    mask_bits,
+    maximum,
+    minimum,
+    select,
+    shuffle,
+    spread,
+)
 
 _HALF = PIXEL // 2
+_STARTS, _ENDS = Static(*range(0, 16, 2)), Static(*range(1, 16, 2))
 
 
 @inline
-def inherit(chunk: Pointer, primitive: Pointer) -> None:
-    template = chunk.template
-    primitive.z += template.z
-    primitive.inverse_w = math.copysign(primitive.inverse_w, template.inverse_w)
-    primitive.provoking = template.provoking
-    if chunk.state.has_extras:
-        store(cast(i32, primitive) + 16, load(cast(i32, template) + 16, 8))
-
-
-@inline
-def emit_line(chunk: Pointer, start: int, end: int, x0: int, y0: int, x1: int, y1: int) -> None:
-    """Append a primitive whose values run from one vertex to another, within a box of pixels."""
-    bounds = chunk.state.bounds
-    x0, y0, x1, y1 = max(x0, bounds.x0), max(y0, bounds.y0), min(x1, bounds.x1), min(y1, bounds.y1)
-    if x0 >= x1 or y0 >= y1:
-        return
-    worker, entry = chunk.worker, chunk.entries + chunk.entry_count
-    entry.x0, entry.y0, entry.x1, entry.y1 = x0, y0, x1, y1
-    entry.primitive, entry.draw = worker.records_end | LINE, chunk.draw_index
-    primitive = cast(Primitive, chunk.pool.arena + worker.records_end)
-    worker.records_end += chunk.record_bytes
-    chunk.entry_count += 1
-
-    a, b = chunk.screen + start, chunk.screen + end
-    dx, dy = b.x - a.x, b.y - a.y
-    # The second edge is along the minor axis and changes nothing, so values follow the major axis.
-    major_x, major_y = (dx, 0) if abs(dx) >= abs(dy) else (0, dy)
-    slope = (b.z - a.z) / (major_x + major_y)
-    primitive.x, primitive.y, primitive.edge1_x, primitive.edge1_y = a.x, a.y, dx, dy
-    primitive.edge2_x, primitive.edge2_y = -major_y, major_x
-    primitive.weight1, primitive.weight2 = b.inverse_w / a.inverse_w, 1.0
-    primitive.z, primitive.z_by_x, primitive.z_by_y = (
-        a.z,
-        slope * (major_x != 0),
-        slope * (major_y != 0),
-    )
-    primitive.inverse_w = a.inverse_w
-    primitive.vertices[0] = primitive.vertices[2] = chunk.vertex_base + start * chunk.vertex_bytes
-    primitive.vertices[1] = chunk.vertex_base + end * chunk.vertex_bytes
-    inherit(chunk, primitive)
-
-
-@kernel
-def emit_rectangle(
-    chunk: Pointer, start: int, end: int, along_x: int, along_y: int, across_x: int, across_y: int
-) -> None:
-    """Two triangles that reach `along` past two vertices, and `across` to both sides."""
-    spare = chunk.vertex_count
-    for corner in range(4):
-        ahead, left = (corner & 2) - 1, 2 * (corner & 1) - 1
-        placed = chunk.screen + (spare + corner)
-        store(cast(f32, placed), load(cast(f32, chunk.screen + (end if ahead > 0 else start)), 4))
-        placed.x += ahead * along_x + left * across_x
-        placed.y += ahead * along_y + left * across_y
-    store(chunk.triangles, spread(i32, 24, spare))
-    for corner in range(3):
-        chunk.triangles[corner], chunk.triangles[3 + corner] = spare + corner, spare + 1 + corner
-    first = chunk.entry_count
-    set_up_triangles(chunk, chunk.triangles, chunk.numbers, 2, False)
-    for index in range(first, chunk.entry_count):
-        primitive = cast(Primitive, chunk.pool.arena + chunk.entries[index].primitive)
-        for corner in range(3):
-            at_start = (
-                primitive.vertices[corner] < chunk.vertex_base + (spare + 2) * chunk.vertex_bytes
-            )
-            primitive.vertices[corner] = (
-                chunk.vertex_base + (start if at_start else end) * chunk.vertex_bytes
-            )
-        inherit(chunk, primitive)
-
-
-@inline
-def next_diamond(major: int, minor: int, direction: int) -> int:
+def next_diamond(x: Vector, y: Vector, x_major: Vector, forwards: Vector) -> Vector:
     """Of the pixels along a line's major axis, the first whose diamond is not yet left behind.
 
-    For a line that runs backwards it is one more, so that either way two ends bound a range.
+    For a line that runs backwards it is one more, so that either way two ends bound a range. An end
+    on a diamond's side counts as a little to its left.
     """
-    along, across = (major & PIXEL - 1) - _HALF, (minor & PIXEL - 1) - _HALF
-    has_left = along * direction > 0 and abs(along) + abs(across) >= _HALF
-    return (major >> SUBPIXEL_BITS) + (has_left == (direction > 0))
+    dx, dy = (x & PIXEL - 1) - _HALF, (y & PIXEL - 1) - _HALF
+    is_outside = maximum(dx, -dx) + maximum(dy, -dy) + (dx > 0) >= _HALF
+    has_left = is_outside & ~((select(x_major, dx, dy) > 0) ^ forwards)
+    return (select(x_major, x, y) >> SUBPIXEL_BITS) - ~(has_left ^ forwards)
 
 
 @kernel
-def set_up_line(chunk: Pointer, start: int, end: int) -> None:
+def emit_special(
+    chunk: Pointer, start: int, end: int, from_pixel: int, to_pixel: int, lane: int
+) -> None:
+    """A line that is stippled, smooth or multisampled. `lane` is -1 if its box is empty."""
     state, template = chunk.state, chunk.template
     a, b = chunk.screen + start, chunk.screen + end
     dx, dy = b.x - a.x, b.y - a.y
     if dx == 0 and dy == 0:
         return
-    x_major = abs(dx) >= abs(dy)
-    major0, major1, minor0, minor1 = (a.x, b.x, a.y, b.y) if x_major else (a.y, b.y, a.x, b.x)
-    direction, shift = 1 if major1 > major0 else -1, (state.whole_line_width - 1) * _HALF
-    from_pixel = next_diamond(major0, minor0 - shift, direction)
-    to_pixel = next_diamond(major1, minor1 - shift, direction)
-    is_rectangle = state.sample_reach or state.smooth_lines
-    if is_rectangle or state.has_extras:
-        length = math.sqrt(dx * dx + dy * dy)
-        template.size, template.length = 0.0, length / PIXEL
-        template.origin_x, template.origin_y = a.x, a.y
-        template.direction_x, template.direction_y = dx / length, dy / length
-        # The count at the start vertex, such that the first pixel is half way through its own.
-        first_edge = direction * (from_pixel * PIXEL - major0) / PIXEL
-        template.stipple = chunk.stipple - first_edge
-        chunk.stipple += abs(to_pixel - from_pixel)
-        if is_rectangle:
-            along = state.smooth_lines * _HALF / length
-            across = state.line_width * _HALF / length + along
-            along_x, along_y = round(dx * along), round(dy * along)
-            emit_rectangle(
-                chunk, start, end, along_x, along_y, round(-dy * across), round(dx * across)
-            )
-            return
-    x0, x1 = min(from_pixel, to_pixel), max(from_pixel, to_pixel)
-    y0 = min(minor0, minor1) - shift - _HALF >> SUBPIXEL_BITS
-    y1 = (max(minor0, minor1) + shift + _HALF >> SUBPIXEL_BITS) + 1
-    if not x_major:
-        x0, y0, x1, y1 = y0, x0, y1, x1
-    emit_line(chunk, start, end, x0, y0, x1, y1)
+    length = math.sqrt(dx * dx + dy * dy)
+    template.size, template.length = 0.0, length / PIXEL
+    template.origin_x, template.origin_y = a.x, a.y
+    template.direction_x, template.direction_y = dx / length, dy / length
+    # The count at the start vertex, such that the first pixel is half way through its own.
+    major, step = (a.x, dx) if abs(dx) >= abs(dy) else (a.y, dy)
+    template.stipple = chunk.stipple - (from_pixel - major / PIXEL) * (1 if step > 0 else -1)
+    chunk.stipple += abs(to_pixel - from_pixel)
+    if state.sample_reach or state.smooth_lines:
+        along = state.smooth_lines * _HALF / length
+        across = state.line_width * _HALF / length + along
+        along_x, along_y = round(dx * along), round(dy * along)
+        emit_rectangle(chunk, start, end, along_x, along_y, round(-dy * across), round(dx * across))
+    elif lane >= 0:
+        emit_with_extras(chunk, LINE, lane)
+
+
+@kernel
+def set_up_lines(chunk: Pointer, ends: Pointer, first: int, count: int, inherited: bool) -> None:
+    """Lines inside the guard band; unless inherited, they are the piece's from `first` on."""
+    state, bounds = chunk.state, chunk.state.bounds
+    reach = state.whole_line_width * _HALF
+    for done in range(0, count, 8):
+        named, numbers = ends + 2 * done, chunk.numbers + (first + done)
+        x_bits, y_bits, z, inverse_w = gather_groups(chunk.screen, named, 2)
+        end_x, end_y, end_z, end_inverse_w = gather_groups(chunk.screen, named + 1, 2)
+        x0, y0, x1, y1 = (
+            as_bits(i32, x_bits),
+            as_bits(i32, y_bits),
+            as_bits(i32, end_x),
+            as_bits(i32, end_y),
+        )
+        dx, dy = convert(f32, x1 - x0), convert(f32, y1 - y0)
+        x_major = abs(dx) >= abs(dy)
+        forwards = select(x_major, dx, dy) > 0.0
+        from_pixel, to_pixel = (
+            next_diamond(x0, y0, x_major, forwards),
+            next_diamond(x1, y1, x_major, forwards),
+        )
+        minor0, minor1 = select(x_major, y0, x0), select(x_major, y1, x1)
+        major_low, major_high = minimum(from_pixel, to_pixel), maximum(from_pixel, to_pixel)
+        minor_low = minimum(minor0, minor1) - reach >> SUBPIXEL_BITS
+        minor_high = maximum(minor0, minor1) + (reach + PIXEL) >> SUBPIXEL_BITS
+        left = maximum(select(x_major, major_low, minor_low), bounds.x0)
+        right = minimum(select(x_major, major_high, minor_high), bounds.x1)
+        bottom = maximum(select(x_major, minor_low, major_low), bounds.y0)
+        top = minimum(select(x_major, minor_high, major_high), bounds.y1)
+        alive = mask_bits((left < right) & (bottom < top) & (lane_numbers() < count - done))
+
+        # The second edge is along the minor axis and changes nothing: values follow the major one.
+        major_x, major_y = select(x_major, dx, 0.0), select(x_major, 0.0, dy)
+        slope = (end_z - z) / (major_x + major_y)
+        store_groups(chunk.groups, 4, x_bits, y_bits, dx, dy)
+        store_groups(
+            chunk.groups + 32, 4, -major_y, major_x, end_inverse_w / inverse_w, spread(f32, 8, 1.0)
+        )
+        depth = z, select(x_major, slope, 0.0), select(x_major, 0.0, slope), inverse_w
+        starts, stops = shuffle(load(named, 16), _STARTS), shuffle(load(named, 16), _ENDS)
+        store_stroke(chunk, depth, starts, stops, numbers, inherited)
+        store_entries(chunk, left, bottom, right, top)
+        if not (state.has_extras or state.sample_reach or state.smooth_lines):
+            emit_groups(chunk, LINE, alive, numbers)
+            continue
+        for lane in range(min(8, count - done)):
+            if not inherited:
+                begin_primitive(chunk, numbers + lane)
+                if chunk.outline[(first + done + lane) % chunk.period] & RESTARTS_STIPPLE:
+                    chunk.stipple = 0
+            shown = lane if alive >> lane & 1 else -1
+            emit_special(chunk, starts[lane], stops[lane], from_pixel[lane], to_pixel[lane], shown)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from softgl.raster.kernels.chunk import PROVOKING
-from softgl.raster.kernels.lines import emit_rectangle, inherit
 from softgl.raster.kernels.primitives import (
     BOX,
-    Primitive,
     gather_groups,
     gather_words,
     lane_numbers,
     store_groups,
 )
-from softgl.raster.kernels.triangles import emit_groups
+from softgl.raster.kernels.strokes import (
+    begin_primitive,
+    emit_rectangle,
+    emit_with_extras,
+    store_stroke,
+)
+from softgl.raster.kernels.triangles import emit_groups, store_entries
 from softgl.raster.layout import MAX_POINT_SIZE, PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
@@ -37,21 +40,13 @@ _HALF = PIXEL // 2
 
 
 @inline
-def begin_primitive(chunk: Pointer, numbers: Pointer) -> None:
-    template, number, provoking = chunk.template, numbers[0], numbers[PROVOKING]
-    template.z, template.inverse_w, template.number = 0.0, 1.0, number
-    template.provoking = chunk.vertex_base + provoking * chunk.vertex_bytes
-
-
-@inline
 def square_span(centre: Vector, half: Vector, low: int, high: int) -> tuple[Vector, Vector]:
     first, end = centre - half + (_HALF - 1), centre + half + (_HALF - 1)
     return maximum(first >> SUBPIXEL_BITS, low), minimum(end >> SUBPIXEL_BITS, high)
 
 
 @kernel
-def set_up_points(chunk: Pointer, vertices: Pointer, count: int, of_polygon: bool) -> None:
-    """A polygon's corners take their facing, number and depth offset from `chunk.template`."""
+def set_up_points(chunk: Pointer, vertices: Pointer, count: int, inherited: bool) -> None:
     state, groups, template = chunk.state, chunk.groups, chunk.template
     viewport, bounds = state.viewport, state.point_bounds
     for first in range(0, count, 8):
@@ -79,28 +74,23 @@ def set_up_points(chunk: Pointer, vertices: Pointer, count: int, of_polygon: boo
 
         # Any frame will do, since all three corners are the one vertex.
         one, zero = spread(f32, 8, 1.0), spread(f32, 8, 0.0)
-        vertex = as_bits(f32, load(named, 8) * chunk.vertex_bytes + chunk.vertex_base)
         store_groups(groups, 4, x_bits, y_bits, one, zero)
         store_groups(groups + 32, 4, zero, one, one, one)
-        store_groups(groups + 64, 4, z, zero, zero, inverse_w)
-        store_groups(groups + 96, 4, vertex, vertex, vertex, vertex)
-        low, high = as_bits(f32, left | bottom << 16), as_bits(f32, right | top << 16)
-        store_groups(
-            groups + 128, 4, low, high, zero, as_bits(f32, spread(i32, 8, chunk.draw_index))
+        store_stroke(
+            chunk, (z, zero, zero, inverse_w), load(named, 8), load(named, 8), numbers, inherited
         )
-        if not (of_polygon or state.has_extras or state.sample_reach):
+        store_entries(chunk, left, bottom, right, top)
+        if not (state.has_extras or state.sample_reach):
             emit_groups(chunk, BOX, alive, numbers)
             continue
         while alive:
             lane = lowest_bit(alive)
             alive &= alive - 1
-            if not of_polygon:
+            if not inherited:
                 begin_primitive(chunk, numbers + lane)
             template.size, template.length = size[lane], 0.0
             template.origin_x, template.origin_y = x[lane], y[lane]
             if state.sample_reach:
                 emit_rectangle(chunk, named[lane], named[lane], half[lane], 0, 0, half[lane])
             else:
-                primitive = cast(Primitive, chunk.pool.arena + chunk.worker.records_end)
-                emit_groups(chunk, BOX, 1 << lane, numbers)
-                inherit(chunk, primitive)
+                emit_with_extras(chunk, BOX, lane)

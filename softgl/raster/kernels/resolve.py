@@ -132,16 +132,19 @@ def list_band(tile: Pointer, y: int, samples: int) -> None:
 @kernel
 def sort_items(items: Pointer, count: int, target: Pointer, starts: Pointer, slots: int) -> None:
     """Sort by slot, leaving where each slot's items start in `starts`."""
-    for slot in range(slots + 3):
-        starts[slot] = 0
-    for at in range(count):
-        starts[slot_of(items[at]) + 2] += 1
     for slot in range(slots + 2):
+        starts[slot] = 0
+    # Only this loop waits on its own stores; each item's rank in its slot rides above its mask.
+    for at in range(count):
+        counter = starts + (slot_of(items[at]) + 1)
+        items[MASKS + at] |= counter[0] << 16
+        counter[0] += 1
+    for slot in range(slots + 1):
         starts[slot + 1] += starts[slot]
     for at in range(count):
-        cursor = starts + (slot_of(items[at]) + 1)
-        put_item(target, cursor[0], items[at], items[PLACES + at], items[MASKS + at])
-        cursor[0] += 1
+        primitive_id, ranked = items[at], items[MASKS + at]
+        place = starts[slot_of(primitive_id)] + (ranked >> 16)
+        put_item(target, place, primitive_id, items[PLACES + at], ranked & 0xFFFF)
 
 
 @kernel

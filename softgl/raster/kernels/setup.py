@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from softgl.raster.kernels.chunk import PROVOKING, RESTARTS_STIPPLE
 from softgl.raster.kernels.clip import clip
-from softgl.raster.kernels.lines import set_up_line
-from softgl.raster.kernels.points import begin_primitive, set_up_points
+from softgl.raster.kernels.lines import set_up_lines
+from softgl.raster.kernels.points import set_up_points
 from softgl.raster.kernels.primitives import Primitive
+from softgl.raster.kernels.strokes import begin_primitive
 from softgl.raster.kernels.triangles import depth_offset, depth_slopes, set_up_triangles
 from softgl.raster.kernels.vertices import NOT_FINITE
 from softgl.raster.layout import CULL_BACK, CULL_FRONT, FILL, OUTLINE
@@ -15,20 +16,22 @@ from softgl.raster.simd import Pointer, cast, inline, kernel, load, spread, stor
 
 
 @kernel
-def set_up_lines(chunk: Pointer, count: int, period: int) -> None:
-    for index in range(count):
+def set_up_clipped_lines(chunk: Pointer, count: int) -> None:
+    """Lines go to their set-up in runs, between those that need the clipper."""
+    first = 0
+    for index in range(count if chunk.any_outside else 0):
         ends = chunk.corners + 2 * index
-        if chunk.outline[index % period] & RESTARTS_STIPPLE:
+        a, b = chunk.outside[ends[0]], chunk.outside[ends[1]]
+        if not a | b:
+            continue
+        set_up_lines(chunk, chunk.corners + 2 * first, first, index - first, False)
+        first = index + 1
+        if chunk.outline[index % chunk.period] & RESTARTS_STIPPLE:
             chunk.stipple = 0
-        begin_primitive(chunk, chunk.numbers + index)
-        first, second = chunk.outside[ends[0]], chunk.outside[ends[1]]
-        if first | second:
-            if first & second or (first | second) & NOT_FINITE:
-                continue
-            if clip(chunk, ends, 2, 3, first | second) < 2:
-                continue
-            ends = chunk.polygon_vertices
-        set_up_line(chunk, ends[0], ends[1])
+        if not (a & b or (a | b) & NOT_FINITE) and clip(chunk, ends, 2, 3, a | b) > 1:
+            begin_primitive(chunk, chunk.numbers + index)
+            set_up_lines(chunk, chunk.polygon_vertices, 0, 1, True)
+    set_up_lines(chunk, chunk.corners + 2 * first, first, count - first, False)
 
 
 @kernel
@@ -95,9 +98,14 @@ def set_up_polygon(
         b, c = screen + vertices[widest], screen + vertices[widest + 1]
         chunk.template.z = polygon_offset(chunk, a, b, c, area)
     if fill == OUTLINE:
+        ends, shown = chunk.outline_ends, 0
         for index in range(count):
-            if chunk.polygon_edges[index]:
-                set_up_line(chunk, vertices[index], vertices[index + 1 if index + 1 < count else 0])
+            ends[2 * shown], ends[2 * shown + 1] = (
+                vertices[index],
+                vertices[index + 1 if index + 1 < count else 0],
+            )
+            shown += chunk.polygon_edges[index]
+        set_up_lines(chunk, ends, 0, shown, True)
         return
     for corner in range(3):
         set_up_points(chunk, corners + corner, outline >> corner & 1, True)
@@ -106,13 +114,14 @@ def set_up_polygon(
 @kernel
 def set_up_piece(chunk: Pointer, count: int, period: int) -> None:
     """Set up `count` primitives; those of each instance are `period` after the last one's."""
+    chunk.period = period
     state, corners, numbers = chunk.state, chunk.corners, chunk.numbers
     store(corners + chunk.assembly.corners * count, spread(i32, 24, 0))  # fills the last vector
     if chunk.assembly.corners == 1:
         set_up_points(chunk, corners, count, False)
         return
     if chunk.assembly.corners == 2:
-        set_up_lines(chunk, count, period)
+        set_up_clipped_lines(chunk, count)
         return
     is_solid = state.fill[0] == FILL and state.fill[1] == FILL
     first, end = 0, count
@@ -130,6 +139,6 @@ def set_up_piece(chunk: Pointer, count: int, period: int) -> None:
                 if end > first:
                     set_up_triangles(chunk, corners + 3 * first, numbers + first, end - first, True)
                     first = end
-                outline = chunk.outline[index % period]
+                outline = chunk.outline[index % chunk.period]
                 set_up_polygon(chunk, named, numbers + index, outline, a | b | c)
     set_up_triangles(chunk, corners + 3 * first, numbers + first, end - first, True)

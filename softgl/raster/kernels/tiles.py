@@ -102,7 +102,7 @@ def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> N
 
 @inline
 def claim_tile(pool: Pointer, thread: int) -> int:
-    """The next of this thread's share, or else the last of another's; a ticket ensures there is one.
+    """The next of this thread's share, or else the last of another's; a ticket ensures one.
 
     A thread thus gets much the same tiles in every pass, and finds their pixels in its own caches.
     """

@@ -62,6 +62,13 @@ def depth_offset(state: Pointer, z_by_x: Vector, z_by_y: Vector) -> Vector:
 
 
 @inline
+def store_entries(chunk: Pointer, left: Vector, bottom: Vector, right: Vector, top: Vector) -> None:
+    draw = as_bits(f32, spread(i32, 8, chunk.draw_index))
+    low, high = as_bits(f32, left | bottom << 16), as_bits(f32, right | top << 16)
+    store_groups(chunk.groups + 128, 4, low, high, draw, draw)
+
+
+@inline
 def emit_groups(chunk: Pointer, kind: int, alive: int, numbers: Pointer) -> None:
     """Append the lanes of `chunk.groups` that are alive, as records and entries."""
     worker, groups, arena = chunk.worker, chunk.groups, chunk.pool.arena
@@ -134,7 +141,5 @@ def set_up_triangles(
         store_groups(
             groups + 96, 4, v0, select(clockwise, v2, v1), select(clockwise, v1, v2), provoking
         )
-        draw = as_bits(f32, spread(i32, 8, chunk.draw_index))
-        low, high = as_bits(f32, left | bottom << 16), as_bits(f32, right | top << 16)
-        store_groups(groups + 128, 4, low, high, draw, draw)
+        store_entries(chunk, left, bottom, right, top)
         emit_groups(chunk, TRIANGLE, alive, numbers + 8 * block)

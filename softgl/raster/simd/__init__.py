@@ -44,6 +44,7 @@ __all__ = [
     "address", "as_bits", "atomic_add", "atomic_load", "atomic_swap", "call", "cast",
     "compare_and_swap", "convert", "count_bits", "floor", "fma", "highest_bit", "inline", "join",
     "kernel", "largest", "load", "lowest_bit", "mask_bits", "maximum", "minimum",
-    "pause", "prefetch", "prefetch_to_write", "rint", "select", "shuffle", "smallest", "spread", "store", "store_whole",
+    "pause", "prefetch", "prefetch_to_write",
+    "rint", "select", "shuffle", "smallest", "spread", "store", "store_whole",
     "swap_float_mode", "transpose", "vector",
 ]  # fmt: skip
