@@ -148,8 +148,7 @@ def program(s, gl, dice):
 
 def _buffer(gl, target, array):
     gl.glBindBuffer(target, gl.glGenBuffers(1))
-    data = array.tobytes() + bytes(256)  # llvmpipe reads past the end of a short buffer
-    gl.glBufferData(target, len(data), data, gl.GL_STATIC_DRAW)
+    gl.glBufferData(target, array.nbytes, array.tobytes(), gl.GL_STATIC_DRAW)
 
 
 def _colors(s, gl, dice):

@@ -12,26 +12,20 @@ class Unavailable(Exception):
     pass
 
 
-class Crashed(Exception):
-    """The process died, and has been replaced."""
-
-
 class Peer:
     """Runs a function while the caller goes on: `ask`, then `answer`."""
 
     def __init__(self):
-        self._start()
-
-    def _start(self):
         self._process = subprocess.Popen(
             [sys.executable, "-m", __spec__.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=Path(__file__).parents[2],
-            env=backends.peer_environment(),
+            # With its disk cache on, Mesa dies now and then of a bus error as it compiles.
+            env=backends.peer_environment() | {"MESA_SHADER_CACHE_DISABLE": "true"},
         )
         try:
-            self.name = pickle.load(self._process.stdout)
+            self.name = self.answer()
         except EOFError:
             self.name = "the process that looked for it died"
         if not self.name.startswith("llvmpipe"):
@@ -43,12 +37,7 @@ class Peer:
         self._process.stdin.flush()
 
     def answer(self):
-        try:
-            return pickle.load(self._process.stdout)
-        except EOFError:
-            self.close()
-            self._start()
-            raise Crashed from None
+        return pickle.load(self._process.stdout)
 
     def close(self):
         self._process.communicate()

@@ -15,7 +15,7 @@ from PIL import Image
 
 from softgl.gl.errors import enum_name
 from tests.differential import cases
-from tests.differential.peer import Crashed, Peer
+from tests.differential.peer import Peer
 
 REQUIRED_SHARE = 0.99
 
@@ -41,11 +41,7 @@ def describe(seed, ours, theirs):
 def verdicts(peer, first=0):
     """For each case, what is wrong with it, or "". Those that draw nothing at all do not count."""
     for seed in itertools.count(first):
-        try:
-            ours, theirs = compare(peer, seed)
-        except Crashed:
-            print(f"{seed}: llvmpipe crashed, so the case does not count")
-            continue
+        ours, theirs = compare(peer, seed)
         if cases.disagreement(ours, theirs):
             yield describe(seed, ours, theirs)
         elif not (ours.is_blank and theirs.is_blank):
