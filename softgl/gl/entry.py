@@ -53,7 +53,7 @@ def bind(_function):
     return call
 """
 _PYTHON_ERRORS = (TypeError, struct.error, OverflowError, MemoryError)
-_HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS; inspect is slow to import
+HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS; inspect is slow to import
 
 
 def _no_context(function: Implementation) -> NoContext:
@@ -105,7 +105,7 @@ def _binder(count: int, star_args: bool) -> Callable[[Implementation], FunctionT
     return cast(Callable[[Implementation], FunctionType], scope["bind"])
 
 
-def _renamed(code: CodeType, name: str, parameters: tuple[str, ...]) -> CodeType:
+def renamed(code: CodeType, name: str, parameters: tuple[str, ...]) -> CodeType:
     names = parameters + code.co_varnames[len(parameters) :]
     return code.replace(co_name=name, co_qualname=name, co_varnames=names)
 
@@ -132,9 +132,9 @@ def entry_point(
         function = _copy(function, name)  # one function may serve several names
     name = function.__name__
     code = function.__code__
-    count, star_args = arguments or code.co_argcount - 1, bool(code.co_flags & _HAS_STAR_ARGS)
+    count, star_args = arguments or code.co_argcount - 1, bool(code.co_flags & HAS_STAR_ARGS)
     call = _binder(count, star_args)(function)
-    call.__code__ = _renamed(call.__code__, name, code.co_varnames[1 : 1 + count + star_args])
+    call.__code__ = renamed(call.__code__, name, code.co_varnames[1 : 1 + count + star_args])
     call.__name__ = call.__qualname__ = name
     call.__defaults__, call.__doc__ = None if arguments else function.__defaults__, function.__doc__
     call.__module__ = "softgl.gl"

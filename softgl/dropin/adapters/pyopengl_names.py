@@ -18,7 +18,7 @@ from OpenGL import _configflags, error
 from softgl import gl
 from softgl.dropin import c_forms, sizes, table
 from softgl.dropin.signatures import SIGNATURES
-from softgl.gl.entry import current_context
+from softgl.gl.entry import HAS_STAR_ARGS, current_context, renamed
 from softgl.gl.errors import GLError, NoContext
 from softgl.jit import stubs
 
@@ -45,9 +45,9 @@ def bind(function, recover):
 
 
 @cache
-def _binder(parameters: tuple[str, ...]) -> Callable[..., Any]:
+def _binder(count: int) -> Callable[..., Any]:
     scope: dict[str, Any] = {"__name__": __name__, "ERRORS": (GLError, TypeError)}
-    source = _GUARD.format(arguments="".join(f"{name}, " for name in parameters))
+    source = _GUARD.format(arguments="".join(f"a{i}, " for i in range(count)))
     exec(compile(source, "<softgl entry point>", "exec"), scope)
     return scope["bind"]  # type: ignore[no-any-return]
 
@@ -91,16 +91,14 @@ def guarded(function: Function, original: Function | None = None, name: str = ""
         return recover(failure, arguments)
 
     code = function.__code__
-    if function.__defaults__ or code.co_flags & _HAS_STAR_ARGS:
+    if function.__defaults__ or code.co_flags & HAS_STAR_ARGS:
         guard = anyhow
     else:  # spelling the arguments out halves what the guard costs
-        guard = _binder(code.co_varnames[: code.co_argcount])(function, recover)
+        guard = _binder(code.co_argcount)(function, recover)
+        guard.__code__ = renamed(guard.__code__, code.co_name, code.co_varnames[: code.co_argcount])
     guard.__name__ = guard.__qualname__ = name or function.__name__
     guard.__doc__ = function.__doc__
     return guard
-
-
-_HAS_STAR_ARGS = 0x04  # inspect.CO_VARARGS
 
 
 def _straight(name: str, original: Function) -> Function:
