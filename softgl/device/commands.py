@@ -77,7 +77,7 @@ class CommandBuffer:
     """
 
     __slots__ = (
-        "_binding", "_bound", "_constants", "_draws", "_held", "_may_not_end", "_owners",
+        "_binding", "_bindings", "_bound", "_constants", "_draws", "_held", "_may_not_end", "_owners",
         "_retained_bytes", "targets",
     )  # fmt: skip
 
@@ -92,24 +92,15 @@ class CommandBuffer:
         self._held: set[Storage | Image] = set()
         self._owners: list[object] = []
         self._retained_bytes = 0
-        self._may_not_end = False
-        if self._bound:
-            self._hold(*self._bound)
+        # Their resources join `_held` only if `uses` asks, which few passes do.
+        self._bindings = [self._bound] if self._bound else []
+        self._may_not_end = bool(self._bound and self._bound[0].may_not_end)
 
-    def _hold(
-        self,
-        pipeline: Pipeline,
-        vertices: VertexInput,
-        textures: TextureTable,
-        blocks: UniformBlocks,
-        counter: Storage | None,
-    ) -> None:
-        self._owners.append(self._bound)
-        self._held.update(vertices.storages, textures.images, blocks.storages)
-        if counter:
-            self._held.add(counter)
-        if pipeline.may_not_end:
-            self._may_not_end = True
+    def _hold_bindings(self) -> None:
+        for _pipeline, vertices, textures, blocks, counter in self._bindings:
+            self._held.update(vertices.storages, textures.images, blocks.storages, (counter,))
+        self._owners += self._bindings
+        self._bindings.clear()
 
     def set_targets(self, targets: Targets) -> None:
         """A change ends the pass, and needs a new `bind`."""
@@ -129,8 +120,10 @@ class CommandBuffer:
         """Samples that pass the tests are added to the 64-bit integer in `counter`."""
         if self.targets is None or pipeline.targets != self.targets.layout:
             raise ValueError("the pipeline was made for other targets")
-        self._bound = pipeline, vertices, textures, blocks, counter
-        self._hold(pipeline, vertices, textures, blocks, counter)
+        self._bound = bound = pipeline, vertices, textures, blocks, counter
+        self._bindings.append(bound)
+        if pipeline.may_not_end:
+            self._may_not_end = True
         self._binding = _pack_binding(
             pipeline.address,
             vertices.address,
@@ -232,12 +225,14 @@ class CommandBuffer:
         for image in operation.images:
             self.settle(image)
         record = _pack_operation(operation.routine.address, operation.arguments, *operation.area)
-        threads.run_pass(0, bytearray(record), bytearray(), False)
+        threads.run_pass(0, bytearray(record), bytearray(SLACK_BYTES), False)
 
     def uses(self, resource: Storage | Image) -> bool:
         """Whether recorded work may read or write it."""
         if not self._draws:
             return False
+        if self._bindings:
+            self._hold_bindings()
         return resource in self._held or bool(self.targets and resource in self.targets.images)
 
     def settle(self, resource: Storage | Image) -> None:

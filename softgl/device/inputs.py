@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -63,14 +64,15 @@ class UniformBlocks:
     __slots__ = ("_table", "address", "ranges", "storages")
 
     def __init__(self, ranges: Sequence[tuple[Storage, int, int] | None] = ()) -> None:
-        words: list[int] = []
-        for storage, offset, size in (each or (_ZEROS, 0, 0) for each in ranges):
-            size = min(size, storage.size - offset)
-            words += (storage.address + offset, size) if size > 0 else (_ZEROS.address, 0)
-        self.ranges = ranges
-        self.storages = frozenset(each[0] for each in ranges if each)
-        self._table = (ctypes.c_uint64 * len(words))(*words)
-        self.address = ctypes.addressof(self._table)
+        words, storages = array("Q"), []
+        for each in ranges:
+            storage, offset, size = each or (_ZEROS, 0, 0)
+            if size > storage.size - offset:
+                size = storage.size - offset
+            words.extend((storage.address + offset, size) if size > 0 else (_ZEROS.address, 0))
+            storages.append(storage)
+        self.ranges, self.storages = ranges, storages
+        self._table, self.address = words, words.buffer_info()[0]
 
 
 class TextureTable(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import math
+import struct
 from typing import Any
 
 from softgl.device.state import (
@@ -26,6 +27,13 @@ from softgl.jit.shader import shader_routine
 from softgl.raster import layout
 from softgl.units.blending import Blend
 
+Area = tuple[int, int, int, int]  # x0, y0, x1, y1
+
+_FIELDS: Any = layout.PipelineState
+_new = object.__new__
+_pack_mapping = struct.Struct("10f").pack_into  # scale, offset and guard
+_pack_bounds = struct.Struct("8i").pack_into  # bounds and point_bounds
+_LARGEST, _FARTHEST = layout.MAX_SIZE, 2 * layout.MAX_SIZE  # a viewport's size and corner
 _LOWEST, _HIGHEST = -(2**31), 2**31 - 1
 # The bias and threshold of layout.Comparison. Differences never reach _LOWEST.
 _COMPARISONS = {
@@ -52,30 +60,35 @@ def _has(components: int, register: int, component: int) -> bool:
     return bool(components >> 4 * register + component & 1)
 
 
-def _intersection(targets: TargetLayout, *boxes: Box | None) -> tuple[int, int, int, int]:
-    x0, y0, x1, y1 = 0, 0, targets.width, targets.height
-    for x, y, width, height in filter(None, boxes):
-        x0, y0, x1, y1 = max(x0, x), max(y0, y), min(x1, x + width), min(y1, y + height)
+def _intersection(area: Area, box: Box) -> Area:
+    # This runs for every scissor box, and min and max would take three times as long.
+    x0, y0, x1, y1 = area
+    left, bottom, right, top = box
+    right += left
+    top += bottom
+    x0, y0 = left if left > x0 else x0, bottom if bottom > y0 else y0
+    x1, y1 = right if right < x1 else x1, top if top < y1 else y1
     return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else (0, 0, 0, 0)
 
 
-def _set_viewport(state: Any, viewport: Viewport, targets: TargetLayout) -> None:
-    x, y = (
-        min(max(origin, -2 * layout.MAX_SIZE), 2 * layout.MAX_SIZE) for origin in viewport.box[:2]
-    )
-    width, height = (min(max(size, 1), layout.MAX_SIZE) for size in viewport.box[2:])
-    near, far = (min(max(0.0, depth), 1.0) for depth in viewport.depth_range)
-    centres, halves = (x + width / 2, y + height / 2), (width / 2, height / 2)
-    state.scale = *(half * layout.PIXEL for half in halves), (far - near) / 2
-    state.offset = *(centre * layout.PIXEL for centre in centres), (far + near) / 2
-    state.guard = tuple(
-        (limit - centre) / half
-        for centre, half in zip(centres, halves, strict=True)
-        for limit in (layout.GUARD_LOW, layout.GUARD_HIGH)
-    )
-    state.viewport = tuple(edge * layout.PIXEL for edge in (x, y, x + width, y + height))
-    state.bounds = _intersection(targets, viewport.box, viewport.scissor)
-    state.point_bounds = _intersection(targets, viewport.scissor)
+def _set_viewport(state: Any, box: Box, depth_range: tuple[float, float]) -> None:
+    x, y, width, height = box
+    if not (abs(x) + abs(y) <= _FARTHEST and 0 < width <= _LARGEST and 0 < height <= _LARGEST):
+        x, y = (min(max(origin, -_FARTHEST), _FARTHEST) for origin in (x, y))
+        width, height = (min(max(size, 1), _LARGEST) for size in (width, height))
+    near, far = depth_range
+    if not (0 < far <= 1 and 0 <= near <= 1):
+        near, far = (min(max(0.0, depth), 1.0) for depth in depth_range)
+    across, up, pixel = width / 2, height / 2, layout.PIXEL
+    middle_x, middle_y, low, high = x + across, y + up, layout.GUARD_LOW, layout.GUARD_HIGH
+    _pack_mapping(
+        state, _FIELDS.scale.offset,
+        across * pixel, up * pixel, (far - near) / 2,
+        middle_x * pixel, middle_y * pixel, (far + near) / 2,
+        (low - middle_x) / across, (high - middle_x) / across,
+        (low - middle_y) / up, (high - middle_y) / up,
+    )  # fmt: skip
+    state.viewport = x * pixel, y * pixel, (x + width) * pixel, (y + height) * pixel
     state.depth_low, state.depth_high = sorted((near, far)) if state.depth_clamp else (0, 1)
 
 
@@ -176,7 +189,8 @@ class Pipeline:
     """Use `pipeline`, which keeps the recent ones."""
 
     __slots__ = (
-        "_routines", "address", "fragment", "may_not_end", "stages", "state", "targets", "vertex",
+        "_bounds", "_others", "_routines", "address", "fragment", "may_not_end", "state",
+        "targets", "vertex", "viewport",
     )  # fmt: skip
 
     def __init__(
@@ -192,7 +206,7 @@ class Pipeline:
         blend_color: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0),
     ) -> None:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
-        self.stages = viewport, rasterizer, tests, multisample, blends, blend_color
+        self._others = rasterizer, tests, multisample, blends, blend_color
         self.may_not_end = vertex.usage.may_not_end or fragment.usage.may_not_end
         self._routines: list[Routine] = []
         state: Any = layout.PipelineState(blend_color=blend_color)
@@ -202,7 +216,7 @@ class Pipeline:
         state.kills = fragment.usage.kills
         state.shader_sets_depth = fragment.usage.writes_depth and targets.has_depth
         _set_rasterizer(state, rasterizer, vertex)
-        _set_viewport(state, viewport, targets)
+        self._place(*viewport)
         _set_samples(state, multisample, targets.samples)
         state.smooth_points = rasterizer.smooth_points and not state.sample_reach
         is_sprite = rasterizer.point_sprites or fragment.usage.inputs & _POINT_COORDINATES
@@ -220,6 +234,41 @@ class Pipeline:
         if state.shades:
             _set_fragment_inputs(state, fragment)
             state.fragment_shader = self._keep(shader_routine(fragment))
+
+    @property
+    def stages(self) -> tuple[Any, ...]:
+        """The arguments that follow `targets`."""
+        return Viewport(*self.viewport), *self._others
+
+    def moved(self, box: Box, depth_range: tuple[float, float], scissor: Box | None) -> Pipeline:
+        """The same with another `Viewport`, for a small part of the cost of a new pipeline."""
+        twin = _new(Pipeline)
+        twin.vertex, twin.fragment, twin.targets = self.vertex, self.fragment, self.targets
+        twin.may_not_end, twin._routines = self.may_not_end, self._routines
+        twin._others, twin.state = self._others, _FIELDS.from_buffer_copy(self.state)
+        twin.address = ctypes.addressof(twin.state)
+        twin._place(box, depth_range, scissor, self)
+        return twin
+
+    def _place(
+        self,
+        box: Box,
+        depth_range: tuple[float, float],
+        scissor: Box | None,
+        original: Pipeline | None = None,
+    ) -> None:
+        self.viewport: tuple[Any, ...] = box, depth_range, scissor
+        whole = 0, 0, self.targets.width, self.targets.height
+        if original and original.viewport[0] == box and original.viewport[1] == depth_range:
+            bounds: Area = original._bounds
+        else:
+            _set_viewport(self.state, box, depth_range)
+            bounds = _intersection(whole, box)
+        self._bounds = bounds
+        if scissor:
+            inside = _intersection(whole, scissor)
+            bounds, whole = inside if bounds == whole else _intersection(bounds, scissor), inside
+        _pack_bounds(self.state, _FIELDS.bounds.offset, *bounds, *whole)
 
     def _keep(self, routine: Routine) -> int:
         self._routines.append(routine)

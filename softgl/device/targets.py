@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,10 +32,18 @@ class TargetLayout(NamedTuple):
     has_stencil: bool
 
 
-class Targets:
-    """Fragment output `n` goes to `colors[n]`. Drawing covers the area that all images have."""
+@functools.lru_cache(256)
+def _kind(_layout: TargetLayout) -> object:
+    return object()
 
-    __slots__ = ("_state", "address", "colors", "depth", "images", "layout", "stencil")
+
+class Targets:
+    """Fragment output `n` goes to `colors[n]`. Drawing covers the area that all images have.
+
+    Targets with the same `kind`, which is quick to hash, have the same `layout`.
+    """
+
+    __slots__ = ("_state", "address", "colors", "depth", "images", "kind", "layout", "stencil")
 
     def __init__(
         self,
@@ -60,6 +69,7 @@ class Targets:
             depth is not None,
             stencil is not None,
         )
+        self.kind = _kind(self.layout)
 
         def surface(attachment: Attachment | None) -> int:
             return (

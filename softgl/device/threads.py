@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from softgl.device.memory import Storage
+from softgl.device.memory import Storage, writable_address
 from softgl.raster import layout
 from softgl.raster.loader import kernels
 from softgl.raster.topology import ASSEMBLIES
@@ -141,15 +141,11 @@ def _started() -> _Pool:
     return _pool
 
 
-def _address(data: bytearray) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(data)) if data else 0
-
-
 def run_pass(targets: int, draws: bytearray, constants: bytearray, may_not_end: bool) -> None:
     count = len(draws) // ctypes.sizeof(layout.Draw)
     with _lock:
         pool = _started()
-        arguments = targets, _address(draws), count, _address(constants)
+        arguments = targets, writable_address(draws), count, writable_address(constants)
         pool.call(pool.kernels.run_pass, may_not_end, *arguments)
 
 

@@ -30,6 +30,7 @@ DTYPES: dict[int, np.dtype[Any]] = {
     gl.GL_DOUBLE: np.dtype(np.float64),
 }
 
+_BYTE, _PLAIN = np.dtype(np.uint8), frozenset(DTYPES.values())
 _BYREF = type(ctypes.byref(ctypes.c_int()))
 _POINTERS = (ctypes._Pointer, ctypes.c_void_p, _BYREF)
 _INTEGERS = (int, np.integer)
@@ -54,6 +55,8 @@ def as_offset(pointer: Array) -> int | None:
         return 0
     if type(pointer) is ctypes.c_void_p:
         return pointer.value or 0
+    if type(pointer) is np.ndarray:
+        return None
     if isinstance(pointer, _INTEGERS):
         return int(pointer)
     return address(pointer) if isinstance(pointer, _POINTERS) else None
@@ -132,11 +135,23 @@ def _cast(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
         return np.ascontiguousarray(array, dtype)
 
 
+def _is_ready(data: Array, dtype: DTypeLike | None) -> bool:
+    """Whether `as_numpy` would have nothing to do."""
+    return (
+        type(data) is np.ndarray
+        and (data.dtype in _PLAIN if dtype is None else data.dtype == dtype)
+        and data.flags.c_contiguous
+    )
+
+
 def as_values(data: Array, dtype: DTypeLike, count: int | None = None) -> NDArray[Any]:
     """The first `count` (or all) values, flat and as `dtype`. It may share the caller's memory."""
-    if is_pointer(data):
-        return _at(data, None if count is None else count * np.dtype(dtype).itemsize).view(dtype)
-    values = as_numpy(data, dtype).reshape(-1)
+    if not _is_ready(data, dtype):
+        if is_pointer(data):
+            size = None if count is None else count * np.dtype(dtype).itemsize
+            return _at(data, size).view(dtype)
+        data = as_numpy(data, dtype)
+    values: NDArray[Any] = data.ravel()
     if count is not None and len(values) < count:
         raise InvalidValue(f"the call reads {count} values, but the array holds {len(values)}")
     return values[:count]
@@ -147,9 +162,11 @@ def as_bytes(data: Array, size: int | None = None, dtype: DTypeLike | None = Non
 
     `dtype` is what the call says that the elements are, if it does: numbers are converted to it.
     """
-    if is_pointer(data):
-        return _at(data, size)
-    raw = np.frombuffer(as_numpy(data, dtype), np.uint8)
+    if not _is_ready(data, dtype):
+        if is_pointer(data):
+            return _at(data, size)
+        data = as_numpy(data, dtype)
+    raw = np.frombuffer(data, _BYTE)
     if size is not None and len(raw) < size:
         raise InvalidValue(f"the call reads {size} bytes, but the array holds {len(raw)}")
     return raw[:size]
@@ -171,7 +188,7 @@ def deliver(values: Any, dtype: DTypeLike, out: Array = None) -> Any:
     """Answer a query as PyOpenGL does: fill `out` if given; one value is returned as a scalar."""
     array = np.asarray(values).astype(dtype)
     if out is None:
-        return array.reshape(-1)[0] if array.size == 1 else array
+        return array.ravel()[0] if array.size == 1 else array
     if isinstance(out, np.ndarray):
         if out.size < array.size:
             raise InvalidOperation(

@@ -12,4 +12,5 @@ VERTICES = 16  # the vertex array, or the storage of a buffer in it
 BLOCKS = 32  # the buffers behind uniform blocks
 OUTPUTS = 64  # queries, transform feedback and conditional rendering
 LINKAGE = 128  # which program is in use
-EVERYTHING = 255
+WINDOW = 256  # the viewport and the scissor box
+EVERYTHING = 511

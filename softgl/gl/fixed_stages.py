@@ -32,14 +32,13 @@ _STENCIL_OPS = {
     gl.GL_INCR_WRAP: device.StencilOp.INCREMENT_WRAP,
     gl.GL_DECR_WRAP: device.StencilOp.DECREMENT_WRAP,
 }
+_PIPELINES_KEPT = 512
 _SAMPLES = len(device.SAMPLE_PLACES)
 
 
 def state_key(ctx: Context) -> tuple[Any, ...]:
     """Everything that `FixedStages` is made from."""
     return (
-        *ctx.viewport.__dict__.values(),
-        *ctx.scissor.__dict__.values(),
         *ctx.clipping.__dict__.values(),
         *ctx.point.__dict__.values(),
         *ctx.line.__dict__.values(),
@@ -60,8 +59,6 @@ class FixedStages:
     def __init__(self, ctx: Context) -> None:
         if ctx.polygon.smooth:
             ctx.warn_once("softgl ignores GL_POLYGON_SMOOTH; for smooth edges use samples=4")
-        scissor = ctx.scissor.box if ctx.scissor.enabled else None
-        self._viewport = device.Viewport(ctx.viewport.box, ctx.viewport.depth_range, scissor)
         self._rasterizer = _rasterizer(ctx)
         self._tests = _tests(ctx.depth_test, ctx.stencil)
         self._multisample = _multisample(ctx.multisample)
@@ -70,13 +67,21 @@ class FixedStages:
         self._pipelines: dict[tuple[Any, ...], device.Pipeline] = {}
 
     def pipeline(
-        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool
+        self, ctx: Context, executable: Executable, targets: device.Targets, sizes_points: bool
     ) -> device.Pipeline:
-        key = executable, targets, sizes_points
-        return self._pipelines.get(key) or remember(self._pipelines, key, self._make(*key), 64)
+        """With the context's viewport and scissor box."""
+        key, scissor = (executable, targets.kind, sizes_points), ctx.scissor
+        place = ctx.viewport.box, ctx.viewport.depth_range, scissor.box if scissor.enabled else None
+        found = self._pipelines.get(key)
+        if found is None:
+            made = self._make(executable, targets.layout, sizes_points, device.Viewport(*place))
+            found = remember(self._pipelines, key, made, _PIPELINES_KEPT)
+        elif found.viewport != place:
+            found = self._pipelines[key] = found.moved(*place)
+        return found
 
     def _make(
-        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool
+        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool, viewport: device.Viewport
     ) -> device.Pipeline:
         beyond = targets.colors[MAX_DUAL_SOURCE_DRAW_BUFFERS:]
         if any(beyond) and any(blend.dual_source for blend in self._blends):
@@ -85,7 +90,7 @@ class FixedStages:
             executable.vertex,
             executable.fragment,
             targets,
-            self._viewport,
+            viewport,
             self._rasterizer._replace(size_from_program=sizes_points),
             self._tests,
             self._multisample,

@@ -118,9 +118,11 @@ def glGetError(ctx: Context) -> int:
 def converted(value: Any, dtype: DTypeLike, normalized: bool = False) -> Any:
     """State as another type, by the rules of the specification's section 6.1.2."""
     array, wanted = np.asarray(value), np.dtype(dtype)
-    if wanted == np.uint8:
+    if wanted.itemsize == 1:
         return array != 0
     if wanted.kind == "f":
+        if array.itemsize <= wanted.itemsize:
+            return array
         with np.errstate(over="ignore"):
             return array.astype(wanted)
     if array.dtype.kind == "f":

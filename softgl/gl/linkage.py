@@ -132,6 +132,7 @@ class Executable:
         self.constants = linkage.constants
         self.units = linkage.units
         self.block_bindings = linkage.block_bindings
+        self.sampling: Any = None  # the plan that `images.bindings` keeps
         self.registers = tuple(filter(self.reads, range(ATTRIBUTES)))
 
     def reads(self, register: int) -> bool:

@@ -32,7 +32,9 @@ def _box(x: int, y: int, width: int, height: int, largest: int) -> Box:
         check_not_negative(width=width, height=height)
     if not (-(2**31) <= x < 2**31 and -(2**31) <= y < 2**31):
         raise InvalidValue(f"the corner ({x}, {y}) does not fit in 32 bits")
-    return index(x), index(y), min(index(width), largest), min(index(height), largest)
+    if width > largest or height > largest:
+        width, height = min(width, largest), min(height, largest)
+    return index(x), index(y), index(width), index(height)
 
 
 @entry_point

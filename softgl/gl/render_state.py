@@ -22,12 +22,12 @@ def saturate(value: float) -> float:
     return min(float(value), 1.0) if value > 0 else 0.0
 
 
-class Viewport(Group, path="viewport", attrib=gl.GL_VIEWPORT_BIT, dirty=dirty.PIPELINE):
+class Viewport(Group, path="viewport", attrib=gl.GL_VIEWPORT_BIT, dirty=dirty.WINDOW):
     box: Box = variable((0, 0, 0, 0), gl.GL_VIEWPORT)
     depth_range: tuple[float, float] = variable((0.0, 1.0), gl.GL_DEPTH_RANGE, normalized=True)
 
 
-class Scissor(Group, path="scissor", attrib=gl.GL_SCISSOR_BIT, dirty=dirty.PIPELINE):
+class Scissor(Group, path="scissor", attrib=gl.GL_SCISSOR_BIT, dirty=dirty.WINDOW):
     enabled: bool = switch(gl.GL_SCISSOR_TEST)
     box: Box = variable((0, 0, 0, 0), gl.GL_SCISSOR_BOX)
 
@@ -45,22 +45,23 @@ class Rasterizer(Group, path="rasterizer", dirty=dirty.PIPELINE):
     seamless_cube_maps: bool = switch(gl.GL_TEXTURE_CUBE_MAP_SEAMLESS, dirty=dirty.TEXTURES)
 
 
-class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=_FIXED_AND_VARIANT):
+class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=dirty.PIPELINE):
     size: float = variable(1.0, gl.GL_POINT_SIZE)
-    smooth: bool = switch(gl.GL_POINT_SMOOTH)
+    smooth: bool = switch(gl.GL_POINT_SMOOTH, dirty=dirty.PROGRAM)
     size_from_program: bool = switch(gl.GL_PROGRAM_POINT_SIZE, attrib=0)
 
 
-class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=_FIXED_AND_VARIANT):
+class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=dirty.PIPELINE):
     width: float = variable(1.0, gl.GL_LINE_WIDTH)
-    smooth: bool = switch(gl.GL_LINE_SMOOTH)
+    smooth: bool = switch(gl.GL_LINE_SMOOTH, dirty=dirty.PROGRAM)
 
 
-class Polygon(Group, path="polygon", attrib=gl.GL_POLYGON_BIT, dirty=_FIXED_AND_VARIANT):
+class Polygon(Group, path="polygon", attrib=gl.GL_POLYGON_BIT, dirty=dirty.PIPELINE):
     cull: bool = switch(gl.GL_CULL_FACE)
     cull_face: int = variable(gl.GL_BACK, gl.GL_CULL_FACE_MODE)
     front_face: int = variable(gl.GL_CCW, gl.GL_FRONT_FACE)
-    modes: tuple[int, int] = variable((gl.GL_FILL, gl.GL_FILL), gl.GL_POLYGON_MODE)  # front, back
+    # For the front, then the back.
+    modes: tuple[int, int] = variable((gl.GL_FILL,) * 2, gl.GL_POLYGON_MODE, dirty=dirty.PROGRAM)
     smooth: bool = switch(gl.GL_POLYGON_SMOOTH)
     offset_point: bool = switch(gl.GL_POLYGON_OFFSET_POINT)
     offset_line: bool = switch(gl.GL_POLYGON_OFFSET_LINE)

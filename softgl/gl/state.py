@@ -75,9 +75,14 @@ class _Field(NamedTuple):
     dirty: int = 0
 
 
-def variable(default: T, *pnames: int, attrib: int | None = None, normalized: bool = False) -> T:
-    """An immutable value that glGet gives for `pnames`. `attrib` replaces the group's."""
-    return cast(T, _Field(default, pnames, attrib, normalized))
+def variable(
+    default: T, *pnames: int, attrib: int | None = None, normalized: bool = False, dirty: int = 0
+) -> T:
+    """An immutable value that glGet gives for `pnames`. `attrib` replaces the group's.
+
+    `dirty` adds to the group's.
+    """
+    return cast(T, _Field(default, pnames, attrib, normalized, dirty=dirty))
 
 
 def switch(cap: int, default: bool = False, attrib: int | None = None, dirty: int = 0) -> bool:
@@ -94,13 +99,13 @@ class Group:
     of: ClassVar[Getter]
     _defaults: ClassVar[dict[str, Any]]
     _attribs: ClassVar[dict[str, int]]
-    _dirty_on_restore: ClassVar[int]
+    _dirties: ClassVar[dict[str, int]]
 
     def __init_subclass__(
         cls, *, path: str, attrib: int = 0, dirty: int = 0, client: bool = False
     ) -> None:
         cls.of, cls.attrib, cls.dirty, cls.client = attrgetter(path), attrib, dirty, client
-        cls._defaults, cls._attribs, cls._dirty_on_restore = {}, {}, dirty
+        cls._defaults, cls._attribs, cls._dirties = {}, {}, {}
         for name, field in list(vars(cls).items()):
             if isinstance(field, _Field):
                 delattr(cls, name)
@@ -111,6 +116,7 @@ class Group:
     def _declare(cls, path: str, name: str, field: _Field) -> None:
         cls._defaults[name] = field.default
         cls._attribs[name] = cls.attrib if field.attrib is None else field.attrib
+        cls._dirties[name] = dirties = cls.dirty | field.dirty
         get = attrgetter(f"{path}.{name}")
         if not field.is_switch:
             for pname in field.pnames:
@@ -120,10 +126,9 @@ class Group:
         def set_switch(ctx: Context, on: bool) -> None:
             if get(ctx) != on:
                 setattr(cls.of(ctx), name, on)
-                ctx.dirty |= cls.dirty | field.dirty
+                ctx.dirty |= dirties
 
         cls._attribs[name] |= gl.GL_ENABLE_BIT
-        cls._dirty_on_restore |= field.dirty
         capability(field.pnames[0], get, set_switch)
 
     def __init__(self) -> None:
@@ -134,7 +139,7 @@ class Group:
         """Set a field. Setting the value that it has costs the next draw nothing."""
         if getattr(self, name) != value:
             setattr(self, name, value)
-            ctx.dirty |= self.dirty
+            ctx.dirty |= self._dirties[name]
 
     def save(self, mask: int) -> dict[str, Any]:
         """What a push of these attribute bits keeps of this group."""
@@ -144,4 +149,4 @@ class Group:
         for name, value in saved.items():
             if getattr(self, name) is not value:
                 setattr(self, name, value)
-                ctx.dirty |= self._dirty_on_restore
+                ctx.dirty |= self._dirties[name]

@@ -28,6 +28,10 @@ KINDS = {
 NO_MODE = object()
 _NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
 _SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS | dirty.LINKAGE
+_SELECTS_STAGES = dirty.PIPELINE | dirty.TARGETS  # multisampled targets turn smoothing off
+_SELECTS_PIPELINE = dirty.PIPELINE | dirty.LINKAGE | dirty.WINDOW
+_SELECTS_OUTPUTS = dirty.PIPELINE | dirty.OUTPUTS
+_FOLLOW_PROGRAM = dirty.LINKAGE | dirty.TEXTURES | dirty.BLOCKS
 
 
 class Drawing:
@@ -50,7 +54,7 @@ class Drawing:
         self.client_indices = IndexArena()
         self.counter: device.Storage | None = None
         self.fixed_function: Linkage | None = None
-        self.choices: dict[tuple[Linkage | None, int], tuple[Executable, Hashable]] = {}
+        self.choices: dict[tuple[Any, ...], tuple[Executable, Hashable]] = {}
         self.known_stages: dict[tuple[Any, ...], FixedStages] = {}
         self.known_inputs: dict[tuple[Any, ...], Inputs] = {}
 
@@ -83,8 +87,9 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 
     It leaves dirty.VERTICES set if there was anything to do: the device needs a new `bind`.
     """
-    drawing, kind, changed = ctx.drawing, primitive_kind(mode), ctx.dirty
+    drawing, kind, changed = ctx.drawing, KINDS.get(mode, -2), ctx.dirty
     if kind != drawing.kind:
+        primitive_kind(mode)
         changed = ctx.dirty = changed | dirty.LINKAGE
     if not changed & ~dirty.VERTICES:
         return drawing
@@ -93,28 +98,28 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         drawing.targets = ctx.framebuffers.draw_targets(ctx.color.srgb)
         ctx.commands.set_targets(drawing.targets)
     classic = ctx.classic
-    if changed & (dirty.PROGRAM | dirty.TARGETS):
+    if changed & dirty.PROGRAM:
         drawing.choices.clear()
     if changed & _SELECTS_PROGRAM or (
         changed & dirty.TEXTURES and classic.texturing.enabled and classic.textures_changed(ctx)
     ):
-        changed = ctx.dirty = changed | dirty.LINKAGE | dirty.TEXTURES | dirty.BLOCKS
+        changed = ctx.dirty = changed | _FOLLOW_PROGRAM
         _choose_executable(ctx, kind)
     executable = drawing.executable
-    if changed & (dirty.PIPELINE | dirty.TARGETS):  # multisampled targets turn smoothing off
+    if changed & _SELECTS_STAGES:
         key = state_key(ctx)
         known = drawing.known_stages
         drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 1024)
-    if changed & (dirty.PIPELINE | dirty.LINKAGE):
+    if changed & _SELECTS_PIPELINE:
         sizes_points = classic.sizes_points or ctx.point.size_from_program
-        drawing.pipeline = drawing.stages.pipeline(executable, drawing.targets.layout, sizes_points)
+        drawing.pipeline = drawing.stages.pipeline(ctx, executable, drawing.targets, sizes_points)
     if changed & dirty.TEXTURES:
         drawing.textures = (
             _textures(ctx, executable) if executable.linked.samplers else _NO_TEXTURES
         )
     if changed & dirty.BLOCKS:
         drawing.blocks = _blocks(ctx, executable) if executable.linked.blocks else _NO_BLOCKS
-    if changed & (dirty.OUTPUTS | dirty.PIPELINE) or drawing.unusual:
+    if changed & _SELECTS_OUTPUTS or drawing.unusual:
         drawing.counter = ctx.queries.sample_counter
         drawing.unusual = ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
     if drawing.textures is ctx.textures.single_use:
@@ -126,11 +131,12 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 def _choose_executable(ctx: Context, kind: int) -> None:
     """A switch between programs that have both stages leaves fixed function nothing to decide."""
     drawing, linkage = ctx.drawing, ctx.linkage
-    choice = drawing.choices.get((linkage, kind))
+    key = linkage, kind, drawing.targets.kind
+    choice = drawing.choices.get(key)
     if choice is None:
         choice = _executable(ctx, kind), ctx.classic.lighting.following()
         if linkage and linkage.linked.vertex and linkage.linked.fragment:
-            drawing.choices[linkage, kind] = choice
+            remember(drawing.choices, key, choice, 4096)
         else:
             drawing.choices.clear()
     ctx.classic.plan = None

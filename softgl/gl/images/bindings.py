@@ -161,25 +161,13 @@ class _Plan:
 
 
 _shared_plan = lru_cache(256)(_Plan)
-_plans: weakref.WeakKeyDictionary[Executable, _Plan] = weakref.WeakKeyDictionary()
 
 
 def _plan(executable: Executable) -> _Plan:
-    plan = _plans.get(executable)
-    if plan is None:
-        stages = executable.vertex, executable.fragment
-        lookups = tuple(stage.usage.lookups for stage in stages if stage)
-        plan = _plans[executable] = _shared_plan(tuple(executable.linked.samplers), lookups)
+    stages = executable.vertex, executable.fragment
+    lookups = tuple(stage.usage.lookups for stage in stages if stage)
+    plan = executable.sampling = _shared_plan(tuple(executable.linked.samplers), lookups)
     return plan
-
-
-def incomplete_textures(ctx: Context, executable: Executable) -> Iterator[str]:
-    """What is wrong with each texture that the program samples and cannot use."""
-    for slot in _plan(executable).slots:
-        unit = executable.units[slot.number] if slot.unit is None else slot.unit
-        binding = _binding(ctx, unit, slot.target, slot.scalar)
-        if binding.texture is None:
-            yield _incomplete(binding, unit, f"{slot.sampler.name} reads as opaque black")[0]
 
 
 def _device_texture(ctx: Context, slot: _Slot, unit: int, binding: Binding) -> DeviceTexture:
@@ -239,13 +227,10 @@ def _make_table(
 
 def texture_table(ctx: Context, executable: Executable) -> device.TextureTable:
     """A table with a snapshot in it becomes `ctx.textures.single_use`: it serves one draw."""
-    state, plan, units = ctx.textures, _plan(executable), executable.units
-    bindings = [
-        _binding(
-            ctx, units[slot.number] if slot.unit is None else slot.unit, slot.target, slot.scalar
-        )
-        for slot in plan.slots
-    ]
+    state, plan, units = ctx.textures, executable.sampling or _plan(executable), executable.units
+    bindings = []
+    for number, unit, target, _, _, scalar in plan.slots:
+        bindings.append(_binding(ctx, units[number] if unit is None else unit, target, scalar))
     key = plan, *bindings
     table = state.tables.known.get(key)
     if table is None:
