@@ -80,19 +80,21 @@ def _blit(
 ) -> None:
     source, destination = surface.view(aspect, ctx.color.srgb), to.view(aspect, ctx.color.srgb)
     clip, average = drawable_area(ctx), aspect is Aspect.COLOR
-    is_shifted = old[2] - old[0] == new[2] - new[0] and old[3] - old[1] == new[3] - new[1]
-    samples = source.image.samples if is_shifted else 1  # only one sample can be resampled
+    is_copy = old[2] - old[0] == new[2] - new[0] and _extent(old) == _extent(new)
+    samples = source.image.samples if is_copy else 1  # only one sample can be resampled
     if source.image is destination.image or source.image.samples > samples:
         source = _private_copy(ctx, source, surface.size, samples, average)
-    if not is_shifted:
+    if not is_copy:
         if operation := transfers.blit(source, old, destination, new, clip, filter):
             ctx.commands.run(operation)
         return
     (x0, x1), (y0, y1) = sorted(new[0::2]), sorted(new[1::2])
     x0, y0, x1, y1 = max(x0, clip[0]), max(y0, clip[1]), min(x1, clip[2]), min(y1, clip[3])
-    right, up = old[0] - new[0], old[1] - new[1]
-    area = x0 + right, y0 + up, x1 + right, y1 + up
-    run_copy(ctx.commands, transfers.copy(source, area, destination, (x0, y0), average=average))
+    flip, right = old[3] - old[1] != new[3] - new[1], old[0] - new[0]
+    bottom = old[1] + (new[1] - y1 if flip else y0 - new[1])
+    area = x0 + right, bottom, x1 + right, bottom + y1 - y0
+    operation = transfers.copy(source, area, destination, (x0, y0), flip, average=average)
+    run_copy(ctx.commands, operation)
 
 
 # fmt: off

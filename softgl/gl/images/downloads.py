@@ -153,6 +153,20 @@ def download(ctx: Context, readback: Readback, texels: Bytes) -> None:
         texels[:] = packed
 
 
+def _image_over(values: NDArray[Any]) -> device.Attachment:
+    texels, format = Plane.of(values)
+    return device.Attachment(device.Image.over(texels, format, values.shape[1], values.shape[0]))
+
+
+def pack(ctx: Context, aspects: list[NDArray[Any]], client: ClientFormat, texels: Bytes) -> None:
+    """Fill (rows, columns, bytes) from the (rows, columns, 4) values of each aspect."""
+    area, part = (0, 0, texels.shape[1], texels.shape[0]), np.empty(texels.shape, np.uint8)
+    texels[:] = 0
+    for values, format in zip(aspects, client.parts.values(), strict=True):
+        download(ctx, Readback(_image_over(values), area, format), part)
+        texels |= part
+
+
 def pack_bitmap(ctx: Context, bits: NDArray[np.bool_], out: Array) -> Any:
     """Deliver (rows, columns) bits under the pack modes."""
     destination = Destination(ctx, BITMAP, bits.shape[::-1], out)
@@ -166,7 +180,5 @@ def read_values(
     """An area as (rows, columns, 4) numbers of 32 bits, with zeros outside the source."""
     x0, y0, x1, y1 = area
     values = np.zeros((y1 - y0, x1 - x0, 4), codec.channel_type(source.image.format))
-    texels, format = Plane.of(values)
-    image = device.Image.over(texels, format, x1 - x0, y1 - y0)
-    run_copy(ctx.commands, transfers.copy(source, area, device.Attachment(image), average=average))
+    run_copy(ctx.commands, transfers.copy(source, area, _image_over(values), average=average))
     return values

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,12 +17,10 @@ from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, enum_name
 from softgl.gl.images import downloads, levels
-from softgl.gl.images.client_pixels import Plane
 from softgl.gl.images.downloads import Destination
 from softgl.gl.images.formats import Aspect, ClientFormat, client_format
 from softgl.gl.images.levels import whole_number
 from softgl.gl.images.storage import Surface
-from softgl.units import pixels
 from softgl.units.formats import Format, Kind
 
 if TYPE_CHECKING:
@@ -92,13 +90,6 @@ def _clamps(ctx: Context, stored: Format, client: ClientFormat) -> bool:
     return stored.is_normalized if mode == gl.GL_FIXED_ONLY else bool(mode)
 
 
-def _combined(client: ClientFormat, aspects: Iterable[NDArray[Any]]) -> Bytes:
-    """Pixels from the values of each of their aspects."""
-    parts = zip(aspects, client.parts.values(), strict=True)
-    packed: Bytes = np.bitwise_or.reduce([pixels.convert(*Plane.of(v), to) for v, to in parts])
-    return packed
-
-
 def _adjusted(
     ctx: Context, client: ClientFormat, source: Surface, aspect: Aspect, area: transfers.Area
 ) -> NDArray[Any]:
@@ -156,7 +147,13 @@ def _readback(ctx: Context, area: transfers.Area, client: ClientFormat) -> Readb
     (aspect, format), *_ = client.parts.items()
     source = read_source(ctx, aspect)
     _check_kinds(client, source)
-    if Aspect.STENCIL in client.parts or client.is_luminance or _inside(area, source) != area:
+    cuts_stencil = aspect is Aspect.STENCIL and client.type in (gl.GL_BYTE, gl.GL_BITMAP)
+    if (
+        len(client.parts) > 1
+        or cuts_stencil
+        or client.is_luminance
+        or _inside(area, source) != area
+    ):
         return None
     view, is_color = _seen_as_stored(source, aspect), aspect is Aspect.COLOR
     stored = view.image.format
@@ -190,7 +187,7 @@ def _read_pixels(
             downloads.download(ctx, readback, texels)
         else:
             values = [_adjusted(ctx, client, each, part, inside) for part, each in sources.items()]
-            texels[:] = _combined(client, values)
+            downloads.pack(ctx, values, client, texels)
     return destination.finish()
 
 
@@ -238,7 +235,7 @@ def glGetTexImage(
         views = [_seen_as_stored(surface, aspect) for aspect in client.parts]
         if len(views) > 1:
             values = [downloads.read_values(ctx, view, area) for view in views]
-            destination.texels[layer] = _combined(client, values)
+            downloads.pack(ctx, values, client, destination.texels[layer])
         else:
             readback = Readback(views[0], area, *client.parts.values())
             downloads.download(ctx, readback, destination.texels[layer])

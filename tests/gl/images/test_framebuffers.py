@@ -1,6 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+import softgl
 from softgl.gl import *
 from tests.gl.images.helpers import *
 
@@ -154,6 +159,35 @@ def test_a_blit_mirrors_stretches_and_clips(ctx):
     expected = texels[:, ::-1].repeat(2, 0).repeat(2, 1)
     expected[:, 6:] = 0
     assert np.array_equal(read(8, 8), expected)
+
+
+@given(
+    corner=st.tuples(*[st.integers(-3, 9)] * 4),
+    size=st.integers(1, 8),
+    flips=st.tuples(*[st.booleans()] * 4),
+)
+def test_an_unscaled_blit_moves_each_pixel_that_has_a_source(corner, size, flips):
+    texels, expected = noise(8, 8, 4), np.zeros((8, 8, 4), np.uint8)
+    ends = [(at, at + size)[:: -1 if flip else 1] for at, flip in zip(corner, flips, strict=True)]
+    x, y, to_x, to_y = (np.linspace(*pair, 2 * size + 1)[1::2] // 1 for pair in ends)
+    for (row, to_row), (column, to_column) in product(
+        zip(y, to_y, strict=True), zip(x, to_x, strict=True)
+    ):
+        if all(0 <= n < 8 for n in (row, to_row, column, to_column)):
+            expected[int(to_row), int(to_column)] = texels[int(row), int(column)]
+    with softgl.Context(8, 8) as ctx:
+        draw_to(texture_2d(texels))
+        glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0)
+        boxes = np.reshape(ends, (2, 2, 2)).transpose(0, 2, 1).ravel()
+        glBlitFramebuffer(*boxes, COLOR, GL_NEAREST)
+        assert np.array_equal(ctx.pixels()[::-1], expected)
+
+
+def test_stencil_is_cut_to_the_type_that_it_is_read_as(ctx):
+    glClearBufferiv(GL_STENCIL, 0, [0x83])
+    types = GL_UNSIGNED_BYTE, GL_BYTE, GL_FLOAT
+    assert [read(1, 1, (GL_STENCIL_INDEX, each)).item() for each in types] == [0x83, 3, 0x83]
+    assert glReadPixels(0, 0, 3, 2, GL_STENCIL_INDEX, GL_BITMAP).tolist() == [0xE0, 0xE0]
 
 
 def test_overlapping_copies_read_the_image_as_it_was(ctx):
