@@ -140,7 +140,7 @@ def _spell_out(callback: FunctionType, signature: str) -> FunctionType:
         _CONVERSIONS.get(word[0], "{0}").format(name, word[1:])
         for name, word in zip(names, words, strict=True)
     )
-    body = "return " * (result != "-") + f"function({arguments})"
+    body = f"function({arguments})" if result == "-" else f"return int(function({arguments}))"
     callback.__code__ = _compiled(", ".join(names), body)
     return callback
 

@@ -51,6 +51,7 @@ def create(
     context = Context(width, height, 4 if samples > 1 else 0, share)
     if core:
         gl.glEnable(gl.GL_POINT_SPRITE)
+        context.textures.depth_mode = gl.GL_RED
     make_current(previous if previous and not previous.closed else None)
     return context
 

@@ -6,6 +6,7 @@ native stubs. Every other call goes through the table.
 
 from __future__ import annotations
 
+import ctypes
 import re
 from collections.abc import Callable
 from functools import cache
@@ -37,7 +38,7 @@ def bind(function, recover):
     def guard({arguments}):
         try:
             return function({arguments})
-        except ERRORS as error:
+        except Exception as error:
             failure = error
         return recover(failure, ({arguments}))
     return guard
@@ -46,7 +47,7 @@ def bind(function, recover):
 
 @cache
 def _binder(count: int) -> Callable[..., Any]:
-    scope: dict[str, Any] = {"__name__": __name__, "ERRORS": (GLError, TypeError)}
+    scope: dict[str, Any] = {"__name__": __name__}
     source = _GUARD.format(arguments="".join(f"a{i}, " for i in range(count)))
     exec(compile(source, "<softgl entry point>", "exec"), scope)
     return scope["bind"]  # type: ignore[no-any-return]
@@ -67,10 +68,13 @@ def guarded(function: Function, original: Function | None = None, name: str = ""
     """
 
     def recover(failure: Exception, arguments: tuple[Any, ...]) -> Any:
-        if not isinstance(failure, GLError):
-            if original is None:
-                raise failure
+        if any(isinstance(each, ctypes._SimpleCData) for each in arguments):
+            c_forms.glGetError()
+            return guard(*(getattr(each, "value", each) for each in arguments))
+        if original is not None and isinstance(failure, TypeError):
             return original(*arguments)
+        if not isinstance(failure, GLError):
+            raise failure
         if isinstance(failure, ValueError):  # GLU's own
             raise error.GLUError(str(failure)) from None
         if isinstance(failure, NoContext) or current_context() is None:
@@ -86,7 +90,7 @@ def guarded(function: Function, original: Function | None = None, name: str = ""
     def anyhow(*arguments: Any, **named: Any) -> Any:
         try:
             return function(*arguments, **named)
-        except (GLError, TypeError) as refusal:
+        except Exception as refusal:
             failure = refusal
         return recover(failure, arguments)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -74,7 +75,7 @@ class Texture(Attachable):
 
     kind = "texture"
 
-    def __init__(self, name: int, target: int) -> None:
+    def __init__(self, name: int, target: int, depth_mode: int = gl.GL_LUMINANCE) -> None:
         super().__init__(name)
         self.target = int(target)
         self.shape = SHAPES[target]
@@ -85,7 +86,7 @@ class Texture(Attachable):
         if target == gl.GL_TEXTURE_RECTANGLE:
             edge = gl.GL_CLAMP_TO_EDGE
             self.sampler = SamplerParameters(gl.GL_LINEAR, gl.GL_LINEAR, edge, edge, edge)
-        self.parameters = TextureParameters()
+        self.parameters = TextureParameters(depth_mode=depth_mode)
         self.immutable_levels = 0
         self.buffer: Buffer | None = None
         self.buffer_format: InternalFormat | None = None
@@ -166,6 +167,7 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
         self.tables: Tables = share.tables if share else Tables()
         self.single_use: device.TextureTable | None = None
         self.defaults = {target: Texture(0, target) for target in SHAPES}
+        self.depth_mode = gl.GL_LUMINANCE  # of new textures
         self.proxies: dict[tuple[int, int], Storage] = {}  # by target and level
         self.bound = {
             target: [texture] * limits.TEXTURE_UNITS for target, texture in self.defaults.items()
@@ -239,10 +241,10 @@ def glBindTexture(ctx: Context, target: int, texture: int) -> None:
     units = state.bound.get(target)
     if units is None:
         raise bad_enum("texture target", target, SHAPES)
-    name = int(texture)
+    name = index(texture)
     chosen = state.names.objects.get(name) if name else state.defaults[target]
     if chosen is None:
-        chosen = state.names.realize(name, lambda name: Texture(name, target))
+        chosen = state.names.realize(name, lambda name: Texture(name, target, state.depth_mode))
     elif chosen.target != target:
         raise InvalidOperation(
             f"texture {name} was first bound to {enum_name(chosen.target)}, and cannot become a "

@@ -303,7 +303,7 @@ def test_mapping_pixel_buffers_queries_and_fences():
 
 def test_transform_feedback_with_c_strings():
     program = glCreateProgram()
-    source = "#version 130\nout float twice; void main() { twice = 2.0 * gl_VertexID; }"
+    source = "#version 330\nout float twice; void main() { twice = 2.0 * gl_VertexID; }"
     glAttachShader(program, shaders.compileShader(source, GL_VERTEX_SHADER))
     names = (ctypes.c_char_p * 1)(b"twice")
     pointer = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
