@@ -53,6 +53,7 @@ class Construct(NamedTuple):
     token: Token
     type: Type
     arguments: list[Expression]
+    diagonal: bool = False  # a lone scalar goes on a matrix's diagonal, as in GLSL, not everywhere
 
 
 class Unary(NamedTuple):

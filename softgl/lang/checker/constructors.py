@@ -31,7 +31,7 @@ def construct(
             coerce(context, argument, part, f"argument {number} of {type}(...)")
             for number, (argument, part) in enumerate(zip(arguments, parts, strict=True), 1)
         ]
-    return folded(context, tree.Construct(token, type, arguments), arguments)
+    return folded(context, tree.Construct(token, type, arguments, not context.dialect), arguments)
 
 
 def _check_components(

@@ -20,7 +20,7 @@ from softgl.lang.types import Type
 
 
 def expression(context: Context, node: syntax.Expression) -> Expression:
-    rule = context.rules.get(type(node)) or _RULES[type(node)]
+    rule = context.rules.get(type(node)) or RULES[type(node)]
     return rule(context, node)
 
 
@@ -140,7 +140,7 @@ def _stray_braces(context: Context, node: syntax.Braces) -> Expression:
     raise Refusal(node.token, "braces make a value only in an initializer")
 
 
-_RULES: dict[type, Callable[[Context, Any], Expression]] = {
+RULES: dict[type, Callable[[Context, Any], Expression]] = {
     syntax.Literal: _literal,
     syntax.Name: _name,
     syntax.Prefix: _prefix,

@@ -139,7 +139,7 @@ class ExpressionLowering:
                 else ONE if c == r else ZERO
                 for c in range(type.columns) for r in range(type.rows)
             ])  # fmt: skip
-        if type.is_matrix and len(scalars) == 1:
+        if type.is_matrix and len(scalars) == 1 and node.diagonal:
             cells = [(c, r) for c in range(type.columns) for r in range(type.rows)]
             return tuple([scalars[0] if c == r else ZERO for c, r in cells])
         return tuple(scalars * type.size if len(scalars) == 1 else scalars[: type.size])

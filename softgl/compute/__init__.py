@@ -1,0 +1,1 @@
+"""General computing on the shader machine: `brook` streams, `cuda` kernels, and `blas` on top."""

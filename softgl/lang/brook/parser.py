@@ -1,0 +1,71 @@
+"""What Brook adds to C's grammar: kernels, streams as parameters, and indexof."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+from softgl.lang import syntax
+from softgl.lang.diagnostics import Log, Refusal
+from softgl.lang.lexer import Token
+from softgl.lang.parser.c import CParser
+from softgl.lang.versions import Language
+
+# These are keywords only before a type, since `iter`, `kernel` and `half` make good names.
+_QUALIFIERS = frozenset(("kernel", "reduce", "iter", "in", "out", "inout", "uniform", "vout"))
+_SHORT_FLOATS = ("half", "fixed")
+_HINTS = ("unroll", "loop", "branch", "flatten")
+_SUFFIXED = re.compile(r"(\d+)[fFhH]|([\d.]*\.\d*(?:[eE][+-]?\d+)?)[hH]")
+
+
+class IndexOf(NamedTuple):
+    token: Token
+    stream: Token
+
+
+class BrookParser(CParser):
+    root_kinds = frozenset(("kernel", "reduce"))
+    qualifier_kinds = _QUALIFIERS | {"const"}
+
+    def __init__(self, tokens: list[Token], language: Language, log: Log) -> None:
+        for token, following in pairwise(tokens):
+            if token.text in _QUALIFIERS and following.kind == "name":
+                token.kind = token.text
+            elif token.text in _SHORT_FLOATS and following.kind in ("name", "("):
+                token.text = "float"
+            elif token.kind == "number" and (match := _SUFFIXED.fullmatch(token.text)):
+                token.text = match[2] or f"{match[1]}.0"
+        super().__init__(tokens, language, log)
+
+    def type_specifier(self) -> syntax.TypeSpecifier:
+        if re.fullmatch(r"double[2-4]?", self.token.text):
+            raise Refusal(self.token, f"Brook has no {self.token}; kernels compute in float")
+        return super().type_specifier()
+
+    def _parameter(self) -> syntax.Declaration:
+        """qualifiers type name ( <> | { '[' [ size ] ']' } )"""
+        node = super()._parameter()
+        if opening := self.accept("<"):
+            if not self.accept(">"):
+                raise Refusal(self.token, "a stream takes its shape from the call; write <>")
+            node.qualifiers.words.append(opening.derive("stream", "<>"))
+        return node
+
+    def _statement(self) -> syntax.Statement:
+        """[ '[' hint ']' ] statement"""
+        if self.token.kind == "[" and self.tokens[self.position + 1].text in _HINTS:
+            while self.advance().kind not in ("]", "end"):
+                pass
+        return super()._statement()
+
+    def _primary(self) -> syntax.Expression:
+        """indexof name | indexof ( name ) | primary"""
+        token = self.accept("indexof")
+        if token is None:
+            return super()._primary()
+        parenthesized = self.accept("(")
+        node = IndexOf(token, self.expect("name"))
+        if parenthesized:
+            self.expect(")")
+        return cast(syntax.Expression, node)
