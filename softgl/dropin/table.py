@@ -118,7 +118,7 @@ class Library:
         if not found:
             raise AttributeError(unsupported(name))
         function = _Untyped(found)
-        function.__name__ = name  # type: ignore[attr-defined]
+        function.__name__ = name
         return function
 
     def __getattr__(self, name: str) -> Any:

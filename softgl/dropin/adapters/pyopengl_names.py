@@ -55,7 +55,9 @@ def _binder(count: int) -> Callable[..., Any]:
 
 def _padded(arguments: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """Programs give glLightfv three values for four, and drivers read past the end."""
-    pname, values = (None, None, *arguments)[-2:]
+    if len(arguments) < 2:
+        return None
+    pname, values = arguments[-2:]
     if isinstance(pname, int) and sizes.values_of(pname) == 4 and np.shape(values) == (3,):
         return (*arguments[:-1], (*values, float(pname in sizes.COLORS)))
     return None

@@ -80,7 +80,7 @@ class Platform(baseplatform.BasePlatform):  # type: ignore[misc]
     def nullFunction(self, functionName: str, *arguments: Any, **named: Any) -> Any:
         function = super().nullFunction(functionName, *arguments, **named)
         if functionName.startswith("gl") and not table.has(functionName):
-            type(function).__call__ = _refuse  # type: ignore[method-assign, assignment]
+            type(function).__call__ = _refuse
         return function
 
     def errorChecking(self, func: Any, dll: Any, error_checker: Any = None) -> Any:

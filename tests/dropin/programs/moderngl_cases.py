@@ -71,7 +71,7 @@ def test_a_depth_texture_reads_as_red_in_a_core_context(ctx):
 def test_points_have_coordinates(ctx):
     ctx.enable(moderngl.PROGRAM_POINT_SIZE)
     program = ctx.program(
-        vertex_shader="#version 330\nvoid main() { gl_Position = vec4(0,0,0,1); gl_PointSize = 8; }",
+        vertex_shader="#version 330\nvoid main() {gl_Position = vec4(0,0,0,1); gl_PointSize = 8;}",
         fragment_shader="#version 330\nout vec4 c; void main() { c = vec4(gl_PointCoord, 0, 1); }",
     )
     ctx.vertex_array(program, []).render(moderngl.POINTS, 1)
@@ -80,7 +80,10 @@ def test_points_have_coordinates(ctx):
 
 def test_queries_and_scopes(ctx):
     target = ctx.framebuffer(ctx.texture((8, 8), 4))
-    with ctx.scope(target, moderngl.BLEND), ctx.query(samples=True, time=True, primitives=True) as q:
+    with (
+        ctx.scope(target, moderngl.BLEND),
+        ctx.query(samples=True, time=True, primitives=True) as q,
+    ):
         shade(ctx, "", "vec4(1)")
     assert (q.samples, q.primitives) == (64, 1)
     assert set(target.read()) == {255}

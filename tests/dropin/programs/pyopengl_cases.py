@@ -41,7 +41,9 @@ def open_display():
 
 
 def pbuffer(display, config, size=SIZE):
-    return EGL.eglCreatePbufferSurface(display, config, ints(EGL.EGL_WIDTH, size, EGL.EGL_HEIGHT, size))
+    return EGL.eglCreatePbufferSurface(
+        display, config, ints(EGL.EGL_WIDTH, size, EGL.EGL_HEIGHT, size)
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -263,7 +265,10 @@ def test_arb_shader_objects_and_buffers():
     from OpenGL.GL.ARB import multitexture, vertex_buffer_object
     from OpenGL.GL.ARB import shader_objects as arb
 
-    program, shader = arb.glCreateProgramObjectARB(), arb.glCreateShaderObjectARB(GL_FRAGMENT_SHADER)
+    program, shader = (
+        arb.glCreateProgramObjectARB(),
+        arb.glCreateShaderObjectARB(GL_FRAGMENT_SHADER),
+    )
     arb.glShaderSourceARB(shader, [b"uniform vec4 c;", b"void main() { gl_FragColor = c; }"])
     arb.glCompileShaderARB(shader)
     assert arb.glGetObjectParameterivARB(shader, arb.GL_OBJECT_COMPILE_STATUS_ARB)
