@@ -39,7 +39,7 @@ class Operation(NamedTuple):
     arguments: int
     area: tuple[int, int, int, int]  # x0, y0, x1, y1, within 0 to MAX_SIZE
     images: tuple[Image, ...]  # all that it reads or writes
-    owners: object = None
+    owners: Any = None
     recipe: tuple[Any, ...] = ()  # the name of the function in `transfers`, and its arguments
 
 
@@ -77,14 +77,15 @@ class CommandBuffer:
     """
 
     __slots__ = (
-        "_binding", "_bindings", "_bound", "_constants", "_draws", "_held", "_may_not_end", "_owners",
-        "_retained_bytes", "targets",
+        "_binding", "_bound", "_constants", "_draws", "_held", "_inlined", "_may_not_end",
+        "_owners", "_retained_bytes", "targets",
     )  # fmt: skip
 
     def __init__(self) -> None:
         self.targets: Targets | None = None
         self._bound: tuple[Any, ...] | None = None
         self._binding = b""
+        self._inlined = _NO_BLOCKS.inlined
         self._start_pass()
 
     def _start_pass(self) -> None:
@@ -92,15 +93,9 @@ class CommandBuffer:
         self._held: set[Storage | Image] = set()
         self._owners: list[object] = []
         self._retained_bytes = 0
-        # Their resources join `_held` only if `uses` asks, which few passes do.
-        self._bindings = [self._bound] if self._bound else []
-        self._may_not_end = bool(self._bound and self._bound[0].may_not_end)
-
-    def _hold_bindings(self) -> None:
-        for _pipeline, vertices, textures, blocks, counter in self._bindings:
-            self._held.update(vertices.storages, textures.images, blocks.storages, (counter,))
-        self._owners += self._bindings
-        self._bindings.clear()
+        self._may_not_end = False
+        if self._bound:
+            CommandBuffer.bind(self, *self._bound)
 
     def set_targets(self, targets: Targets) -> None:
         """A change ends the pass, and needs a new `bind`."""
@@ -121,7 +116,11 @@ class CommandBuffer:
         if self.targets is None or pipeline.targets != self.targets.layout:
             raise ValueError("the pipeline was made for other targets")
         self._bound = bound = pipeline, vertices, textures, blocks, counter
-        self._bindings.append(bound)
+        self._inlined = blocks.inlined
+        self._owners.append(bound)
+        self._held.update(vertices.storages, textures.images, blocks.storages)
+        if counter:
+            self._held.add(counter)
         if pipeline.may_not_end:
             self._may_not_end = True
         self._binding = _pack_binding(
@@ -168,6 +167,8 @@ class CommandBuffer:
             self._owners.append(runs)
             topology, run_address, count = runs.topology, runs.address, runs.count
         snapshots = self._constants
+        for piece in self._inlined:
+            snapshots += piece
         start = len(snapshots)
         self._draws += self._binding + _pack_range(
             start, index_address, run_address, topology, index_size, first, count, instances,
@@ -178,8 +179,11 @@ class CommandBuffer:
             self.flush()
 
     def last_draw(self) -> bytearray:
-        """The layout.Draw just recorded, to be copied for `repeat`; empty if its pass has run."""
-        return self._draws[-_DRAW_BYTES:]
+        """The layout.Draw just recorded, to be copied for `repeat`; empty if it cannot be.
+
+        That is so once its pass has run, and if more than its constants went with it.
+        """
+        return bytearray() if self._inlined else self._draws[-_DRAW_BYTES:]
 
     def repeat(self, records: memoryview, constants: memoryview) -> None:
         """Add copies of draws that are in this pass, with other ranges and these `constants`.
@@ -231,8 +235,6 @@ class CommandBuffer:
         """Whether recorded work may read or write it."""
         if not self._draws:
             return False
-        if self._bindings:
-            self._hold_bindings()
         return resource in self._held or bool(self.targets and resource in self.targets.images)
 
     def settle(self, resource: Storage | Image) -> None:

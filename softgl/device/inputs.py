@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from softgl.device.memory import Image, Storage
+from softgl.device.memory import Image, Storage, writable_address
 from softgl.jit.fetch import fetch_routine
+from softgl.jit.native import Routine
 from softgl.raster.layout import Stream
 from softgl.units.formats import Format
 from softgl.units.texture import Texture
 
 _ZEROS = Storage(64)  # stands in for storage that is absent or too short
+_pack_stream = struct.Struct("q2iq2iq").pack  # a Stream
+_NO_MORE_STREAMS = bytes(ctypes.sizeof(Stream))
 
 
 class Attribute(NamedTuple):
@@ -43,35 +47,52 @@ class VertexInput:
         listed = self.attributes = list(attributes)
         self.storages = frozenset(attribute.storage for attribute in listed if attribute.storage)
         self._fetchers = [fetch_routine(attribute.format) for attribute in listed]
-        streams = map(_stream, listed, (fetcher.address for fetcher in self._fetchers))
-        self._streams = (Stream * (len(listed) + 1))(*(Stream(*fields) for fields in streams))
-        self.address = ctypes.addressof(self._streams)
+        self._streams = bytearray().join([*map(_stream, listed, self._fetchers), _NO_MORE_STREAMS])
+        self.address = writable_address(self._streams)
 
 
-def _stream(attribute: Attribute, fetch: int) -> tuple[int, ...]:
+def _stream(attribute: Attribute, fetcher: Routine) -> bytes:
     register, format, storage, offset, stride, divisor, size = attribute
     spare = (storage.size - offset if storage else size) - format.size
     if spare < 0 or offset < 0:
-        return _ZEROS.address, 0, 0, fetch, register, divisor
-    last = spare // stride if stride > 0 else 0
+        return _pack_stream(_ZEROS.address, 0, 0, fetcher.address, register, divisor, False)
+    last = min(spare // stride, 2**31 - 1) if stride > 0 else 0
     start = storage.address + offset if storage else offset
-    return start, stride, last, fetch, register, divisor, storage is None
+    return _pack_stream(start, stride, last, fetcher.address, register, divisor, storage is None)
 
 
 class UniformBlocks:
-    """Slot by slot, the (storage, offset, size) that a program's blocks read, or None."""
+    """Slot by slot, the (storage, offset, size) that a program's blocks read, or None.
 
-    __slots__ = ("_table", "address", "ranges", "storages")
+    Storage that is `copied` may change between draws: each takes the `inlined` pieces along, in
+    front of its constants.
+    """
 
-    def __init__(self, ranges: Sequence[tuple[Storage, int, int] | None] = ()) -> None:
-        words, storages = array("Q"), []
+    __slots__ = ("_table", "address", "inlined", "ranges", "storages")
+
+    def __init__(
+        self,
+        ranges: Sequence[tuple[Storage, int, int] | None] = (),
+        copied: Container[Storage] = (),
+    ) -> None:
+        self.ranges = ranges
+        self.storages: list[Storage] = []
+        self.inlined: list[bytes | memoryview] = []
+        words, before = array("q"), 0
         for each in ranges:
             storage, offset, size = each or (_ZEROS, 0, 0)
             if size > storage.size - offset:
                 size = storage.size - offset
-            words.extend((storage.address + offset, size) if size > 0 else (_ZEROS.address, 0))
-            storages.append(storage)
-        self.ranges, self.storages = ranges, storages
+            if size <= 0:
+                words.extend((_ZEROS.address, 0))
+            elif storage in copied:
+                piece, padding = storage.bytes.data[offset : offset + size], bytes(-size % 16)
+                self.inlined[:0] = (piece, padding) if padding else (piece,)
+                before += size + len(padding)
+                words.extend((-before, size))
+            else:
+                self.storages.append(storage)
+                words.extend((storage.address + offset, size))
         self._table, self.address = words, words.buffer_info()[0]
 
 

@@ -23,12 +23,11 @@ def round_up(number: int, step: int) -> int:
 
 
 def address_of(array: np.ndarray[Any, Any]) -> int:
-    address: int = array.__array_interface__["data"][0]
-    return address
+    return array.ctypes.data
 
 
 def writable_address(memory: Any) -> int:
-    """Five times as quick as `address_of`, for memory that is contiguous, writable and not empty."""
+    """Quicker than `address_of`, for memory that is contiguous, writable and not empty."""
     return ctypes.addressof(_first_byte(memory))
 
 

@@ -9,6 +9,7 @@ import struct
 from typing import Any
 
 from softgl.device.state import (
+    Area,
     Box,
     Compare,
     DepthStencil,
@@ -17,6 +18,7 @@ from softgl.device.state import (
     StencilFace,
     StencilOp,
     Viewport,
+    intersection,
 )
 from softgl.device.targets import TargetLayout
 from softgl.isa import interface
@@ -26,8 +28,6 @@ from softgl.jit.native import Routine
 from softgl.jit.shader import shader_routine
 from softgl.raster import layout
 from softgl.units.blending import Blend
-
-Area = tuple[int, int, int, int]  # x0, y0, x1, y1
 
 _FIELDS: Any = layout.PipelineState
 _new = object.__new__
@@ -58,17 +58,6 @@ _EXTRA_INPUTS = 0xFE0  # primitive id, point coordinates and the footprint
 
 def _has(components: int, register: int, component: int) -> bool:
     return bool(components >> 4 * register + component & 1)
-
-
-def _intersection(area: Area, box: Box) -> Area:
-    # This runs for every scissor box, and min and max would take three times as long.
-    x0, y0, x1, y1 = area
-    left, bottom, right, top = box
-    right += left
-    top += bottom
-    x0, y0 = left if left > x0 else x0, bottom if bottom > y0 else y0
-    x1, y1 = right if right < x1 else x1, top if top < y1 else y1
-    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else (0, 0, 0, 0)
 
 
 def _set_viewport(state: Any, box: Box, depth_range: tuple[float, float]) -> None:
@@ -263,11 +252,11 @@ class Pipeline:
             bounds: Area = original._bounds
         else:
             _set_viewport(self.state, box, depth_range)
-            bounds = _intersection(whole, box)
+            bounds = intersection(whole, box)
         self._bounds = bounds
         if scissor:
-            inside = _intersection(whole, scissor)
-            bounds, whole = inside if bounds == whole else _intersection(bounds, scissor), inside
+            inside = intersection(whole, scissor)
+            bounds, whole = inside if bounds == whole else intersection(bounds, scissor), inside
         _pack_bounds(self.state, _FIELDS.bounds.offset, *bounds, *whole)
 
     def _keep(self, routine: Routine) -> int:

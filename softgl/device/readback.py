@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
+import struct
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from softgl.device import transfers
 from softgl.device.commands import CommandBuffer, Operation
 from softgl.device.memory import Image
 from softgl.device.targets import Attachment
-from softgl.jit.transfers import TRANSFER
 from softgl.units.formats import Format
+
+_pack_destination = struct.Struct("3q").pack_into  # a TRANSFER's first fields: origin, texel, row
 
 
 def run_copy(commands: CommandBuffer, operation: Operation | None) -> None:
@@ -34,26 +35,26 @@ def run_copy(commands: CommandBuffer, operation: Operation | None) -> None:
 
 
 class Readback:
-    """Copies an area that lies inside the source to `size` bytes of packed rows, wherever asked."""
+    """Copies any area that lies inside the source to packed rows, wherever asked."""
 
-    __slots__ = ("_destination", "_operation", "_start", "size")
+    __slots__ = ("_flip", "_operation", "_texel")
 
     def __init__(
-        self, source: Attachment, area: transfers.Area, format: Format, **options: bool
+        self, source: Attachment, format: Format, flip: bool = False, **options: bool
     ) -> None:
         """The options are those of `transfers.copy`."""
-        width, height = area[2] - area[0], area[3] - area[1]
-        self.size = width * height * format.size
-        stand_in = Image.over(np.empty(self.size, np.uint8), format, width, height)
-        operation = transfers.copy(source, area, Attachment(stand_in), (0, 0), **options)
-        if operation is None or operation.area != area:
-            raise ValueError(f"the area {area} is empty, or not inside the source")
-        self._operation = operation._replace(images=(source.image,))
-        assert TRANSFER.fields
-        field = operation.arguments + TRANSFER.fields["destination"][1]
-        self._destination = ctypes.c_int64.from_address(field)
-        self._start = self._destination.value - stand_in.address
+        stand_in = Attachment(Image.over(np.empty(format.size, np.uint8), format, 1))
+        self._operation = transfers.copy(source, (0, 0, 1, 1), stand_in, (0, 0), flip, **options)
+        self._flip, self._texel = flip, format.size
 
-    def run(self, commands: CommandBuffer, address: int) -> None:
-        self._destination.value = address + self._start
-        run_copy(commands, self._operation)
+    def run(self, commands: CommandBuffer, area: transfers.Area, address: int) -> None:
+        assert self._operation
+        routine, arguments, _, images, owners, recipe = self._operation
+        left, bottom, right, top = area
+        first, row = bottom, (right - left) * self._texel
+        if self._flip:
+            first, row = top - 1, -row
+        origin = address - first * row - left * self._texel
+        _pack_destination(owners[0], 0, origin, self._texel, row)
+        recipe = *recipe[:2], area, *recipe[3:]
+        run_copy(commands, Operation(routine, arguments, area, images[:1], owners, recipe))

@@ -9,6 +9,19 @@ from softgl.raster import layout
 from softgl.units.sampling import Compare as Compare
 
 Box = tuple[int, int, int, int]  # x, y, width, height
+Area = tuple[int, int, int, int]  # x0, y0, x1, y1
+
+
+def intersection(area: Area, box: Box) -> Area:
+    """All zeros if there is none."""
+    # This runs for every scissor box, and min and max would take three times as long.
+    x0, y0, x1, y1 = area
+    left, bottom, right, top = box
+    right += left
+    top += bottom
+    x0, y0 = left if left > x0 else x0, bottom if bottom > y0 else y0
+    x1, y1 = right if right < x1 else x1, top if top < y1 else y1
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else (0, 0, 0, 0)
 
 
 class StencilOp(IntEnum):

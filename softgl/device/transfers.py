@@ -11,10 +11,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from softgl.device.commands import Operation
-from softgl.device.memory import Image, address_of
+from softgl.device.memory import Image, writable_address
+from softgl.device.state import Area as Area
+from softgl.device.state import Box, intersection
 from softgl.device.targets import Attachment
 from softgl.jit import transfers
 from softgl.jit.native import Routine
@@ -23,8 +23,6 @@ from softgl.units.formats import Format
 from softgl.units.pixels import as_channels
 from softgl.units.sampling import Filter, Sampler, Target, Wrap
 from softgl.units.texture import Texture
-
-Area = tuple[int, int, int, int]
 
 _ALL_CHANNELS = True, True, True, True
 
@@ -64,12 +62,19 @@ def _operation(
     area: Area,
     images: tuple[Image, ...],
     owner: object = None,
-    **fields: Any,
+    *,
+    destination: tuple[int, ...],
+    planes: int,
+    source: tuple[int, ...] = (0, 0, 0, 0),
+    color: bytes = b"",
+    kept: tuple[int, ...] = (0, 0, 0, 0),
+    texture: int = 0,
+    scale: Sequence[float] = (0, 0, 0),
+    start: Sequence[float] = (0, 0, 0),
 ) -> Operation:
-    record = np.zeros(1, transfers.TRANSFER)
-    for name, value in fields.items():
-        record[name] = value
-    return Operation(routine, address_of(record), area, images, (record, owner), recipe)
+    fields = *destination, *source, planes, color, *kept, texture, *scale, *start
+    record = bytearray(transfers.PACKED_TRANSFER.pack(*fields))
+    return Operation(routine, writable_address(record), area, images, (record, owner), recipe)
 
 
 @functools.cache
@@ -98,9 +103,17 @@ def fill(
         (view.image,),
         destination=view.side(),
         planes=view.samples,
-        color=as_channels(color, view.format).view(np.uint8),
+        color=as_channels(color, view.format).tobytes(),
         kept=kept,
     )
+
+
+def narrowed(filling: Operation, box: Box) -> Operation | None:
+    """The part of a `fill` that is inside a scissor box."""
+    routine, arguments, area, images, owners, recipe = filling
+    area = intersection(area, box)
+    recipe = *recipe[:2], area, *recipe[3:]
+    return Operation(routine, arguments, area, images, owners, recipe) if area[2] else None
 
 
 def copy(
@@ -205,6 +218,20 @@ def blit(
 
 def reduce(source: Image, destination: Image, target: Target) -> Operation:
     """Fill a mipmap level from the one before: each texel is a linear sample at its centre."""
+    written, recipe = _View(Attachment(destination)), ("reduce", source, destination, target)
+    if (source.width, source.height, source.layers) == (
+        2 * destination.width, 2 * destination.height, destination.layers
+    ):  # fmt: skip
+        start, texel, row, plane = _View(Attachment(source)).side()
+        return _operation(
+            recipe,
+            transfers.halve_routine(source.format),
+            written.area,
+            (source, destination),
+            source=(start, 2 * texel, 2 * row, plane),
+            destination=written.side(),
+            planes=destination.layers,
+        )
     if target is not Target.TEXTURE_3D:
         target = Target.ARRAY_1D if target is Target.ARRAY_1D else Target.ARRAY_2D
     texture = Texture(target, [source], _clamped(Filter.LINEAR))
@@ -212,6 +239,4 @@ def reduce(source: Image, destination: Image, target: Target) -> Operation:
         (1 / size, 0.0) if axis < texture.state.axes else (1.0, -0.5)
         for axis, size in enumerate((destination.width, destination.height, destination.layers))
     ]
-    written = _View(Attachment(destination))
-    recipe = "reduce", source, destination, target
     return _resample(recipe, texture, source, written, written.area, destination.layers, lines)

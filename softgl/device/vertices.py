@@ -34,10 +34,14 @@ def shade_vertices(
     written = program.usage.outputs
     registers = max(FIRST_VARYING, -(-written.bit_length() // 4))
     outputs = np.zeros((4 * registers, ids.shape[1]), np.uint32)
-    routine, snapshot = shader_routine(program), Storage.holding(constants)
+    routine, snapshot = (
+        shader_routine(program),
+        Storage.holding(b"".join((*blocks.inlined, constants))),
+    )
+    start = snapshot.address + snapshot.size - len(constants)
     state = layout.PipelineState(vertex_shader=routine.address, reads_vertex_ids=True)
     draw = layout.Draw(ctypes.addressof(state), vertices.address, textures.address, blocks.address)
-    job = ctypes.addressof(draw), snapshot.address, address_of(ids), address_of(outputs)
+    job = ctypes.addressof(draw), start, address_of(ids), address_of(outputs)
     threads.run_capture(*job, *outputs.shape, may_not_end=program.usage.may_not_end)
     outputs[[row for row in range(len(outputs)) if not written >> row & 1]] = 0
     return outputs.T.reshape(-1, registers, 4)

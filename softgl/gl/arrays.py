@@ -167,7 +167,9 @@ def as_bytes(data: Array, size: int | None = None, dtype: DTypeLike | None = Non
             return _at(data, size)
         data = as_numpy(data, dtype)
     raw = np.frombuffer(data, _BYTE)
-    if size is not None and len(raw) < size:
+    if size is None or size == len(raw):
+        return raw
+    if len(raw) < size:
         raise InvalidValue(f"the call reads {size} bytes, but the array holds {len(raw)}")
     return raw[:size]
 

@@ -63,13 +63,16 @@ def glBufferSubData(ctx: Context, target: int, offset: int, size: Any, data: Arr
     if data is None:
         size, data = None, size
     buffer = bound_buffer(ctx, target)
-    if size is not None:
-        buffer.check_range("write", offset, size)
-    contents = as_bytes(data, size)
-    span = buffer.check_range("write", offset, len(contents))
-    buffer.check_unmapped()
+    if size is None:
+        contents = as_bytes(data)
+        span = buffer.check_range("write", offset, len(contents))
+    else:
+        span = buffer.check_range("write", offset, size)
+        contents = as_bytes(data, size)
+    if buffer.mapped:
+        buffer.check_unmapped()
     if len(contents):
-        buffer.write(ctx, span.start, span.stop, keep=False)[:] = contents
+        buffer.write(ctx, span.start, span.stop, False)[:] = contents
         if not offset:
             buffer.filled_from = data.dtype if isinstance(data, np.ndarray) else None
 

@@ -202,7 +202,8 @@ def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
 def glBindBuffer(ctx: Context, target: int, buffer: int) -> None:
     if target not in TARGETS:
         raise bad_enum("buffer target", target, TARGETS)
-    found = ctx.shared.buffers.realize(buffer, Buffer) if buffer else None
+    names = ctx.shared.buffers
+    found = (names.objects.get(buffer) or names.realize(buffer, Buffer)) if buffer else None
     if target != gl.GL_ELEMENT_ARRAY_BUFFER:
         ctx.buffers.bound[target] = found
     elif found is not ctx.vertices.array.elements:

@@ -81,7 +81,11 @@ class FixedStages:
         return found
 
     def _make(
-        self, executable: Executable, targets: device.TargetLayout, sizes_points: bool, viewport: device.Viewport
+        self,
+        executable: Executable,
+        targets: device.TargetLayout,
+        sizes_points: bool,
+        viewport: device.Viewport,
     ) -> device.Pipeline:
         beyond = targets.colors[MAX_DUAL_SOURCE_DRAW_BUFFERS:]
         if any(beyond) and any(blend.dual_source for blend in self._blends):

@@ -556,9 +556,7 @@ declare("WBAR", 0xE1, "", Kind.EFFECT,
         "Mark a warp's earlier accesses as ordered, for the race check.")  # fmt: skip
 declare("SHFL", 0xE2, "xu>x", Kind.WARP,
         "`a` in lane `b` of this warp, modulo 32; zero if that lane is not running.")  # fmt: skip
-declare(
-    "BALLOT", 0xE3, "b>u", Kind.WARP, "A bit for each running lane where `a` is true."
-)
+declare("BALLOT", 0xE3, "b>u", Kind.WARP, "A bit for each running lane where `a` is true.")
 declare("CHK", 0xE4, "iiu", Kind.EFFECT,
         "Fault unless the index `a` is one of the `c` numbers from `b` up.")  # fmt: skip
 declare("TRAP", 0xE5, "", Kind.EFFECT, "Fault.")

@@ -32,6 +32,7 @@ set. A program that kills writes row ALIVE_ROW: zero for a killed lane, all bits
 ALIVE_ROW = 4 * 9 + 1
 
 BLOCK = np.dtype([("address", "u8"), ("size", "u8")])
+"""An address with its top bit set is a negative offset from the draw's constants."""
 
 FETCH = U64, U64, U64, I32
 """fetch(stream, elements, rows, count)

@@ -8,7 +8,7 @@ from softgl.isa.instruction import Dst, File, Instruction, Src
 from softgl.isa.program import Program, Stage
 from softgl.isa.usage import lookup
 from softgl.jit import abi
-from softgl.lanes import F32, I32, U32, U64, DType, Value, clamp, select
+from softgl.lanes import F32, I32, I64, U32, U64, DType, Value, clamp, select
 from softgl.lanes.llvm import Function
 from softgl.units.sampling import OPERAND_ROWS
 
@@ -192,6 +192,7 @@ class ShaderFunction(Function):
         """What LDU gives in one component."""
         record = self._uniform_blocks + slot * abi.BLOCK.itemsize
         address, size = (self.field(record, abi.BLOCK, name) for name in ("address", "size"))
+        address = select(address.view(I64) < 0, self._constants + address, address)
         words = (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
         word = (offset >> 2) + component
         readable = select(words == 0, self.stop, address)  # an empty block may have no address

@@ -170,7 +170,7 @@ class Texture:
         _check(target, levels)
         self.state = _state(target, base.format, sampler, len(levels) > 1)
         self._descriptor = np.zeros(1, DESCRIPTOR)
-        self.address: int = self._descriptor.__array_interface__["data"][0]
+        self.address: int = self._descriptor.ctypes.data
         self._descriptor["levels"][0, : len(levels)] = [
             (
                 (level.width, level.height, level.layers),

@@ -80,16 +80,19 @@ def drawable_area(ctx: Context) -> transfers.Area:
 def _fills(
     ctx: Context, aspect: Aspect, index: int, value: Sequence[float]
 ) -> Iterator[device.Operation]:
-    """Operations that set every layer of one draw buffer, under the write masks."""
+    """Operations that set every layer of one draw buffer, under the write masks but no scissor."""
     framebuffer = ctx.framebuffers.draw
     channels = ctx.color.masks[index] if aspect is Aspect.COLOR else (True,) * 4
     bits = ctx.stencil.front.write_mask if aspect is Aspect.STENCIL else 0xFF
     if not any(channels) or (aspect is Aspect.DEPTH and not ctx.depth_test.write):
         return
+    images = framebuffer.images()
     for point in framebuffer.points(aspect)[index : index + 1]:
-        for surface in framebuffer.images().layers.get(point, ()):
+        for surface in images.layers.get(point, ()):
             target = surface.view(aspect, ctx.color.srgb)
-            if operation := transfers.fill(target, drawable_area(ctx), value, channels, bits):
+            if operation := transfers.fill(
+                target, (0, 0, images.width, images.height), value, channels, bits
+            ):
                 yield operation
 
 
@@ -116,7 +119,10 @@ def _record(ctx: Context, operations: Iterable[device.Operation]) -> None:
     if not ctx.discards():
         ctx.set_targets(targets)
         for operation in operations:
-            ctx.commands.append(operation)
+            if not ctx.scissor.enabled:
+                ctx.commands.append(operation)
+            elif part := transfers.narrowed(operation, ctx.scissor.box):
+                ctx.commands.append(part)
 
 
 @entry_point
@@ -130,7 +136,6 @@ def glClear(ctx: Context, mask: int) -> None:
     key = (
         mask, values.color, values.depth, values.stencil, framebuffer.draw_buffers,
         ctx.color.masks, ctx.color.srgb, ctx.depth_test.write, ctx.stencil.front.write_mask,
-        ctx.scissor.enabled and ctx.scissor.box,
     )  # fmt: skip
     known = framebuffer.images().clears
     _record(ctx, known.get(key) or remember(known, key, list(_masked_fills(ctx, mask)), 64))

@@ -44,6 +44,7 @@ _view = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, c
     ("PyMemoryView_FromMemory", ctypes.pythonapi)
 )
 _WRITABLE = 0x200  # PyBUF_WRITE
+_UNPADDED = StoreModes(), TIGHT  # PyOpenGL never pads the rows of a read
 
 
 def new_pixels(client: ClientFormat, size: Size, output_type: Any) -> tuple[Any, int]:
@@ -61,6 +62,18 @@ def new_pixels(client: ClientFormat, size: Size, output_type: Any) -> tuple[Any,
 def makes_pixels(ctx: Context, out: Array) -> bool:
     """Whether a read has no array or buffer to fill, and returns new pixels."""
     return out is None and ctx.buffers.bound[gl.GL_PIXEL_PACK_BUFFER] is None
+
+
+def takes_packed_pixels(ctx: Context, out: Array, client: ClientFormat, size: Size) -> bool:
+    """Whether the read fills all of an array, just as it would fill new pixels."""
+    return (
+        type(out) is np.ndarray
+        and out.dtype == client.element
+        and out.nbytes == size[0] * size[1] * client.size
+        and out.flags.carray
+        and ctx.pixel_store.pack in _UNPADDED
+        and ctx.buffers.bound[gl.GL_PIXEL_PACK_BUFFER] is None
+    )
 
 
 class Destination:
@@ -109,7 +122,7 @@ class Destination:
         if isinstance(out, np.ndarray | list):
             out = self.result = _converted(ctx, out, client)
         held, tight = memoryview(out).nbytes, self._bytes_needed(TIGHT)
-        if held == tight and self._modes == StoreModes():  # PyOpenGL never pads the rows of a read
+        if held == tight and self._modes in _UNPADDED:
             self._modes, needed = TIGHT, tight
         if held < needed:
             raise InvalidOperation(
@@ -143,13 +156,13 @@ def _converted(ctx: Context, out: Array, client: ClientFormat) -> NDArray[Any]:
     return as_numpy(out, client.element)
 
 
-def download(ctx: Context, readback: Readback, texels: Bytes) -> None:
+def download(ctx: Context, readback: Readback, area: transfers.Area, texels: Bytes) -> None:
     """Fill (rows, columns, bytes), which may have gaps between the rows."""
     if texels.flags.c_contiguous:
-        readback.run(ctx.commands, address_of(texels))
+        readback.run(ctx.commands, area, address_of(texels))
     else:
         packed = np.empty(texels.shape, np.uint8)
-        readback.run(ctx.commands, address_of(packed))
+        readback.run(ctx.commands, area, address_of(packed))
         texels[:] = packed
 
 

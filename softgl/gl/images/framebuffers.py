@@ -30,7 +30,6 @@ from softgl.gl.names import Names
 from softgl.gl.state import Group, constants, query
 
 if TYPE_CHECKING:
-    from softgl.device.readback import Readback
     from softgl.gl.context import Context
 
 DEFAULT_COLOR_BUFFERS = (
@@ -68,7 +67,7 @@ class Images:
         self.height = min(surface.size[1] for surface in firsts)
         self.samples = firsts[0].storage.samples
         self.targets: dict[tuple[tuple[int, ...], bool], device.Targets] = {}
-        self.readbacks: dict[Any, Readback] = {}
+        self.readbacks: dict[Any, tuple[Any, int, int]] = {}  # a Readback or None, and its size
         self.clears: dict[Any, list[device.Operation]] = {}
 
     def at(self, point: int) -> Surface | None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.device import transfers
+from softgl.device.memory import writable_address
 from softgl.device.readback import Readback
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, Bytes
@@ -139,26 +140,26 @@ def _readback(ctx: Context, area: transfers.Area, client: ClientFormat) -> Readb
     """The copy that does a whole read, if one can: no arithmetic, and no pixel from outside."""
     framebuffer = ctx.framebuffers.read
     known = framebuffer.images().readbacks
-    key = area, client.format, client.type, framebuffer.read_buffer, ctx.clamping.read
+    key = client.format, client.type, framebuffer.read_buffer, ctx.clamping.read
     if ctx.pixel_transfer.active:
         return None
-    if key in known:
-        return known[key]
-    (aspect, format), *_ = client.parts.items()
+    readback, width, height = known.get(key) or remember(known, key, _plan(ctx, client), 64)
+    is_inside = 0 <= area[0] < area[2] <= width and 0 <= area[1] < area[3] <= height
+    return readback if is_inside else None
+
+
+def _plan(ctx: Context, client: ClientFormat) -> tuple[Readback | None, int, int]:
+    """The copy, if it is one, and the size of its source."""
+    (aspect, format), *others = client.parts.items()
     source = read_source(ctx, aspect)
     _check_kinds(client, source)
     cuts_stencil = aspect is Aspect.STENCIL and client.type in (gl.GL_BYTE, gl.GL_BITMAP)
-    if (
-        len(client.parts) > 1
-        or cuts_stencil
-        or client.is_luminance
-        or _inside(area, source) != area
-    ):
-        return None
+    if others or cuts_stencil or client.is_luminance or not all(source.size):
+        return None, 0, 0
     view, is_color = _seen_as_stored(source, aspect), aspect is Aspect.COLOR
     stored = view.image.format
     clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored, client)
-    return remember(known, key, Readback(view, area, format, clamp=clamp, average=is_color), 16)
+    return Readback(view, format, clamp=clamp, average=is_color), *source.size
 
 
 def _inside(area: transfers.Area, source: Surface) -> transfers.Area | None:
@@ -172,10 +173,14 @@ def _read_pixels(
 ) -> Any:
     x, y, right, top = area
     size = right - x, top - y
-    if downloads.makes_pixels(ctx, array) and (readback := _readback(ctx, area, client)):
-        result, address = downloads.new_pixels(client, size, output_type)
-        readback.run(ctx.commands, address)
-        return result
+    if readback := _readback(ctx, area, client):
+        if downloads.makes_pixels(ctx, array):
+            result, address = downloads.new_pixels(client, size, output_type)
+            readback.run(ctx.commands, area, address)
+            return result
+        if downloads.takes_packed_pixels(ctx, array, client, size):
+            readback.run(ctx.commands, area, writable_address(array))
+            return array
     sources = {aspect: read_source(ctx, aspect) for aspect in client.parts}
     first = next(iter(sources.values()))
     _check_kinds(client, first)
@@ -184,7 +189,7 @@ def _read_pixels(
         x0, y0, x1, y1 = inside
         texels = destination.texels[0, y0 - y : y1 - y, x0 - x : x1 - x]
         if readback := _readback(ctx, inside, client):
-            downloads.download(ctx, readback, texels)
+            downloads.download(ctx, readback, inside, texels)
         else:
             values = [_adjusted(ctx, client, each, part, inside) for part, each in sources.items()]
             downloads.pack(ctx, values, client, texels)
@@ -237,8 +242,8 @@ def glGetTexImage(
             values = [downloads.read_values(ctx, view, area) for view in views]
             downloads.pack(ctx, values, client, destination.texels[layer])
         else:
-            readback = Readback(views[0], area, *client.parts.values())
-            downloads.download(ctx, readback, destination.texels[layer])
+            readback = Readback(views[0], *client.parts.values())
+            downloads.download(ctx, readback, area, destination.texels[layer])
     return destination.finish()
 
 
@@ -247,10 +252,10 @@ def picture(ctx: Context, aspect: Aspect) -> Bytes:
     images = ctx.framebuffers.default.images()
     if aspect not in images.readbacks:
         point = gl.GL_COLOR_ATTACHMENT0 if aspect is Aspect.COLOR else gl.GL_DEPTH_ATTACHMENT
-        source, area = images.layers[point][0].view(aspect), (0, 0, images.width, images.height)
-        images.readbacks[aspect] = Readback(
-            source, area, source.image.format, flip=True, average=aspect is Aspect.COLOR
-        )
-    texels = np.empty((images.height, images.width, 4), np.uint8)
-    downloads.download(ctx, images.readbacks[aspect], texels)
+        source = images.layers[point][0].view(aspect)
+        readback = Readback(source, source.image.format, True, average=aspect is Aspect.COLOR)
+        images.readbacks[aspect] = readback, images.width, images.height
+    readback, width, height = images.readbacks[aspect]
+    texels = np.empty((height, width, 4), np.uint8)
+    downloads.download(ctx, readback, (0, 0, width, height), texels)
     return texels
