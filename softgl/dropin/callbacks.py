@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from softgl.dropin.sizes import values_of
 from softgl.gl.errors import GLError
+from softgl.jit.stubs import keep_forever
 
 TYPES: dict[str, Any] = {
     "-": None,
@@ -169,4 +170,6 @@ def c_function(
     scope = {**_SCOPE, "function": function, "refused": refused, "signature": signature}
     first = _compiled("*arguments", "return spell_out(own, signature)(*arguments)")
     scope["own"] = callback = FunctionType(first, scope)
-    return _prototype(signature)(callback)
+    pointer = _prototype(signature)(callback)
+    keep_forever(pointer)  # libraries call GL from __del__, after modules have been torn down
+    return pointer

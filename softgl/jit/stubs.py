@@ -145,14 +145,14 @@ _links = Links(0, *(ctypes.cast(ctypes.pythonapi[name], c_void_p).value for name
 _new_builtin = _python_function("PyCFunction_NewEx", py_object, c_void_p, py_object, py_object)
 _thread_state = _python_function("PyThreadState_Get", c_void_p)
 _thread_id = _python_function("PyThreadState_GetID", c_int64, c_void_p)
-_keep_forever = _python_function("Py_IncRef", None, py_object)
+keep_forever = _python_function("Py_IncRef", None, py_object)
 _methods: list[tuple[str, _MethodDef]] = []
 _addresses: dict[str, int] = {}
 _calls = 0
 armed: Registers | None = None
 
 # A builtin reads these until the interpreter's very end, after modules have been torn down.
-_keep_forever((_links, _methods))
+keep_forever((_links, _methods))
 
 
 def stub(kind: str, fallback: F, **spelling: float) -> F:
@@ -186,7 +186,7 @@ def load() -> None:
         return module()
 
     routine = native.load(("stubs", sys.version), emit, exported=KINDS)
-    _keep_forever(routine)
+    keep_forever(routine)
     _addresses.update(routine.addresses)
     for kind, method in _methods:
         method.code = _addresses[kind]

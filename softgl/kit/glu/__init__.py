@@ -1,4 +1,4 @@
-"""GLU: cameras, projection, quadrics and mipmaps, called the way PyOpenGL calls them."""
+"""GLU: cameras, projection, quadrics, polygons and mipmaps, called the way PyOpenGL calls them."""
 
 from typing import TYPE_CHECKING
 
@@ -6,6 +6,7 @@ from softgl.kit.glu.enums import *
 from softgl.kit.glu.errors import *
 from softgl.kit.glu.mipmaps import *
 from softgl.kit.glu.quadrics import *
+from softgl.kit.glu.tessellator import *
 from softgl.kit.glu.viewing import *
 
 if not TYPE_CHECKING:  # type checkers can follow the imports above, but not a computed list

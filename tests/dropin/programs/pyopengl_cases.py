@@ -348,6 +348,26 @@ def test_glu():
     assert gluUnProject(*gluProject(0.5, 0.25, 0)) == pytest.approx((0.5, 0.25, 0), abs=1e-5)
 
 
+def test_the_tessellator():
+    tess = gluNewTess()
+    gluTessCallback(tess, GLU_TESS_BEGIN, glBegin)
+    gluTessCallback(tess, GLU_TESS_VERTEX, glVertex3dv)
+    gluTessCallback(tess, GLU_TESS_END, glEnd)
+    gluTessCallback(tess, GLU_TESS_COMBINE, lambda place, _data, _weights: tuple(place))
+    star = [(0, 1, 0), (-0.6, -0.8, 0), (1, 0.3, 0), (-1, 0.3, 0), (0.6, -0.8, 0)]
+    glColor3f(0, 1, 0)
+    for rule, middle in (GLU_TESS_WINDING_ODD, BLACK), (GLU_TESS_WINDING_POSITIVE, GREEN):
+        gluTessProperty(tess, GLU_TESS_WINDING_RULE, rule)
+        gluTessBeginPolygon(tess, None)
+        gluTessBeginContour(tess)
+        for point in star:
+            gluTessVertex(tess, point, point)
+        gluTessEndContour(tess)
+        gluTessEndPolygon(tess)
+        assert centre() == middle
+    gluDeleteTess(tess)
+
+
 def test_the_debug_callback():
     from OpenGL.GL.KHR import debug
 
