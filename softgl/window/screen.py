@@ -1,26 +1,11 @@
-"""The system's side of a window: glfw for its frame and input, the system's GL to show pixels."""
+"""The system's side of a window: its frame and its input."""
 
 from __future__ import annotations
 
-import ctypes
 from functools import cache
-from typing import Any
 
-from softgl import gl
 from softgl.kit.frames import Input
-from softgl.kit.pictures import Pixels
-
-
-class NoDisplayError(OSError):
-    """A window cannot be opened here."""
-
-    def __init__(self, reason: object) -> None:
-        self.reason = str(reason)
-        super().__init__(
-            f"cannot open a window ({reason}). To render to a file instead, draw in a "
-            "softgl.Context(width, height) and call its save('out.png'), or loop over "
-            "softgl.record('out.gif', frames, fps)"
-        )
+from softgl.window.system import open_window, start_glfw, system_glfw
 
 
 class Screen:
@@ -28,19 +13,12 @@ class Screen:
 
     def __init__(self, width: int, height: int, title: str) -> None:
         """The size is in points."""
-        self._glfw = glfw = _start_glfw()
+        self._glfw = glfw = start_glfw()
         glfw.default_window_hints()
         glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
-        for unused in glfw.ALPHA_BITS, glfw.DEPTH_BITS, glfw.STENCIL_BITS:
-            glfw.window_hint(unused, 0)
-        self._handle = _attempt(glfw, glfw.create_window, width, height, title, None, None)
-        glfw.make_context_current(self._handle)
-        glfw.swap_interval(0)
-        integer, real = ctypes.c_int, ctypes.c_float
-        self._viewport = self._system_gl("glViewport", *[integer] * 4)
-        self._raster_pos = self._system_gl("glRasterPos2f", real, real)
-        self._draw_pixels = self._system_gl("glDrawPixels", *[integer] * 4, ctypes.c_void_p)
-        self._system_gl("glPixelZoom", real, real)(1, -1)  # rows arrive top first
+        self._handle, present = open_window(width, height, title)
+        assert present
+        self.present = present
 
         self._down: set[str] = set()
         self._pressed: set[str] = set()
@@ -91,22 +69,9 @@ class Screen:
         self._pressed, self._clicked, self._scroll = set(), set(), 0.0
         return given
 
-    def present(self, pixels: Pixels) -> None:
-        """One upload. OpenGL 1.1 is enough for it, so every system's GL will do."""
-        self._glfw.make_context_current(self._handle)
-        self._viewport(0, 0, *self.size)
-        self._raster_pos(-1, 1)
-        height, width, _ = pixels.shape
-        self._draw_pixels(width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-        self._glfw.swap_buffers(self._handle)
-
     def close(self) -> None:
         self._glfw.destroy_window(self._handle)
         self._glfw.poll_events()  # macOS removes a window only when it next handles events
-
-    def _system_gl(self, name: str, *parameters: Any) -> Any:
-        convention = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
-        return convention(None, *parameters)(self._glfw.get_proc_address(name))
 
     def _density(self) -> float:
         """Pixels to one of glfw's screen coordinates: 2 with Retina, 1 on X11 and Windows."""
@@ -116,7 +81,7 @@ class Screen:
         self._mouse = x, y
 
     def _on_key(self, _: object, key: int, scancode: int, action: int, modifiers: int) -> None:
-        glfw, name = self._glfw, _key_names(self._glfw).get(key)
+        glfw, name = self._glfw, key_names().get(key)
         if name is None:
             return
         if action == glfw.RELEASE:
@@ -140,29 +105,8 @@ class Screen:
         self._scroll += along
 
 
-def _start_glfw() -> Any:
-    try:
-        import glfw
-    except ImportError as error:
-        raise NoDisplayError(error) from None
-    _attempt(glfw, glfw.init)
-    return glfw
-
-
-def _attempt(glfw: Any, call: Any, *arguments: object) -> Any:
-    """Call glfw, and turn its failure into ours. It would otherwise warn and carry on."""
-    reasons: list[bytes] = []
-    before = glfw.set_error_callback(lambda _, reason: reasons.append(reason))
-    try:
-        result = call(*arguments)
-    finally:
-        glfw.set_error_callback(before)
-    if not result:
-        raise NoDisplayError(b"; ".join(reasons).decode(errors="replace"))
-    return result
-
-
 @cache
-def _key_names(glfw: Any) -> dict[int, str]:
-    codes = {name: code for name, code in vars(glfw).items() if name.startswith("KEY_")}
+def key_names() -> dict[int, str]:
+    """By glfw's codes: "a", "page_up", "kp_0"."""
+    codes = {name: code for name, code in vars(system_glfw()).items() if name.startswith("KEY_")}
     return {code: name[4:].lower() for name, code in codes.items() if name != "KEY_LAST"}

@@ -15,7 +15,7 @@ from softgl.kit.encoders import ENCODERS
 from softgl.kit.frames import Frame, fixed_clock
 from softgl.kit.pictures import format_of, save_picture
 from softgl.kit.scripts import Parser, add_show_options, plain_errors
-from softgl.window.screen import NoDisplayError
+from softgl.window.system import NoDisplayError
 from softgl.window.window import Window
 
 _SECONDS_OF_ANIMATION = 3

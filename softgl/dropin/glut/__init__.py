@@ -1,0 +1,1 @@
+"""GLUT as PyOpenGL presents it, with freeglut's additions and behaviour. It has no overlays."""
