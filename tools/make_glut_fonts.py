@@ -22,7 +22,9 @@ def pointers(kind):
     return POINTER(POINTER(kind))
 
 
-Bitmap = structure(name=c_char_p, count=c_int, height=c_int, glyphs=pointers(c_ubyte), origin=c_float * 2)
+Bitmap = structure(
+    name=c_char_p, count=c_int, height=c_int, glyphs=pointers(c_ubyte), origin=c_float * 2
+)
 Strip = structure(count=c_int, points=POINTER(c_float * 2))
 Letter = structure(advance=c_float, count=c_int, strips=POINTER(Strip))
 Stroke = structure(name=c_char_p, count=c_int, height=c_float, glyphs=pointers(Letter))

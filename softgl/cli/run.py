@@ -6,7 +6,7 @@ from argparse import REMAINDER, Namespace
 from functools import partial
 from pathlib import Path
 
-from softgl.kit.scripts import Commands, Parser
+from softgl.kit.scripts import Commands, Parser, number, plain_errors
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +17,16 @@ def register(commands: Commands) -> None:
         description="Everything after the script or the module is the program's own.",
     )
     parser.add_argument("-m", dest="module", action="store_true", help="run a module, as python -m")
+    parser.add_argument(
+        "--frames", type=number(int, 1), metavar="N", help="stop the program at its Nth buffer swap"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="save what the window shows then (.png, .jpg); without --frames, at the first swap",
+    )
     parser.add_argument("program", nargs=REMAINDER, metavar="SCRIPT", help="and its arguments")
     parser.set_defaults(hand_over=partial(_run, parser))
 
@@ -29,5 +39,10 @@ def _run(parser: Parser, args: Namespace) -> None:
     target, *arguments = args.program
     if not args.module and not Path(target).exists():
         parser.exit(2, f"{parser.prog}: {target}: No such file or directory\n")
+    if args.frames or args.output:
+        from softgl.dropin import swaps
+
+        with plain_errors():
+            swaps.stop_after(args.frames or 1, args.output)
     hooks.install()
     running.run(target, arguments, args.module)

@@ -26,22 +26,38 @@ AFTER = {
     "OpenGL.error": "pyopengl_platform:add_reasons",
     "OpenGL.GL": "pyopengl_names:bind_gl",
     "OpenGL.GLU": "pyopengl_names:bind_glu",
+    "OpenGL.GLUT": "pyopengl_glut:bind_glut",
     "OpenGL.osmesa": "pyopengl_osmesa:complete",
     "glcontext": "moderngl:replace_backends",
     "glcontext.egl": "moderngl:replace_native_backend",
     "glcontext.x11": "moderngl:replace_native_backend",
     "_moderngl": "moderngl:replace_loader",
     "pyrender": "pyrender:load_viewer_on_demand",
+    "glfw": "glfw:replace_contexts",
+    "pygame": "pygame:replace_display",
+    "pyglet.lib": "pyglet:replace_libraries",
+    "vispy.app.backends": "vispy:prefer_glfw",
+    "vispy.app.backends._glfw": "vispy:keep_drawing",
 }
 """What to call once a module's own code has run."""
 
 INSTEAD = {
     "pyrender.viewer": "pyrender:postpone_viewer",
     "pyrender.platforms.pyglet_platform": "pyrender:windowless_platform",
+    "pyglet.gl.lib_agl": "pyglet:link_to_table",
+    "pyglet.gl.lib_wgl": "pyglet:link_to_table",
+    "pyglet.gl": "pyglet:choose_platform",
+    "pyglet.display": "pyglet:choose_platform",
+    "pyglet.gl.headless": "pyglet:replace_platform",
+    "pyglet.display.headless": "pyglet:replace_platform",
+    "pyglet.window.headless": "pyglet:replace_platform",
+    "vispy.gloo.gl.gl2": "vispy:load_table",
+    "vispy.ext.egl": "vispy:load_table",
+    "vispy.ext.osmesa": "vispy:load_table",
 }
 """What to call in place of a module's own code. It may call `run_original`."""
 
-TOO_LATE = ["OpenGL.platform"]
+TOO_LATE = ["OpenGL.platform", "pyglet.gl", "pyglet.display", "vispy.gloo.gl.gl2"]
 """Modules that choose their OpenGL as they load. The others in `AFTER` can be adapted later."""
 
 _MARK = "SOFTGL_INSTALLED_IN"

@@ -53,14 +53,12 @@ def add_show_options(parser: argparse.ArgumentParser) -> None:
     add("--size", type=_size, default=(960, 540), metavar="WxH", help="default: 960x540")
     add(
         "--frames",
-        type=_number(int, 1),
+        type=number(int, 1),
         metavar="N",
         help="stop after N frames; a picture shows the last",
     )
-    add("--fps", type=_number(float, 0.1), help="frames a second (default: 30; in a window, 60)")
-    add(
-        "--time", type=_number(float), default=0.0, metavar="T", help="start the clock at T seconds"
-    )
+    add("--fps", type=number(float, 0.1), help="frames a second (default: 30; in a window, 60)")
+    add("--time", type=number(float), default=0.0, metavar="T", help="start the clock at T seconds")
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -70,8 +68,8 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _number(kind: Callable[[str], float], least: float = -math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
+def number(kind: Callable[[str], float], least: float = -math.inf) -> Callable[[str], float]:
+    def parse(text: str) -> float:
         value = kind(text)
         if not math.isfinite(value):
             raise ValueError(text)
@@ -79,4 +77,5 @@ def _number(kind: Callable[[str], float], least: float = -math.inf) -> Callable[
             raise argparse.ArgumentTypeError(f"must be at least {least}, not {text}")
         return value
 
-    return number
+    parse.__name__ = "number"  # argparse says "invalid number value"
+    return parse

@@ -68,7 +68,10 @@ class _Display:
         profile = wanted(pygame.GL_CONTEXT_PROFILE_MASK)
         if profile == pygame.GL_CONTEXT_PROFILE_ES:
             raise pygame.error("softgl is desktop OpenGL, not OpenGL ES")
-        version = wanted(pygame.GL_CONTEXT_MAJOR_VERSION, 2), wanted(pygame.GL_CONTEXT_MINOR_VERSION, 1)
+        version = (
+            wanted(pygame.GL_CONTEXT_MAJOR_VERSION, 2),
+            wanted(pygame.GL_CONTEXT_MINOR_VERSION, 1),
+        )
         try:
             return contexts.create(
                 samples=wanted(pygame.GL_MULTISAMPLESAMPLES, 0),

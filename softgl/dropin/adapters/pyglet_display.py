@@ -22,7 +22,9 @@ class Screen(base.Screen):  # type: ignore[misc]
     def __init__(self, display: Display, monitor: Any) -> None:
         glfw = panes.start()
         self.monitor, self._name = monitor, glfw.get_monitor_name(monitor).decode()
-        super().__init__(display, *glfw.get_monitor_pos(monitor), *glfw.get_video_mode(monitor).size)
+        super().__init__(
+            display, *glfw.get_monitor_pos(monitor), *glfw.get_video_mode(monitor).size
+        )
 
     def get_matching_configs(self, template: Any) -> list[Any]:
         configs: list[Any] = template.match(Canvas(self.display))

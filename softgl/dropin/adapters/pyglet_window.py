@@ -98,7 +98,9 @@ class _Input:
         x, y = self._pointer = int(across), window.height - 1 - int(down)
         window._mouse_x, window._mouse_y = x, y
         if self._buttons:
-            self._send("on_mouse_drag", x, y, x - from_x, y - from_y, self._buttons, self._modifiers)
+            self._send(
+                "on_mouse_drag", x, y, x - from_x, y - from_y, self._buttons, self._modifiers
+            )
         else:
             self._send("on_mouse_motion", x, y, x - from_x, y - from_y)
 

@@ -14,10 +14,9 @@ from OpenGL.error import GLUTError
 
 from softgl import gl
 from softgl.gl.entry import current
-from softgl.gl.images.pixel_store import StoreModes
+from softgl.gl.images.pixel_store import TIGHT
 
 Text = str | bytes
-_PACKED = StoreModes(alignment=1)
 
 
 @cache
@@ -55,7 +54,7 @@ def _longest_line(font: Any, text: Text) -> float:
 
 def _draw_bitmaps(font: Any, codes: bytes | list[int], breaks_lines: bool) -> None:
     store, height, x = current.context.pixel_store, font["height"], 0
-    unpacking, store.unpack = store.unpack, _PACKED
+    unpacking, store.unpack = store.unpack, TIGHT
     try:
         for code in codes:
             width, rows = _glyph(font, code)

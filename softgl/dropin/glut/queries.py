@@ -21,7 +21,9 @@ _OF_A_WINDOW = range(GLUT.GLUT_WINDOW_X, GLUT.GLUT_WINDOW_FORMAT_ID + 1)
 
 def _of_window(window: Window, what: int) -> int:
     if what in (GLUT.GLUT_WINDOW_X, GLUT.GLUT_WINDOW_Y):
-        place = window.position if window.parent else system_glfw().get_window_pos(window.pane.handle)
+        place = (
+            window.position if window.parent else system_glfw().get_window_pos(window.pane.handle)
+        )
         return int(place[what - GLUT.GLUT_WINDOW_X])
     answers = {
         GLUT.GLUT_WINDOW_WIDTH: window.size[0],

@@ -291,7 +291,9 @@ def glutSetCursor(cursor: int) -> None:
     }
     hidden = cursor == GLUT.GLUT_CURSOR_NONE
     glfw.set_input_mode(handle, glfw.CURSOR, glfw.CURSOR_HIDDEN if hidden else glfw.CURSOR_NORMAL)
-    glfw.set_cursor(handle, glfw.create_standard_cursor(shapes[cursor]) if cursor in shapes else None)
+    glfw.set_cursor(
+        handle, glfw.create_standard_cursor(shapes[cursor]) if cursor in shapes else None
+    )
 
 
 def glutWarpPointer(x: int, y: int) -> None:
