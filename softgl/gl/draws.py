@@ -43,7 +43,7 @@ def _ready(ctx: Context, mode: int) -> Drawing:
         drawing.mode = NO_MODE
         prepare(ctx, mode)
     drawing.mode, array = NO_MODE, ctx.vertices.array
-    inputs = array.prepared.get(drawing.reader)
+    inputs = array.prepared.get((drawing.reader, array.enabled))
     if inputs is None or inputs.stale:
         inputs = find_inputs(ctx)
     drawing.inputs, drawing.elements = inputs, None
@@ -134,7 +134,8 @@ def _submit_elements(
     """The general way, after `_ready`."""
     size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
     count, instances = _size("count", count), _size("instancecount", instances)
-    _size("the size of basevertex", abs(base))
+    if base:
+        _size("the size of basevertex", abs(base))
     if not (count and instances) or ctx.drawing.inputs.is_empty:
         return
     storage, offset = index_source(ctx, count, size, indices)
@@ -142,13 +143,11 @@ def _submit_elements(
     if inputs.vertices is not None:
         vertices, constants, shift = inputs.vertices, inputs.snapshot(), 0
     else:
-        used = index_values(storage, size, offset, count)
-        if restarts:
-            used = used[used != np.int64(ctx.vertices.restart_index)]
-        if not len(used):
+        restart = ctx.vertices.restart_index if restarts else None
+        extremes = ctx.drawing.client_indices.extremes(storage, size, offset, count, restart)
+        if extremes is None:
             return
-        lowest, highest = used.item(used.argmin()), used.item(used.argmax())  # quicker than min()
-        span = lowest + base, highest + base + 1
+        span = extremes[0] + base, extremes[1] + base + 1
         vertices, constants, shift = inputs.with_client_arrays(ctx, *span, instances)
     draw = Draw(vertices, mode, constants, offset, count, instances, storage, size, base - shift)
     if restarts:

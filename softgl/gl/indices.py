@@ -15,23 +15,48 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _DTYPES = {size: np.dtype(f"u{size}") for size in (1, 2, 4)}
-_ARENA_BYTES = 1 << 16
+_ARENA_BYTES, _SMALL_BYTES = 1 << 16, 1024
 
 
 class IndexArena:
-    """Copies of the user's index arrays, side by side, since most are too small for a Storage."""
+    """Copies of the user's index arrays, side by side, since most are too small for a Storage.
+
+    Small ones tend to come again, so each is kept once.
+    """
 
     def __init__(self) -> None:
         self._storage, self._used = device.Storage(0), 0
+        self._starts: dict[bytes, int] = {}
+        self._extremes: dict[tuple[int, int, int], tuple[int, int] | None] = {}
 
     def add(self, ctx: Context, indices: Bytes) -> tuple[device.Storage, int]:
+        content = indices.tobytes() if len(indices) <= _SMALL_BYTES else None
+        if content in self._starts:
+            return self._storage, self._starts[content]
         start = self._used + -self._used % 4
         if start + len(indices) > self._storage.size:
             self._storage, start = device.Storage(max(len(indices), _ARENA_BYTES)), 0
+            self._starts, self._extremes = {}, {}
             ctx.commands.retain(self._storage.size)
         self._used = start + len(indices)
         self._storage.bytes[start : self._used] = indices
+        if content:
+            self._starts[content] = start
         return self._storage, start
+
+    def extremes(
+        self, indices: device.Storage, size: int, offset: int, count: int, restart: int | None
+    ) -> tuple[int, int] | None:
+        """The lowest and highest index of a draw, wherever they are; None if it has none."""
+        known = self._extremes if indices is self._storage and restart is None else {}
+        key = size, offset, count
+        if key not in known:
+            used = index_values(indices, size, offset, count)
+            if restart is not None:
+                used = used[used != np.int64(restart)]
+            # These are quicker than min() and max().
+            known[key] = (used.item(used.argmin()), used.item(used.argmax())) if len(used) else None
+        return known[key]
 
 
 def index_values(indices: device.Storage, size: int, offset: int, count: int) -> NDArray[Any]:

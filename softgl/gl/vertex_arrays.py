@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Hashable
+from functools import partial
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -64,6 +65,9 @@ class Attribute(NamedTuple):
         return self.offset if self.client is None else address(self.client)
 
 
+_attribute = partial(tuple.__new__, Attribute)  # from all its fields, in a third of the time
+
+
 class VertexArray:
     def __init__(self, name: int = 0) -> None:
         self.name = name
@@ -72,7 +76,7 @@ class VertexArray:
         self.enabled = 0  # a bit for each slot
         self.elements: Buffer | None = None
         self.ever_enabled = 0
-        self.prepared: dict[Hashable, Inputs] = {}
+        self.prepared: dict[tuple[Hashable, int], Inputs] = {}  # by reader and `enabled`
 
     def changed(self, ctx: Context) -> None:
         self.prepared.clear()
@@ -127,13 +131,19 @@ def set_pointer(
     integer: bool = False,
 ) -> None:
     """Point a slot at an array. The caller has checked `size` and `type`, each on its own."""
+    array, buffer = ctx.vertices.array, ctx.buffers.bound[gl.GL_ARRAY_BUFFER]
+    old = array.attributes[slot]
+    same = size, type, normalized, integer, stride, buffer, 0
+    if isinstance(pointer, np.ndarray) and old[:-1] == same and not buffer:
+        # Only the user's memory is new, and a draw looks at that afresh in any case.
+        array.attributes[slot] = _attribute((*old[:-1], _client_bytes(pointer, type, stride)))
+        return
     if not 0 <= stride <= limits.VERTEX_STRIDE:
         raise InvalidValue(f"stride is {stride}, and must be from 0 to {limits.VERTEX_STRIDE}")
     if size == gl.GL_BGRA and not (normalized and type in (gl.GL_UNSIGNED_BYTE, *PACKED_TYPES)):
         raise InvalidOperation("size GL_BGRA needs normalized GL_UNSIGNED_BYTE or 2_10_10_10 data")
     if type in PACKED_TYPES and size not in (4, gl.GL_BGRA):
         raise InvalidOperation(f"{enum_name(type)} needs size 4 or GL_BGRA, not {size}")
-    array, buffer = ctx.vertices.array, ctx.buffers.bound[gl.GL_ARRAY_BUFFER]
     offset, client = as_offset(pointer), None
     if offset is None:
         if buffer:
@@ -156,15 +166,14 @@ def set_pointer(
         offset or 0,
         client,
     )
-    old = array.attributes[slot]
     array.attributes[slot] = attribute
-    if attribute[:-1] != old[:-1]:  # a draw looks at the client array afresh in any case
+    if attribute[:-1] != old[:-1]:
         array.changed(ctx)
 
 
 def _client_bytes(data: Array, type: int, stride: int) -> Array:
     """The user's own memory if its type is right, so that later changes show; or else a copy."""
-    if isinstance(data, np.ndarray) and _is_interleaved_field(data, type, stride):
+    if stride and isinstance(data, np.ndarray) and _is_interleaved_field(data, type, stride):
         span = (len(data) - 1) * stride + data[0].nbytes
         return np.lib.stride_tricks.as_strided(data[0].view(np.uint8), (span,), (1,))
     return as_bytes(data, None, DTYPES.get(type, np.uint32))
@@ -182,7 +191,7 @@ def set_enabled(ctx: Context, slot: int, on: bool) -> None:
     if array.enabled >> slot & 1 != on:
         array.enabled ^= 1 << slot
         array.ever_enabled |= 1 << slot
-        array.changed(ctx)
+        ctx.dirty |= dirty.VERTICES
 
 
 def _generic(number: int) -> int:

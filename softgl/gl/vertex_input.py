@@ -128,13 +128,19 @@ class Inputs:
 
         Returns the vertex input, the draw's constants, and what to subtract from vertex numbers.
         """
-        lowest = max(lowest, 0) if self._renumbers else 0
+        if lowest < 0 or not self._renumbers:
+            lowest = 0
         attributes, parts = ctx.vertices.array.attributes, []
         for source in self.clients:
-            first, count = (0, -(-instances // source.divisor)) if source.divisor else (lowest, end)
-            size = (max(count, 1) - 1) * source.stride + source.format.size
-            memory = _client_memory(ctx, source, attributes[source.slot], count, size)
-            parts.append(memory[first * source.stride : size])
+            _, slot, format, stride, divisor = source
+            first, count = (0, -(-instances // divisor)) if divisor else (lowest, end)
+            size, memory = (
+                format.size + (count > 0 and (count - 1) * stride),
+                attributes[slot].client,
+            )
+            if type(memory) is not np.ndarray or len(memory) < size:
+                memory = _client_memory(ctx, source, attributes[slot], count, size)
+            parts.append(memory[first * stride : size])
         sizes = tuple(map(len, parts))
         if sum(sizes) > _MOST_INLINED_BYTES:
             ctx.commands.retain(sum(sizes))
@@ -251,7 +257,7 @@ def mistakes(executable: Executable, array: VertexArray) -> Iterator[str]:
 
 
 def find_inputs(ctx: Context) -> Inputs:
-    """The slow way to `array.prepared[drawing.reader]`."""
+    """The slow way to what is in `array.prepared`."""
     array, drawing = ctx.vertices.array, ctx.drawing
     executable, known = drawing.executable, drawing.known_inputs
     slots, attributes = _slots(executable, array.enabled), array.attributes
@@ -264,4 +270,4 @@ def find_inputs(ctx: Context) -> Inputs:
         if len(known) >= _KNOWN_INPUTS:
             next(iter(known.values())).drop()
         inputs = known[key] = Inputs(ctx, executable, array, key)
-    return remember(array.prepared, drawing.reader, inputs, 32)
+    return remember(array.prepared, (drawing.reader, array.enabled), inputs, 64)

@@ -6,6 +6,7 @@ and a check that fails hands the whole call to the Python function.
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,11 +14,12 @@ from llvmlite import ir
 
 from softgl.jit import stubs
 from softgl.jit.stub_words import DOUBLE, FLOAT, INT, SHORT, WORD, Code, Fields, Number
-from softgl.jit.stubs import Links, Registers, Spelling
+from softgl.jit.stubs import ElementArray, Links, Registers, Spelling
 from softgl.units import matrices
 
 _ROW = ir.VectorType(INT, 4)
 _ROW_BYTES, _MATRIX_BYTES = 16, 64
+_QUADS = 7  # GL_QUADS
 
 # Where CPython keeps things in its objects, and in a Py_buffer.
 _TYPE, _SIZE, _FLOAT_VALUE = object.__basicsize__ - 8, object.__basicsize__, object.__basicsize__
@@ -176,15 +178,41 @@ def _attribute(stub: _Stub) -> None:
     registers = stub.registers()
     is_idle = (registers.templates != 0) & (registers.blocks | registers.inside == 0)
     stub.require(((registers.settable >> row) & 1 != 0) | is_idle)
-    rows, used, width = registers.rows, registers.used, registers.width
-    stub.require((row != 0) | ((registers.inside != 0) & (used < registers.capacity)))
-    _store_floats(rows + row * _ROW_BYTES, stub.numbers(4))
+    has_room = (registers.inside != 0) & (registers.used < registers.capacity)
+    stub.require((row != 0) | has_room)
+    _store_floats(registers.rows + row * _ROW_BYTES, stub.numbers(4))
     with stub.when(row == 0):
-        vertex = registers.vertices + used * width * _ROW_BYTES
-        with stub.repeat(width) as column:
-            source = registers.element("layout", column)
-            _copy_rows(vertex + column * _ROW_BYTES, rows + source * _ROW_BYTES)
-        registers.used = used + 1
+        _add_vertex(stub, registers)
+    stub.finish()
+
+
+def _add_vertex(stub: _Stub, registers: Fields) -> None:
+    rows, used, width = registers.rows, registers.used, registers.width
+    vertex = registers.vertices + used * width * _ROW_BYTES
+    with stub.repeat(width) as column:
+        source = registers.element("layout", column)
+        _copy_rows(vertex + column * _ROW_BYTES, rows + source * _ROW_BYTES)
+    registers.used = used + 1
+
+
+def _element(stub: _Stub) -> None:
+    stub.require(stub.count == 1)
+    number = stub.call("PyLong_AsLongLong", stub.arguments.load())
+    registers = stub.registers()
+    stub.require((number < registers.elements) & (registers.inside != 0))
+    stub.require(registers.settable & registers.array_rows == registers.array_rows)
+    stub.require(registers.used < registers.capacity)
+    with stub.repeat(registers.array_count) as n:
+        array = Fields(ElementArray, registers.arrays + n * ctypes.sizeof(ElementArray))
+        element, row = (
+            array.address + number * array.stride,
+            registers.rows + array.row * _ROW_BYTES,
+        )
+        _store_floats(row, (0.0, 0.0, 0.0, 1.0))
+        for component in range(4):
+            with stub.when(array.size >= component + 1):
+                (row + 4 * component).store((element + 4 * component).load(INT), INT)
+    _add_vertex(stub, registers)
     stub.finish()
 
 
@@ -214,7 +242,11 @@ def _material(stub: _Stub) -> None:
 def _begin(stub: _Stub) -> None:
     stub.require(stub.count == 1)
     mode = stub.call("PyLong_AsLongLong", stub.arguments.load())
-    registers = stub.registers()
+    _open_block(stub, stub.registers(), mode)
+    stub.finish()
+
+
+def _open_block(stub: _Stub, registers: Fields, mode: Number) -> None:
     stub.require((mode < stubs.MODES) & (registers.inside == 0))
     with stub.when(mode != registers.mode):
         stub.require(registers.templates != 0)
@@ -223,17 +255,33 @@ def _begin(stub: _Stub) -> None:
         registers.mode = mode
     stub.require(registers.blocks < registers.most_blocks)
     registers.inside = 1
-    stub.finish()
 
 
 def _end(stub: _Stub) -> None:
     registers = stub.registers()
     stub.require((stub.count == 0) & (registers.inside == 1))
+    _close_block(stub, registers)
+    stub.finish()
+
+
+def _close_block(stub: _Stub, registers: Fields) -> None:
     group = registers.element("groups", registers.mode)
     with stub.when(group != 0):
         registers.used = registers.used - (registers.used - registers.first) % group
     (registers.ends + registers.blocks * 8).store(registers.used)
     registers.blocks, registers.inside = registers.blocks + 1, 0
+
+
+def _rectangle(stub: _Stub) -> None:
+    stub.read_values(stub.arguments, stub.count)
+    registers = stub.registers()
+    stub.require(registers.used + 4 <= registers.capacity)
+    _open_block(stub, registers, Number(stub.builder, WORD(_QUADS)))
+    x1, y1, x2, y2 = stub.numbers(4)
+    for x, y in (x1, y1), (x2, y1), (x2, y2), (x1, y2):
+        _store_floats(registers.rows, (x, y, 0.0, 1.0))
+        _add_vertex(stub, registers)
+    _close_block(stub, registers)
     stub.finish()
 
 
@@ -371,6 +419,8 @@ def module() -> ir.Module:
         "geometry": _geometry,
         "begin": _begin,
         "end": _end,
+        "rectangle": _rectangle,
+        "element": _element,
         "snapshot": _snapshot,
         "push": _push,
         "pop": _pop,

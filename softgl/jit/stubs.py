@@ -38,6 +38,7 @@ MATRIX_CHANGES: dict[str, tuple[Callable[..., matrices.Matrix], int]] = {
 }
 KINDS = (
     *("attribute", "material", "begin", "end", "emit", "geometry", "snapshot", "push", "pop"),
+    *("rectangle", "element"),
     *MATRIX_CHANGES,
 )
 PYTHON_SYMBOLS = (
@@ -71,6 +72,11 @@ class Registers(ctypes.Structure):
         ("ends", c_int64),  # address of an int64 for each block of the run: `used` at its glEnd
         ("blocks", c_int64),
         ("most_blocks", c_int64),
+        # For glArrayElement: the address of an `ElementArray` for each array, the position's last.
+        ("arrays", c_int64),
+        ("array_count", c_int64),
+        ("array_rows", c_int64),  # a bit for each
+        ("elements", c_int64),  # how many they all have, or 0 if only Python may read them
         ("matrix", c_int64),  # the current matrix's first row, or 0 if only Python may change it
         ("stack", c_int64),  # address of the matrices pushed under it
         ("depth", c_int64),  # address of an int64 that counts them
@@ -88,6 +94,12 @@ class Registers(ctypes.Structure):
         ("first_at", c_int64),
         ("count_at", c_int64),
     )
+
+
+class ElementArray(ctypes.Structure):
+    """An array of `size` floats an element, and the row that they go to."""
+
+    _fields_ = tuple((name, c_int64) for name in ("address", "stride", "size", "row"))
 
 
 class Spelling(ctypes.Structure):

@@ -7,7 +7,10 @@ from tests.gl.helpers import (
     BLUE,
     GREEN,
     RED,
+    colors,
     columns,
+    corners,
+    feed,
     make_buffer,
     rectangle,
     refused,
@@ -161,3 +164,37 @@ def test_blocks_follow_ranges_bindings_and_writes(ctx):
     gl.glBufferSubData(target, 20, np.array([0, 1], np.float32))
     rectangle(RED, 0.3)
     assert columns(ctx, 3) == [RED, GREEN, BLUE]
+
+
+@pytest.mark.parametrize("size", [16, 20, 4096])
+@pytest.mark.parametrize("immediate", [False, True])
+def test_each_draw_sees_its_blocks_as_they_were(ctx, size, immediate):
+    use_program(
+        """#version 330
+        layout(location = 0) in vec4 position;
+        layout(std140) uniform Place { vec4 shift; };
+        void main() { gl_Position = position + shift; }""",
+        """#version 330
+        layout(std140) uniform Paint { vec4 paint; };
+        out vec4 result;
+        void main() { result = paint; }""",
+    )
+    program, buffers = gl.glGetIntegerv(gl.GL_CURRENT_PROGRAM), []
+    for binding, name in enumerate(["Place", "Paint"]):
+        gl.glUniformBlockBinding(program, gl.glGetUniformBlockIndex(program, name), binding)
+        buffers.append(make_buffer(np.zeros(size, np.uint8), gl.GL_UNIFORM_BUFFER))
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, binding, buffers[-1])
+    feed(0, corners(right=-0.75))
+    paints = [(30 * n, 255 - n, 0, 255) for n in range(8)]
+    for n, paint in enumerate(paints):
+        for buffer, values in zip(buffers, [(n / 4, 0, 0, 0), np.divide(paint, 255)], strict=True):
+            gl.glBindBuffer(gl.GL_UNIFORM_BUFFER, buffer)
+            gl.glBufferSubData(gl.GL_UNIFORM_BUFFER, 0, np.array(values, np.float32))
+        if immediate:
+            gl.glRectf(-1, -1, -0.75, 0)
+            gl.glTranslatef(0, 0, 0)
+            gl.glRectf(-1, 0, -0.75, 1)
+        else:
+            gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+    assert columns(ctx, 8) == paints
+    assert colors(ctx) == set(paints)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softgl import device
+from softgl.device.memory import address_of
 from softgl.gl import enums as gl
 from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_pointer
 from softgl.gl.classic import table
@@ -25,6 +27,7 @@ from softgl.gl.errors import InvalidOperation, check_enum, check_not_negative
 from softgl.gl.validation import primitive_kind
 from softgl.gl.vertex_arrays import POSITION
 from softgl.gl.vertex_input import vertex_format
+from softgl.jit.stubs import ElementArray
 from softgl.units import pixels
 
 if TYPE_CHECKING:
@@ -80,7 +83,31 @@ def _element(ctx: Context, slot: int, number: int) -> Sequence[float]:
     return array("f", _decoded(ctx, slot, _elements(ctx, slot, number + 1)[number:]).tobytes())
 
 
-@export
+def _offer_to_stub(ctx: Context) -> None:
+    """Let the stub read the arrays for the rest of the batch, if they are all plain floats."""
+    vertex_array, slots = ctx.vertices.array, _enabled(ctx)
+    if ctx.vertices.restart or table.POSITION not in slots:
+        return
+    arrays, memories, elements = [], [], 2**31
+    for row, slot in reversed(slots.items()):
+        attribute = vertex_array.attributes[slot]
+        if attribute.type != gl.GL_FLOAT or vertex_array.divisors[slot]:
+            return
+        buffer, stride = attribute.buffer, attribute.stride or attribute.element_bytes
+        memory = buffer.read(ctx)[attribute.offset :] if buffer else attribute.client
+        if is_pointer(memory):
+            start = attribute.pointer
+        else:
+            start = address_of(memory)
+            elements = min(elements, (len(memory) - attribute.element_bytes) // stride + 1)
+        arrays.append(ElementArray(start, stride, attribute.size, row))
+        memories.append(memory)
+    registers, listed = ctx.classic.immediate.registers, (ElementArray * len(arrays))(*arrays)
+    registers.array_memory = listed, memories
+    registers.arrays, registers.array_count = ctypes.addressof(listed), len(arrays)
+    registers.array_rows, registers.elements = sum(1 << row for row in slots), elements
+
+
 @recording
 def glArrayElement(ctx: Context, i: int) -> None:
     check_not_negative(i=i)
@@ -96,6 +123,12 @@ def glArrayElement(ctx: Context, i: int) -> None:
             as_call(set_row)(row, *values)
         else:
             recorder.set(ctx, row, values)
+    registers = ctx.classic.immediate.registers
+    if recorder.registers is registers and registers.inside and not registers.elements:
+        _offer_to_stub(ctx)
+
+
+export(glArrayElement, stub="element")
 
 
 def _retained(ctx: Context, mode: int, runs: list[Numbers]) -> Sequence[Command]:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from operator import ne
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.classic.calls import export
+from softgl.gl.classic.table import KeepsRows
 from softgl.gl.errors import StackOverflow, StackUnderflow
 from softgl.gl.state import GROUPS, Group, constants, query
 
@@ -14,49 +19,57 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _DEPTH = 16
-_plans: dict[tuple[bool, int], list[tuple[type[Group], tuple[str, ...] | None]]] = {}
-
-# A group; then what its `save` gave, or else a copy of all its fields and the names that count.
-Pushed = tuple[Group, dict[str, Any], tuple[str, ...] | None]
 
 
-def _plan(
-    ctx: Context, client: bool, mask: int
-) -> list[tuple[type[Group], tuple[str, ...] | None]]:
-    """The groups that `mask` saves, with the names where those are only plain fields."""
-    saved = {kind: kind.of(ctx).save(mask) for kind in GROUPS if kind.client == client}
-    return [
-        (kind, tuple(kept) if kept.keys() == Group.save(kind.of(ctx), mask).keys() else None)
-        for kind, kept in saved.items()
-        if kept
-    ]
+class Saving:
+    """What one mask keeps of one context."""
+
+    __slots__ = ("fields", "others", "plain", "rows")
+
+    def __init__(self, ctx: Context, client: bool, mask: int) -> None:
+        groups = [kind.of(ctx) for kind in GROUPS if kind.client == client]
+        self.plain: list[tuple[Group, tuple[str, ...]]] = []  # with the names that count
+        self.others: list[Group] = []  # that save more than fields
+        for group in groups:
+            names = group.save(mask).keys()
+            if names != Group.save(group, mask).keys():
+                self.others.append(group)
+            elif names:
+                self.plain.append((group, tuple(names)))
+        # Copying and comparing whole groups is much quicker than picking fields from them.
+        self.fields = [vars(group) for group, _ in self.plain]
+        keepers = [each for each in groups if isinstance(each, KeepsRows) and mask & each.attrib]
+        self.rows = np.array([row for each in keepers for row in each.kept_rows], np.intp)
+
+
+# Copies of a saving's `fields`, what each of its `others` gave, and its `rows`.
+Pushed = tuple[Saving, list[dict[str, Any]], list[dict[str, Any]], Any]
 
 
 def _push(ctx: Context, client: bool, mask: int) -> None:
-    stack = ctx.classic.attribute_stacks[client]
+    classic, key = ctx.classic, (client, mask)
+    stack, known = classic.attribute_stacks[client], classic.savings
     if len(stack) == _DEPTH:
         raise StackOverflow(f"the stack is full, {_DEPTH} deep; is there a push without its pop?")
-    plan = _plans.get((client, mask)) or remember(
-        _plans, (client, mask), _plan(ctx, client, mask), 256
-    )
-    # Copying and comparing a whole group is much quicker than picking fields from it.
-    stack.append(
-        [
-            (group := kind.of(ctx), vars(group).copy() if names else group.save(mask), names)
-            for kind, names in plan
-        ]
-    )
+    saving = known.get(key) or remember(known, key, Saving(ctx, client, mask), 256)
+    others = [group.save(mask) for group in saving.others] if saving.others else []
+    rows = classic.table.whole_rows[saving.rows]
+    stack.append((saving, list(map(dict.copy, saving.fields)), others, rows))
 
 
 def _pop(ctx: Context, client: bool) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
-    for group, saved, names in stack.pop():
-        if not names:
+    saving, fields, others, rows = stack.pop()
+    ctx.classic.table.whole_rows[saving.rows] = rows
+    for (group, names), saved in compress(
+        zip(saving.plain, fields, strict=True), map(ne, saving.fields, fields)
+    ):
+        group.restore(ctx, {name: saved[name] for name in names})
+    if others:
+        for group, saved in zip(saving.others, others, strict=True):
             group.restore(ctx, saved)
-        elif vars(group) != saved:
-            group.restore(ctx, {name: saved[name] for name in names})
 
 
 @export

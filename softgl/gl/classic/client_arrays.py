@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from softgl.gl.arrays import DTYPES, Array, as_numpy, as_offset
 from softgl.gl.buffers import name_of
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, export
-from softgl.gl.errors import InvalidValue, check_enum, check_not_negative
+from softgl.gl.errors import InvalidValue, bad_enum, check_enum, check_not_negative
 from softgl.gl.state import POINTER_QUERIES, Group, capability, query, variable
 from softgl.gl.vertex_arrays import PACKED_TYPES, POSITION, Attribute, set_enabled, set_pointer
 
@@ -34,11 +34,13 @@ class _Conventional(NamedTuple):
     normalized: bool = False
 
     def slot(self, ctx: Context) -> int:
-        unit = ctx.classic.arrays.active - gl.GL_TEXTURE0
-        return self.first_slot + unit if self.first_slot == table.TEXCOORD else self.first_slot
+        if self.first_slot != table.TEXCOORD:
+            return self.first_slot
+        return table.TEXCOORD + ctx.classic.arrays.active - gl.GL_TEXTURE0
 
     def point(self, ctx: Context, size: int, type: int, stride: int, pointer: Array) -> None:
-        check_enum("type for this array", type, self.types)
+        if type not in self.types:
+            raise bad_enum("type for this array", type, self.types)
         if type in PACKED_TYPES and self.sizes == (3,):
             size = 4
         elif size not in self.sizes:
@@ -101,14 +103,18 @@ for _cap, _array in _ARRAYS.items():
     _declare(_cap, _array)
 
 
+def _refuse(array: int) -> NoReturn:
+    raise bad_enum("client array", array, _ARRAYS)
+
+
 @export
 def glEnableClientState(ctx: Context, array: int) -> None:
-    _enable(ctx, _ARRAYS[check_enum("client array", array, _ARRAYS)], True)
+    _enable(ctx, _ARRAYS.get(array) or _refuse(array), True)
 
 
 @export
 def glDisableClientState(ctx: Context, array: int) -> None:
-    _enable(ctx, _ARRAYS[check_enum("client array", array, _ARRAYS)], False)
+    _enable(ctx, _ARRAYS.get(array) or _refuse(array), False)
 
 
 @export

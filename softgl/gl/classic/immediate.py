@@ -26,16 +26,26 @@ from softgl.gl.classic.calls import (
     spelt,
 )
 from softgl.gl.classic.geometry import Geometry
-from softgl.gl.classic.queue import Queue
+from softgl.gl.classic.queue import Call, Queue
 from softgl.gl.classic.recorder import INSIDE, SEPARATE, WATCHED, Recorder
 from softgl.gl.classic.table import FIRST_MATERIAL, Table
-from softgl.gl.entry import Implementation
+from softgl.gl.entry import IMPLEMENTATIONS, Implementation
 from softgl.gl.errors import InvalidOperation
+from softgl.gl.state import CAPABILITIES
 from softgl.jit.stubs import FEW_BLOCKS, NO_MODE
 from softgl.raster.topology import Topology
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
+
+# Calls whose answers do not depend on what is waiting to be drawn.
+_QUESTIONS = frozenset(
+    f"gl{name}"
+    for name in (
+        *("GetBooleanv", "GetIntegerv", "GetFloatv", "GetDoublev", "GetError", "IsEnabled"),
+        *("GetUniformLocation", "GetAttribLocation"),
+    )
+)
 
 
 class Immediate(Recorder):
@@ -64,25 +74,52 @@ class Immediate(Recorder):
             if registers.blocks:
                 self.emit(ctx)
             return function(ctx, *arguments)
+        name = function.__name__
+        if name in _QUESTIONS:
+            return function(ctx, *arguments)
         situation = self.queue.following((function, arguments))
-        if situation is None:
+        if situation is not None:
+            if situation is not self.queue.situation:
+                self._switch(ctx, function, arguments)
+        elif name == "glPushAttrib":
+            function(ctx, *arguments)
+            self.queue.pushed.append(self.queue.situation)
+        elif name == "glPopAttrib":
+            self._pop(ctx, function)
+        else:
             self.finish(ctx)
             return function(ctx, *arguments)
-        if situation is not self.queue.situation:
-            self._switch(ctx, function, arguments)
         return None
 
     def _switch(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> None:
         if self.registers.blocks:
             _queue_blocks()
         function(ctx, *arguments)
-        self.registers.mode = NO_MODE
-        # Queueing can empty the queue, and its situations with it.
-        situation = self.queue.following((function, arguments))
+        self._follow(ctx, (function, arguments))  # again: queueing may have emptied the queue
+
+    def _follow(self, ctx: Context, call: Call) -> None:
+        self.registers.mode, self.registers.elements = NO_MODE, 0
+        situation = self.queue.following(call)
         if situation is None or ctx.dirty & dirty.TARGETS:
             self.finish(ctx)
         else:
             self.queue.enter(situation)
+
+    def _pop(self, ctx: Context, function: Implementation) -> None:
+        """The batch goes on if the pop can bring back nothing but numbers and switches."""
+        if self.registers.blocks:
+            _queue_blocks()
+        switches = self.queue.pop()
+        if switches is None:
+            self.finish(ctx)
+            function(ctx)
+            self._open(ctx)  # so that the next push is seen
+            return
+        function(ctx)
+        for cap in switches:
+            if self._is_open:
+                name = "glEnable" if CAPABILITIES[cap].get(ctx) else "glDisable"
+                self._follow(ctx, (IMPLEMENTATIONS[name], (cap,)))
 
     def unfinished(self) -> InvalidOperation:
         return InvalidOperation(
@@ -96,7 +133,8 @@ class Immediate(Recorder):
             if self.registers.blocks:
                 self.emit(ctx)
             self.queue.close(ctx.commands)
-            self.registers.mode, self._is_open, ctx.intercept = NO_MODE, False, None
+            self.registers.mode, self.registers.elements = NO_MODE, 0
+            self._is_open, ctx.intercept = False, None
 
     def begin(self, ctx: Context, mode: int) -> None:
         registers = self.registers
@@ -244,13 +282,18 @@ def _rectangle(x1: float, y1: float, x2: float, y2: float) -> None:
     CALLS["glEnd"]()
 
 
-@spelt("glRect", "s i f d")
-def _rectangle_of_numbers(_suffix: str) -> Implementation:
+def _rectangle_of_numbers() -> Implementation:
     @recording
     def call(_ctx: Context, x1: float, y1: float, x2: float, y2: float) -> None:
         _rectangle(x1, y1, x2, y2)
 
     return call
+
+
+for _suffix in "sifd":
+    export(
+        _rectangle_of_numbers(), f"glRect{_suffix}", "rectangle", least=4, most=4, takes_numbers=1
+    )
 
 
 @spelt("glRect", "sv iv fv dv")

@@ -87,8 +87,9 @@ class Lighting(
 
     def catch_up(self) -> None:
         """Call before the material is read, or stops following: glColor does not update it."""
+        floats = self.table.floats
         for row in self.following():
-            self.table.rows[row] = self.table.rows[table.COLOR]
+            floats[4 * row : 4 * row + 4] = floats[4 * table.COLOR : 4 * table.COLOR + 4]
 
     def key(self, from_vertex: tuple[int, ...]) -> Lit | None:
         if not self.enabled:

@@ -73,6 +73,7 @@ class Queue:
         self._situations: dict[frozenset[Any], _Situation] = {}
         self._first = _Situation({})
         self._has_templates = False
+        self.pushed: list[_Situation] = []  # one for each glPushAttrib of this batch
         self.enter(self._first)
         records, constants = np.empty((2, _QUEUE_BYTES), np.uint8)
         self._records, self._constants = records.data, constants.data
@@ -107,9 +108,23 @@ class Queue:
             self.situation.after[call] = found
         return found
 
+    def pop(self) -> list[int] | None:
+        """The switches set since the last glPushAttrib, or None if that may not be all."""
+        if not self.pushed:
+            return None
+        before, switches = self.pushed.pop(), []
+        if before is not self.situation:
+            for name, call in self.situation.settings.items():
+                if before.settings.get(name) != call:
+                    if name[0] != "switch":
+                        return None
+                    switches.append(name[1])
+        return switches
+
     def close(self, commands: device.CommandBuffer) -> None:
         """Hand over what is queued, and forget the templates."""
         first = self._first
+        self.pushed.clear()
         if self._situations:
             self.enter(first)
             for situation in first, *self._situations.values():

@@ -8,6 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,8 +35,14 @@ SEPARATE = {
 }
 OUTSIDE, INSIDE, WATCHED = range(3)  # Registers.inside
 
+_GROUPS = tuple(SEPARATE.get(mode, 0) for mode in Topology)
 _MOST_BLOCKS = 4096
 _FIRST_CAPACITY, _USUAL_CAPACITY = 256, 32768  # vertices
+
+
+@lru_cache(64)
+def _no_vertices(layout: tuple[int, ...]) -> Vertices:
+    return Vertices(layout, 0)
 
 
 class Recorder(ABC):
@@ -50,7 +57,7 @@ class Recorder(ABC):
         self.registers = Registers(
             rows=table.address,
             mode=NO_MODE,
-            groups=tuple(SEPARATE.get(mode, 0) for mode in Topology),
+            groups=_GROUPS,
             ends=self.ends.buffer_info()[0],
             most_blocks=_MOST_BLOCKS,
         )
@@ -111,14 +118,15 @@ class Recorder(ABC):
             self._capacity = min(4 * self._capacity, _USUAL_CAPACITY)
         needed = len(block) + extra
         self.move_to(layout, needed and max(2 * needed, self._capacity))
-        moved = self.reserve(ctx, len(block))
-        moved[:] = self.table.rows.take(layout, 0)
-        moved[:, : block.shape[1]] = block
+        if len(block):
+            moved = self.reserve(ctx, len(block))
+            moved[:] = self.table.rows.take(layout, 0)
+            moved[:, : block.shape[1]] = block
 
     def move_to(self, layout: tuple[int, ...], capacity: int) -> None:
         """Start on empty storage. Recorded draws may still be reading the old."""
         registers = self.registers
-        self.vertices = Vertices(layout, capacity)
+        self.vertices = Vertices(layout, capacity) if capacity else _no_vertices(layout)
         registers.settable = sum(1 << row for row in layout)
         registers.vertex_memory = self.vertices.storage
         registers.vertices, registers.capacity = self.vertices.storage.address, capacity

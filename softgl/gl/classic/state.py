@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from softgl.gl.caches import remember
 from softgl.gl.classic import effects, table, uniforms, variants
-from softgl.gl.classic.attribute_stacks import Pushed
+from softgl.gl.classic.attribute_stacks import Pushed, Saving
 from softgl.gl.classic.bitmaps import Bitmaps
 from softgl.gl.classic.calls import in_blocks
 from softgl.gl.classic.client_arrays import ClientArrays
@@ -57,7 +57,8 @@ class ClassicState:
         self.lists = Lists()
         self.arrays = ClientArrays()
         self.selection: Selection = Selection()
-        self.attribute_stacks: tuple[list[list[Pushed]], ...] = [], []
+        self.attribute_stacks: tuple[list[Pushed], ...] = [], []
+        self.savings: dict[tuple[bool, int], Saving] = {}  # by stack and mask
         # The GLSL that stands for a stage's enabled ARB program, or "".
         self.assembly: Callable[[str], str] = lambda _stage: ""
 

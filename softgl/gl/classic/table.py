@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -151,13 +151,14 @@ PIXEL_PLACE = _add("sgl_PixelPlace", 0.0)
 
 
 class Table:
-    """`floats` and `rows` are the same memory, which never moves."""
+    """`floats`, `rows` and `whole_rows` are the same memory, which never moves."""
 
-    __slots__ = ("address", "floats", "rows")
+    __slots__ = ("address", "floats", "rows", "whole_rows")
 
     def __init__(self) -> None:
         self.floats = _initial[:]
         self.rows = np.frombuffer(self.floats, np.float32).reshape(-1, 4)
+        self.whole_rows = np.frombuffer(self.floats, np.complex128)  # quicker to pick from
         self.address = self.floats.buffer_info()[0]
 
     def get(self, row: int, count: int = 4) -> list[float]:
@@ -179,14 +180,3 @@ class KeepsRows:
     def __init__(self, table: Table) -> None:
         super().__init__()
         self.table = table
-
-    def save(self, mask: int) -> dict[str, Any]:
-        saved: dict[str, Any] = super().save(mask)  # type: ignore[misc]
-        if mask & self.attrib:
-            saved["rows"] = self.table.rows.take(self.kept_rows, 0)  # type: ignore[call-overload]
-        return saved
-
-    def restore(self, ctx: Any, saved: dict[str, Any]) -> None:
-        if "rows" in saved:
-            self.table.rows[list(self.kept_rows)] = saved.pop("rows")
-        super().restore(ctx, saved)  # type: ignore[misc]

@@ -1,6 +1,6 @@
 import gc
 import weakref
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import softgl
 from softgl import gl
 from softgl.device import commands
+from softgl.jit import stubs
 from tests.gl.classic.scenes import ball, texture, use_program
 from tests.gl.helpers import refused
 
@@ -138,6 +139,7 @@ _BETWEEN = st.one_of(
     st.tuples(st.just("glRotatef"), st.integers(0, 90), st.just(0), st.just(0), st.just(1)),
     st.tuples(st.just("glColor3f"), _LEVEL, _LEVEL, _LEVEL),
     st.tuples(st.just("glLineWidth"), st.sampled_from([1, 3])),
+    st.tuples(st.just("glRectf"), *[_COORDINATE] * 4),
 )
 _PROGRAM = st.lists(st.one_of(_BLOCK, _BLOCK, _BETWEEN.map(lambda call: [call])), min_size=2)
 
@@ -253,3 +255,46 @@ def test_primitives_are_numbered_from_each_begin(make_context):
             gl.glVertex2f(x, 0)
         gl.glEnd()
     assert ctx.pixels()[0, :, 0].tolist() == [1, 2, 1, 2]
+
+
+_SWITCH = st.tuples(
+    st.sampled_from(["glEnable", "glDisable"]),
+    st.sampled_from([gl.GL_LIGHTING, gl.GL_COLOR_MATERIAL, gl.GL_BLEND, gl.GL_COLOR_ARRAY]),
+)
+_MASKS = gl.GL_ENABLE_BIT, gl.GL_CURRENT_BIT, gl.GL_LIGHTING_BIT, gl.GL_ALL_ATTRIB_BITS
+_ELEMENTS = st.lists(st.tuples(st.just("glArrayElement"), st.integers(0, 5)), min_size=3)
+_STEPS = st.recursive(
+    st.one_of(
+        _ELEMENTS.map(lambda calls: [("glBegin", gl.GL_TRIANGLES), *calls, ("glEnd",)]),
+        st.one_of(_SWITCH, _SWITCH, _BETWEEN, st.just(("glShadeModel", gl.GL_FLAT))).map(
+            lambda call: [call]
+        ),
+    ),
+    lambda steps: st.builds(
+        lambda mask, inner: [("glPushAttrib", mask), *chain(*inner), ("glPopAttrib",)],
+        st.sampled_from(_MASKS),
+        st.lists(steps, max_size=4),
+    ),
+    max_leaves=8,
+)
+
+
+@given(st.lists(_STEPS, min_size=2, max_size=5))
+def test_a_batch_follows_pushes_switches_and_arrays(steps):
+    stubs.load()
+    positions, colors = np.random.default_rng(1).uniform(-1, 1, (2, 6, 3)).astype(np.float32)
+    pictures = []
+    for flushing in True, False:
+        with softgl.Context(24, 24) as ctx:
+            gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE)
+            gl.glEnableClientState(gl.GL_VERTEX_ARRAY)
+            gl.glVertexPointer(3, gl.GL_FLOAT, 0, positions)
+            gl.glColorPointer(3, gl.GL_FLOAT, 0, abs(colors) / 4)
+            for name, *arguments in chain(*steps, *steps):
+                if flushing:
+                    stubs.disarm()
+                getattr(gl, name)(*arguments)
+                if flushing and name not in ("glBegin", "glArrayElement"):
+                    gl.glFlush()
+            pictures.append(ctx.pixels())
+    assert np.array_equal(*pictures)
