@@ -16,26 +16,32 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from PIL import Image
 
-from benchmarks import backends
+from benchmarks import backends, report
+from benchmarks.kit import Scene
+
+Frame = Callable[[int], float]
 
 CHANNEL_TOLERANCE = 12
 MOST_PIXELS_OFF = 0.015
 PEERS = ["llvmpipe", *(["llvmpipe-prefix"] if os.environ.get("MESA_PREFIX") else [])]
 
 
-def measure(args: argparse.Namespace) -> None:
-    """Child process: print one scene's median frame time in ms, and save a frame of it."""
-    scene = importlib.import_module(args.module).SCENES[args.scenes[0]]
+@contextmanager
+def playing(scene: Scene, backend: str = "softgl") -> Iterator[tuple[ModuleType, Frame]]:
+    """GL, and a function that draws and reads frame n and returns the milliseconds it took."""
     size = scene.width, scene.height
     pixels = np.empty((scene.height, scene.width, 4), np.uint8)
-    with backends.open_context(args.child, *size) as gl:
+    with backends.open_context(backend, *size) as gl:
         draw = scene.build(gl, *size)
-        order = gl.GL_BGRA if args.child == "llvmpipe" else gl.GL_RGBA  # the faster for each
+        order = gl.GL_BGRA if backend == "llvmpipe" else gl.GL_RGBA  # the faster for each
 
         def frame(n: int) -> float:
             start = time.perf_counter()
@@ -43,15 +49,29 @@ def measure(args: argparse.Namespace) -> None:
             gl.glReadPixels(0, 0, *size, order, gl.GL_UNSIGNED_BYTE, pixels)
             return 1000 * (time.perf_counter() - start)
 
-        for n in range(3):
-            frame(n)
-        times: list[float] = []
-        while len(times) < 5 or sum(times) < 1000 * args.seconds:
-            times.append(frame(len(times) % 16))
+        yield gl, frame
+
+
+def median_time(frame: Frame, seconds: float) -> float:
+    """Of at least five frames, after three to warm up."""
+    for n in range(3):
+        frame(n)
+    times: list[float] = []
+    while len(times) < 5 or sum(times) < 1000 * seconds:
+        times.append(frame(len(times) % 16))
+    return statistics.median(times)
+
+
+def measure(args: argparse.Namespace) -> None:
+    """Child process: print one scene's median frame time in ms, and save a frame of it."""
+    scene = importlib.import_module(args.module).SCENES[args.scenes[0]]
+    with playing(scene, args.child) as (gl, frame):
+        ms = median_time(frame, args.seconds)
         frame(7)
-        Image.fromarray(backends.read_rgba(gl, *size)[::-1, :, :3]).save(args.picture)
+        pixels = backends.read_rgba(gl, scene.width, scene.height)
+        Image.fromarray(pixels[::-1, :, :3]).save(args.picture, compress_level=1)
         renderer = gl.glGetString(gl.GL_RENDERER) + b" / " + gl.glGetString(gl.GL_VERSION)
-    print(json.dumps({"ms": statistics.median(times), "renderer": renderer.decode()}))
+    print(json.dumps({"ms": ms, "renderer": renderer.decode()}))
 
 
 def run_child(args: argparse.Namespace, name: str, contender: str) -> dict:
@@ -70,8 +90,8 @@ def pixels_off(first: Path, second: Path) -> float:
     return float((np.abs(a - b).max(-1) > CHANNEL_TOLERANCE).mean())
 
 
-def compare(args: argparse.Namespace, name: str, renderers: set[str]) -> float:
-    """Print one scene's row; returns llvmpipe's time over ours, or 0 for a wrong picture."""
+def compare(args: argparse.Namespace, name: str, renderers: set[str]) -> tuple[float, float] | None:
+    """Print one scene's row; returns our time and llvmpipe's, or None for a wrong picture."""
     best = dict.fromkeys([args.subject, *PEERS], float("inf"))
     for _ in range(args.rounds):
         for contender in best:
@@ -81,8 +101,8 @@ def compare(args: argparse.Namespace, name: str, renderers: set[str]) -> float:
     ours, peer = best[args.subject], min(best[contender] for contender in PEERS)
     off = pixels_off(*(args.out / f"{name}.{who}.png" for who in (args.subject, PEERS[-1])))
     verdict = "" if off <= MOST_PIXELS_OFF else "  WRONG PICTURE"
-    print(f"{name:14}{ours:10.2f}{peer:10.2f}{peer / ours:8.2f}x{off:9.2%}{verdict}", flush=True)
-    return 0.0 if verdict else peer / ours
+    print(f"{name:16}{ours:10.2f}{peer:10.2f}{peer / ours:8.2f}x{off:9.2%}{verdict}", flush=True)
+    return None if verdict else (ours, peer)
 
 
 def main() -> int:
@@ -95,6 +115,7 @@ def main() -> int:
     parser.add_argument("--geomean", type=float, default=0, help="fail below this mean ratio")
     parser.add_argument("--worst", type=float, default=0, help="fail if any scene is below this")
     parser.add_argument("--out", type=Path, help="folder for the pictures")
+    parser.add_argument("--report", type=Path, help="write REPORT.md, a table, and REPORT.svg")
     parser.add_argument("--child", choices=backends.BACKENDS, help=argparse.SUPPRESS)
     parser.add_argument("--picture", help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -107,15 +128,19 @@ def main() -> int:
         parser.error(f"there is no scene {unknown[0]!r}; choose from {', '.join(known)}")
     args.out = args.out or Path(tempfile.mkdtemp(prefix="softgl-bench-"))
     args.out.mkdir(parents=True, exist_ok=True)
-    print(f"{'scene':14}{'ours ms':>10}{'peer ms':>10}{'ratio':>9}{'px off':>9}")
-    ratios: dict[str, float] = {}
+    print(f"{'scene':16}{'ours ms':>10}{'peer ms':>10}{'ratio':>9}{'px off':>9}")
+    ratios = dict.fromkeys(args.scenes or known, 0.0)
+    rows: list[report.Row] = []
     renderers: set[str] = set()
-    for name in args.scenes or known:
+    for name in ratios:
         try:
-            ratios[name] = compare(args, name, renderers)
+            if times := compare(args, name, renderers):
+                rows.append(report.Row(name, known[name].width, known[name].height, *times))
+                ratios[name] = rows[-1].ratio
         except RuntimeError as error:
-            print(f"{name:14}FAILED {error}", flush=True)
-            ratios[name] = 0.0
+            print(f"{name:16}FAILED {error}", flush=True)
+    if args.report and rows:
+        report.write(rows, args.report)
     print(*sorted(renderers), f"pictures: {args.out}", sep="\n")
     good = [ratio for ratio in ratios.values() if ratio]
     mean, worst = statistics.geometric_mean(good) if good else 0.0, min(ratios, key=ratios.get)

@@ -183,13 +183,13 @@ def instances(gl: ModuleType, width: int, height: int) -> Draw:
     return then(aim, lambda: gl.glDrawElementsInstanced(*shape))
 
 
-def draw_calls(gl: ModuleType, width: int, height: int) -> Draw:
-    """2,000 cubes, each with its own uniforms and draw call."""
+def draw_calls(gl: ModuleType, width: int, height: int, count: int = 2000) -> Draw:
+    """Cubes, each with its own uniforms and draw call."""
     uniform = kit.program(gl, glsl.MESH, glsl.BLINN)
     offset_at, tint_at = uniform("offset"), uniform("tint")
     cube = kit.mesh(gl, *kit.boxes(np.zeros((1, 3)), np.full((1, 3), 0.12)))
     rng = np.random.default_rng(6)
-    rows = np.hstack([rng.uniform(-4, 4, (2000, 3)), rng.uniform(0.2, 0.9, (2000, 3))]).tolist()
+    rows = np.hstack([rng.uniform(-4, 4, (count, 3)), rng.uniform(0.2, 0.9, (count, 3))]).tolist()
 
     def draw() -> None:
         for x, y, z, r, g, b in rows:
