@@ -17,6 +17,10 @@ import platformdirs
 
 _PACKAGE = Path(__file__).parents[1]
 _CHECKSUM_BYTES = 32
+_ENTRY_NAMES = f"*-{'[0-9a-f]' * 40}*"  # nothing else in the folder is ever deleted
+MOST_BYTES = 256 << 20
+
+_written_since_trim: int | None = None
 
 
 def folder() -> Path:
@@ -39,10 +43,17 @@ def _path(kind: str, key: object) -> Path:
 
 def read(kind: str, key: object) -> bytes | None:
     """The entry for `key`, whose `repr` must say everything that the entry depends on."""
+    path = _path(kind, key)
     try:
-        stored = _path(kind, key).read_bytes()
+        with path.open("rb") as file:
+            # Entries are run as code, so in a folder that others can write to, trust only our own.
+            if hasattr(os, "geteuid") and os.fstat(file.fileno()).st_uid != os.geteuid():
+                return None
+            stored = file.read()
     except OSError:
         return None
+    with contextlib.suppress(OSError):
+        os.utime(path)  # marks it as recently used
     checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
     return content if hashlib.sha256(content).digest() == checksum else None
 
@@ -58,10 +69,27 @@ def write(kind: str, key: object, content: bytes) -> None:
     with contextlib.suppress(OSError):
         _make_folder()
         try:
+            partial.touch(0o600, exist_ok=False)
             partial.write_bytes(hashlib.sha256(content).digest() + content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+        _trim_now_and_then(len(content))
+
+
+def _trim_now_and_then(written: int) -> None:
+    """Keep the folder near MOST_BYTES, by deleting what has gone unused for longest."""
+    global _written_since_trim
+    if _written_since_trim is not None and _written_since_trim < MOST_BYTES // 16:
+        _written_since_trim += written
+        return
+    _written_since_trim = 0
+    entries = [(path.stat(), path) for path in folder().glob(_ENTRY_NAMES)]
+    room = MOST_BYTES
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        room -= status.st_size
+        if room < 0:
+            path.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""`python -m softgl.raster.compiler UNIT` writes a unit's object file to the current folder."""
+"""`python -m softgl.raster.compiler UNIT` writes a unit's object file to its output."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ import gc
 import importlib
 import os
 import sys
-from pathlib import Path
 
 import llvmlite.binding as llvm
 
 from softgl.jit.target import compile_module
-from softgl.raster.loader import UNITS
+from softgl.raster.loader import OUTPUT_MARK, UNITS
 
 # Loops of a fixed length are unrolled, which turns tuples into registers, and no others are.
 _UNROLLING = "-unroll-runtime=false", "-unroll-allow-partial=false", "-unroll-threshold=600"
@@ -33,5 +32,7 @@ def compile_unit(unit: str, assembly: bool = False) -> bytes:
 if __name__ == "__main__":
     gc.disable()  # the process is short, and numba makes many objects
     sys.modules["scipy"] = None  # type: ignore[assignment]  # numba would import it to find BLAS
-    Path(sys.argv[1]).write_bytes(compile_unit(sys.argv[1]))
+    print(end="", flush=True)
+    sys.stdout.buffer.write(OUTPUT_MARK + compile_unit(sys.argv[1]))
+    sys.stdout.buffer.flush()
     os._exit(0)  # taking numba's objects apart would only cost time

@@ -27,6 +27,7 @@ UNITS = {
         "dismiss": "schedule",
     },
 }
+OUTPUT_MARK = b"softgl object file\n"  # a start-up hook may print before the compiler does
 _SOURCES = "raster/**/*.py", "jit/abi.py", "jit/target.py", "isa/interface.py"
 
 
@@ -43,7 +44,7 @@ class Kernels:
         self.dismiss = tiles.callable((U64,), "dismiss")
 
 
-def _compile_elsewhere(unit: str, folder: str) -> None:
+def _compile_elsewhere(unit: str) -> bytes:
     import subprocess
 
     environment = {
@@ -53,24 +54,23 @@ def _compile_elsewhere(unit: str, folder: str) -> None:
     environment.update(
         NUMBA_OPT="0", PYTHONPATH=os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
     )
-    command = [sys.executable, "-m", "softgl.raster.compiler", unit]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+    command = [sys.executable, "-P", "-m", "softgl.raster.compiler", unit]
+    done = subprocess.run(command, env=environment, capture_output=True, check=False)
     if done.returncode:
         reason = done.stderr.decode(errors="replace")
         raise RuntimeError(f"softgl could not compile its rasterizer:\n{reason}")
+    return done.stdout.rpartition(OUTPUT_MARK)[2]
 
 
 def _compile() -> bytes:
-    import tempfile
     from concurrent.futures import ThreadPoolExecutor
 
     if sys.stderr and sys.stderr.isatty():
         print(
             "softgl: compiling the rasterizer for this CPU (once; a few seconds)", file=sys.stderr
         )
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as executor:
-        list(executor.map(_compile_elsewhere, UNITS, [folder] * len(UNITS)))
-        return marshal.dumps([Path(folder, unit).read_bytes() for unit in UNITS])
+    with ThreadPoolExecutor() as executor:
+        return marshal.dumps(list(executor.map(_compile_elsewhere, UNITS)))
 
 
 @functools.cache

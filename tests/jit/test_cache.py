@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -48,3 +49,32 @@ def test_a_folder_that_cannot_be_written_costs_only_time(folder):
     folder.write_text("a file is in the way")
     assert cache.fetch("test", 0, lambda: b"content") == b"content"
     assert cache.read("test", 0) is None
+
+
+def test_the_longest_unused_entries_go_and_other_files_stay(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 10_000)
+    cache.write("test", "used", bytes(1000))
+    (folder / "notes.txt").write_bytes(bytes(20_000))
+    for number in range(40):
+        for path in folder.iterdir():
+            os.utime(path, (0, path.stat().st_mtime - 1))
+        assert cache.read("test", "used")
+        cache.write("test", number, bytes(1000))
+    assert sum(path.stat().st_size for path in folder.glob("test-*")) < 12_000
+    assert cache.read("test", 39)
+    assert not cache.read("test", 0)
+    assert (folder / "notes.txt").exists()
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid"), reason="needs POSIX owners")
+def test_the_cache_is_private_to_its_user(folder, monkeypatch):
+    cache.write("test", 0, b"content")
+    assert [path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())] == [0, 0]
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    assert cache.read("test", 0) is None
+
+
+def test_a_process_killed_while_making_an_entry_holds_nobody_up():
+    maker = "import os; from softgl.jit import cache; cache.fetch('test', 0, lambda: os._exit(9))"
+    assert subprocess.run([sys.executable, "-c", maker], check=False).returncode == 9
+    assert cache.fetch("test", 0, lambda: b"content") == b"content"
