@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from softgl.isa import Program
 
 _VERTEX_SUFFIXES = ".vert", ".vs", ".vp"
+_BROOK_KERNEL = r"(?m)^\s?[ \t]*(?:kernel|reduce) void\b"
 
 
 def register(commands: Any) -> None:
     compiler = commands.add_parser("compile", help="turn a shader into softgl's assembly or binary")
-    compiler.add_argument("file", type=Path, help="GLSL, or an ARB vertex or fragment program")
+    compiler.add_argument("file", type=Path, help="GLSL, Brook, or an ARB program")
+    compiler.add_argument("--kernel", metavar="NAME", help="of a file's kernels, only this one")
     compiler.add_argument(
         "--stage",
         choices=("vertex", "fragment"),
@@ -47,11 +49,38 @@ def register(commands: Any) -> None:
 def _compile(args: Namespace) -> None:
     from softgl import isa
 
-    program = _compiled(args.file, args.stage, int(float(args.capability)))
-    binary = args.output and args.output.suffix.lower() == ".sgb"
-    _deliver(
-        isa.encode(program) if binary else isa.disassemble(program, True), args.file, args.output
-    )
+    text, capability = read_text(args.file), int(float(args.capability))
+    if args.file.suffix.lower() == ".br" or re.search(_BROOK_KERNEL, text):
+        programs = _brook_programs(args.file, text, args.kernel, capability)
+    elif args.kernel:
+        raise ValueError(f"{args.file} has no kernels, so --kernel does not apply")
+    else:
+        programs = {"": _compiled(args.file, text, args.stage, capability)}
+    if args.output and len(programs) > 1:
+        raise ValueError(f"a file holds one program; choose with --kernel: {', '.join(programs)}")
+    if args.output and args.output.suffix.lower() == ".sgb":
+        _deliver(isa.encode(*programs.values()), args.file, args.output)
+    else:
+        listings = (
+            f"# {name}\n" * (len(programs) > 1) + isa.disassemble(program, True)
+            for name, program in programs.items()
+        )
+        _deliver("\n".join(listings), args.file, args.output)
+
+
+def _brook_programs(path: Path, text: str, name: str | None, capability: int) -> dict[str, Program]:
+    from softgl.lang import brook
+
+    kernels = brook.find_kernels(text, str(path))
+    if name and name not in kernels:
+        raise ValueError(f"{path} has no kernel '{name}', only {', '.join(kernels)}")
+    return {
+        each + f" (pass {number + 1})" * (number > 0): program
+        for each in ([name] if name else kernels)
+        for number, program in enumerate(
+            brook.compile_kernel(kernels[each], 2, capability).programs
+        )
+    }
 
 
 def _assemble(args: Namespace) -> None:
@@ -78,13 +107,13 @@ def _deliver(result: str | bytes, source: Path, output: Path | None) -> None:
             scratch.write_bytes(result.encode() if isinstance(result, str) else result)
 
 
-def _compiled(path: Path, stage: str | None, capability: int) -> Program:
+def _compiled(path: Path, text: str, stage: str | None, capability: int) -> Program:
     from softgl.cli.toy_programs import complete_shadertoy
     from softgl.isa.spelling import is_assembly
     from softgl.lang import arb, link
     from softgl.lang.link.export import named_program
 
-    text, variant = read_text(path), link.Variant(capability=capability)
+    variant = link.Variant(capability=capability)
     if is_assembly(text):
         raise ValueError(f"{path} is assembly already; use softgl assemble")
     stage = stage or ("vertex" if path.suffix.lower() in _VERTEX_SUFFIXES else "fragment")

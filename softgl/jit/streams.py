@@ -1,8 +1,8 @@
-"""Running shader routines over arrays: movers between memory and rows, and the task that calls them.
+"""Running shader routines over arrays: movers between memory and rows, and their task.
 
 A JOB goes through its elements a list at a time. For each list it runs its STEPs, which follow it
 in memory: loads into rows, shaders, then stores. What changes from call to call (the arrays'
-addresses, the constants and the blocks) is in the task's arguments, which start with a job's address.
+addresses, the constants and the blocks) is in the task's arguments, after a job's address.
 """
 
 from __future__ import annotations
@@ -114,12 +114,17 @@ class _Mover(Function):
 
     def _spaced(self, address: Value) -> list[Value]:
         if self.words == 3:
-            return [*self.gather(address, self.index(), F32, 2), *self.gather(address + 8, self.index(), F32)]
+            return [
+                *self.gather(address, self.index(), F32, 2),
+                *self.gather(address + 8, self.index(), F32),
+            ]
         return self.gather(address, self.index(), F32, self.words)
 
     def load_run(self, address: Value, row: Value, length: Value) -> None:
         def batches(read: Callable[[Value], list[Value]], stop: Value) -> list[Value]:
-            self.each(0, stop, _WIDTH, lambda n: self._put(row + n * 4, read(address + n * self.stride)))
+            self.each(
+                0, stop, _WIDTH, lambda n: self._put(row + n * 4, read(address + n * self.stride))
+            )
             return [stop]
 
         def repeated() -> list[Value]:  # which may run on into a row's padding
@@ -132,7 +137,9 @@ class _Mover(Function):
             lambda: batches(self._adjacent, whole),
             lambda: self.branch(self.stride == 0, repeated, lambda: batches(self._spaced, whole)),
         )
-        self.each(done, length, 1, lambda n: self._put(row + n * 4, self._one(address + n * self.stride)))
+        self.each(
+            done, length, 1, lambda n: self._put(row + n * 4, self._one(address + n * self.stride))
+        )
 
     def store_run(self, address: Value, row: Value, length: Value) -> None:
         size = self.words
@@ -149,7 +156,9 @@ class _Mover(Function):
 
     def count_run(self, offset: Value, row: Value, length: Value, ramp: bool) -> None:
         def batch(lane: Value) -> None:
-            value = (offset + lane * self.stride).astype(I32) + self.index() * self.stride.astype(I32)
+            value = (offset + lane * self.stride).astype(I32) + self.index() * self.stride.astype(
+                I32
+            )
             if ramp:
                 low, slope = (self.field(self.step, STEP, name) for name in ("low", "slope"))
                 value = (low + value.astype(F64) * slope).astype(F32)
@@ -195,7 +204,9 @@ def task_routine(row_count: int) -> Function:
             )
 
         def run_list(first: Value) -> None:
-            function.each(job + JOB.itemsize, job + size, STEP.itemsize, lambda s: run_step(s, first))
+            function.each(
+                job + JOB.itemsize, job + size, STEP.itemsize, lambda s: run_step(s, first)
+            )
 
         function.each(ticket * share, end, abi.LIST_LANES, run_list)
         return [job + size, continues]

@@ -64,8 +64,10 @@ def _offsets(dtype: np.dtype[Any], wanted: np.dtype[Any]) -> Iterator[int]:
         inner = [*_offsets(dtype.base, wanted.base)]
         yield from (n + at for n in range(0, dtype.itemsize, dtype.base.itemsize) for at in inner)
     elif wanted.names:
+        if dtype.fields is None:
+            raise KeyError
         for name in wanted.names:
-            member, start = (dtype.fields or {})[name][:2]
+            member, start = dtype.fields[name][:2]
             yield from (start + offset for offset in _offsets(member, wanted[name]))
     elif dtype == wanted:
         yield 0
@@ -94,7 +96,9 @@ def stream_of(kernel: Kernel, parameter: Parameter, array: object) -> Stream:
     if parameter.direction != "in":
         if not array.flags.writeable:
             raise ValueError(f"{subject} is a read-only array")
-        if array.size and any(n > 1 and not s for n, s in zip(array.shape, array.strides, strict=True)):
+        if array.size and any(
+            n > 1 and not s for n, s in zip(array.shape, array.strides, strict=True)
+        ):
             raise ValueError(f"{subject} is a broadcast array, whose elements share memory")
     steps = array.strides[rank:]
     starts = [sum(map(int.__mul__, index, steps)) for index in np.ndindex(wanted.shape)]
@@ -130,10 +134,15 @@ def packed(type: Type, array: Array) -> Array:
 
 
 def _flattened(type: Type, value: Any) -> list[Any]:
-    if type.fields and (isinstance(value, dict) or getattr(getattr(value, "dtype", 0), "names", 0)):
+    is_record = isinstance(value, (np.ndarray, np.void)) and value.dtype.names
+    if type.fields and (is_record or isinstance(value, dict)):
         value = [value[field.name] for field in type.fields]
     if not type.rows and len(value) == len(type.parts()):
-        return [n for part, each in zip(type.parts(), value, strict=True) for n in _flattened(part, each)]
+        return [
+            n
+            for part, each in zip(type.parts(), value, strict=True)
+            for n in _flattened(part, each)
+        ]
     numbers = np.asarray(value)
     if numbers.dtype.kind not in "biuf":
         raise TypeError
@@ -149,7 +158,11 @@ def constant_of(kernel: Kernel, parameter: Parameter, value: Any) -> list[Any]:
         numbers = _flattened(type, value)
     except (TypeError, ValueError, KeyError) as error:
         wanted = "a number" if type.is_scalar else f"{type.size} numbers"
-        given = f"an array of shape {value.shape}" if isinstance(value, np.ndarray) else f"{value!r:.60}"
+        given = (
+            f"an array of shape {value.shape}"
+            if isinstance(value, np.ndarray)
+            else f"{value!r:.60}"
+        )
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{subject} must be {wanted}, not {given}") from None
     for index, base in enumerate(bases(type)):
@@ -161,5 +174,7 @@ def constant_of(kernel: Kernel, parameter: Parameter, value: Any) -> list[Any]:
         elif number % 1 == 0 and 0 <= number + (2**31 if base == "int" else 0) < 2**32:
             numbers[index] = int(number)
         else:
-            raise ValueError(f"{subject} takes whole numbers that fit a 32-bit {base}, not {number}")
+            raise ValueError(
+                f"{subject} takes whole numbers that fit a 32-bit {base}, not {number}"
+            )
     return numbers

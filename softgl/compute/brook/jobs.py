@@ -8,7 +8,6 @@ from math import prod
 import numpy as np
 
 from softgl.device.memory import address_of, round_up
-from softgl.isa.program import Program
 from softgl.jit import abi, streams
 from softgl.jit.native import Routine
 from softgl.jit.shader import shader_routine
@@ -87,7 +86,6 @@ class Job:
             self._add(mover_routine(Move.RAMP), input, axes, ramp=(low, slope))
 
     def shade(self) -> None:
-        program: Program
         for number, program in enumerate(self.compiled.programs):
             self._add(shader_routine(program), self._first_output + number * PASS_COMPONENTS)
             self._work += len(program.instructions)

@@ -60,7 +60,11 @@ class StreamKernel:
                 if parameter.role is Role.RESULT and parameter.name not in by_name:
                     by_name = {**by_name, parameter.name: None}
                     if number < len(arguments):
-                        arguments = *arguments[:number], by_name.pop(parameter.name), *arguments[number:]
+                        arguments = (
+                            *arguments[:number],
+                            by_name.pop(parameter.name),
+                            *arguments[number:],
+                        )
         wanted = [parameter.name for parameter in parameters[len(arguments) :]]
         if len(arguments) > len(parameters):
             problem = f"takes {count(len(parameters), 'argument')}, not {len(arguments)}"
@@ -180,7 +184,11 @@ class Reduction(StreamKernel):
         """The fold of nothing is the usual value that changes nothing: 0 for a sum, and so on."""
         kernel, dtype, target = self._kernel, self._dtype, arguments[self._result]
         scalar = np.dtype(dtype_of(next(self._type.leaves())[1]).base)
-        limits = (-np.inf, np.inf) if scalar.kind == "f" else (np.iinfo(scalar).min, np.iinfo(scalar).max)
+        limits = (
+            (-np.inf, np.inf)
+            if scalar.kind == "f"
+            else (np.iinfo(scalar).min, np.iinfo(scalar).max)
+        )
         candidates = np.array([0, 1, *limits], scalar)
         probes = np.array([3, 10, -7 if scalar.kind != "u" else 2**31]).astype(scalar)
         pairs = np.stack(np.broadcast_arrays(candidates[:, None], probes), -1)

@@ -19,7 +19,9 @@ class Module:
 
     def __getattr__(self, name: str) -> StreamKernel:
         known = ", ".join(vars(self))
-        raise AttributeError(f"there is no kernel '{name}' among {known}{suggest(name, vars(self))}")
+        raise AttributeError(
+            f"there is no kernel '{name}' among {known}{suggest(name, vars(self))}"
+        )
 
     def __getitem__(self, name: str) -> StreamKernel:
         kernel: StreamKernel = vars(self)[name]

@@ -44,7 +44,7 @@ class Record:
 class Plan:
     """Raises TypeError or ValueError if the arrays do not suit the kernel.
 
-    `repacked` lists the gather arrays that cannot be read as they are; if any, there is no schedule.
+    `repacked` lists the gather arrays that must be copied first; if any, there is no schedule.
     """
 
     def __init__(
@@ -74,7 +74,12 @@ class Plan:
         bounds = {number: stream.bounds for number, stream in self.streams.items()}
         # Two arrays may overlap if the second's address less the first's is strictly in this range.
         self.hazards = [
-            (output, other, bounds[output][0] - bounds[other][1], bounds[output][1] - bounds[other][0])
+            (
+                output,
+                other,
+                bounds[output][0] - bounds[other][1],
+                bounds[output][1] - bounds[other][0],
+            )
             for output in written
             for other in self.streams
             if other not in written or other < output
@@ -165,23 +170,35 @@ class Plan:
             source, pointer, area = partial, route[1], 1 - area
 
     def _fold_axis(
-        self, source: Stream, target: Stream, route: tuple[int, int], axis: int, blocks: int, most: int
+        self,
+        source: Stream,
+        target: Stream,
+        route: tuple[int, int],
+        axis: int,
+        blocks: int,
+        most: int,
     ) -> list[Job]:
         """Within each block along an axis, fold every `most` elements, and then those left over."""
         whole, rest = divmod(source.shape[axis] // blocks, most)
 
-        def view(stream: Stream, first: int, groups: int, step: int, count: int) -> tuple[Axes, list[int]]:
+        def view(
+            stream: Stream, first: int, groups: int, step: int, count: int
+        ) -> tuple[Axes, list[int]]:
             axes, stride = [*zip(stream.shape, stream.strides, strict=True)], stream.strides[axis]
             pitch = stream.shape[axis] // blocks * stride
             axes[axis : axis + 1] = (blocks, pitch), (groups, step * stride)
-            return axes, [(first * step + n) * stride + s for n in range(count) for s in stream.scalars]
+            return axes, [
+                (first * step + n) * stride + s for n in range(count) for s in stream.scalars
+            ]
 
         jobs = []
         for first, groups, count in ((0, whole, most), (whole, 1, rest)):
             if groups and count:
                 compiled = self._compiled(count)
                 job = Job(compiled, prod(target.shape) // target.shape[axis] * blocks * groups)
-                job.load(route[0], *view(source, first, groups, most, count), *compiled.inputs.values())
+                job.load(
+                    route[0], *view(source, first, groups, most, count), *compiled.inputs.values()
+                )
                 job.shade()
                 job.store(route[1], *view(target, first, groups, 1, 1), *compiled.outputs.values())
                 jobs.append(job)
@@ -224,7 +241,9 @@ def _check_shape(
         rule = "all outputs have one shape"
     elif len(own) != len(shape):
         rule = "they need as many axes; an axis of 1, as in array[None], repeats"
-    elif any(a != b and (not (a and b) or (a % b and b % a)) for a, b in zip(own, shape, strict=True)):
+    elif any(
+        a != b and (not (a and b) or (a % b and b % a)) for a, b in zip(own, shape, strict=True)
+    ):
         rule = "along each axis, one extent must divide the other"
     else:
         return
@@ -237,7 +256,9 @@ def _check_shape(
 def _check_blocks(
     kernel: Kernel, stream: int, own: tuple[int, ...], result: int, shape: tuple[int, ...]
 ) -> None:
-    if len(own) != len(shape) or any(a and (not b or a % b) for a, b in zip(own, shape, strict=True)):
+    if len(own) != len(shape) or any(
+        a and (not b or a % b) for a, b in zip(own, shape, strict=True)
+    ):
         raise ValueError(
             f"{named(kernel, kernel.parameters[result])} has the shape {shape}, and "
             f"'{kernel.parameters[stream].name}' has {own}: the result needs as many axes, each of "

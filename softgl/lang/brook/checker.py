@@ -114,9 +114,9 @@ def _selection(context: Context, node: syntax.Selection) -> Expression:
 def _call(context: Context, node: syntax.Call) -> Expression:
     token = node.token
     type = TYPES[token.text] if token.kind == "type" else context.find(token.text)
-    if isinstance(type, Type) and type.fields and len(node.arguments) == 1:
-        if isinstance(zero := node.arguments[0], syntax.Literal) and zero.token.text == "0":
-            return tree.Constant(token, type, (0,) * type.size)
+    is_zero = [argument.token.text for argument in node.arguments] == ["0"]
+    if isinstance(type, Type) and type.fields and is_zero:
+        return tree.Constant(token, type, (0,) * type.size)
     return cast(Expression, RULES[syntax.Call](context, node))
 
 

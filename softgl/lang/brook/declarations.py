@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from softgl.lang import syntax, tree, types
 from softgl.lang.brook.kernels import MAX_AXES, Gather, Parameter, Role
+from softgl.lang.checker.access import integer_constant
 from softgl.lang.checker.context import Context
 from softgl.lang.checker.conversions import a
 from softgl.lang.checker.expressions import array_of, expression
-from softgl.lang.checker.access import integer_constant
 from softgl.lang.checker.functions import declare_function
 from softgl.lang.checker.specifiers import resolve, sized
 from softgl.lang.checker.statements import define_function
@@ -100,24 +100,23 @@ def _check_roles(function: Function) -> None:
     if "reduce" not in function.qualifiers:
         if results:
             raise Refusal(token, f"write 'reduce void {token.text}': it has a reduce parameter")
-    elif len(inputs) != 1 or [p for p in parameters if p.direction != "in"] != results[:1]:
-        raise _wrong_reduction(token)
-    elif not results or function.result is not types.VOID:
-        raise _wrong_reduction(token)
+    elif (
+        len(inputs) != 1
+        or [p for p in parameters if p.direction != "in"] != results[:1]
+        or not results
+        or function.result is not types.VOID
+    ):
+        raise Refusal(
+            token,
+            "a reduction has one input stream and one result: "
+            f"reduce void {token.text}(float v<>, reduce float r<>)",
+        )
     elif inputs[0].type is not results[0].type:
         raise Refusal(
             token,
             f"a reduction also folds its own results, so '{inputs[0].name}' and "
             f"'{results[0].name}' must have one type",
         )
-
-
-def _wrong_reduction(token: Token) -> Refusal:
-    return Refusal(
-        token,
-        "a reduction has one input stream and one result: "
-        f"reduce void {token.text}(float v<>, reduce float r<>)",
-    )
 
 
 def variables(context: Context, node: syntax.Declaration) -> list[tree.Statement]:
@@ -129,6 +128,8 @@ def variables(context: Context, node: syntax.Declaration) -> list[tree.Statement
     for token, _, _ in node.declarators if context.function is None else ():
         if variable := context.globals.get(token.text):
             if variable.value is None:
-                raise Refusal(token, f"a kernel's globals are constants; pass {token} as a parameter")
+                raise Refusal(
+                    token, f"a kernel's globals are constants; pass {token} as a parameter"
+                )
             variable.const = True
     return statements

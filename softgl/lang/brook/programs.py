@@ -38,11 +38,11 @@ class CompiledKernel(NamedTuple):
     gathers: tuple[Parameter, ...]  # by block slot
 
 
-def compile_kernel(kernel: Kernel, fold: int = 2) -> CompiledKernel:
+def compile_kernel(kernel: Kernel, fold: int = 2, capability: int = 2) -> CompiledKernel:
     """A reduction's program folds `fold` elements into one. Raises CompileError."""
     try:
         with deep_recursion():
-            return _compiled(kernel, fold)
+            return _compiled(kernel, fold, capability)
     except Refusal as refusal:
         raise Log(BROOK).fatal(refusal.token, refusal.message) from None
     except ProgramError as error:
@@ -59,7 +59,7 @@ def _packed(sizes: Iterable[int], first: int = 0) -> Iterator[int]:
         first += size
 
 
-def _compiled(kernel: Kernel, fold: int) -> CompiledKernel:
+def _compiled(kernel: Kernel, fold: int, capability: int) -> CompiledKernel:
     lowering = KernelLowering(kernel)
     values = lowering.fold(fold) if kernel.reduces else lowering.map()
     written = [parameter for parameter in kernel.parameters if parameter.direction != "in"]
@@ -72,7 +72,8 @@ def _compiled(kernel: Kernel, fold: int) -> CompiledKernel:
             passes.setdefault(number, {})[place] = scalar
 
     statements = lowering.builder.statements
-    graphs = [optimise(statements, (*each.values(),), _C_ARITHMETIC) for each in passes.values()]
+    rules = _C_ARITHMETIC if capability > 1 else 1
+    graphs = [optimise(statements, (*each.values(),), rules) for each in passes.values()]
     live = {n for graph in graphs for n in liveness.mark(graph, graph.results).inputs}
     vectors = [vector for vector in lowering.vectors if not live.isdisjoint(vector)]
     places = _packed(map(len, vectors), 4 * interface.FIRST_VARYING)
@@ -96,8 +97,10 @@ def _compiled(kernel: Kernel, fold: int) -> CompiledKernel:
     programs = []
     for number, (results, graph) in enumerate(zip(passes.values(), graphs, strict=True)):
         layout = Layout(inputs, dict(zip(results, graph.results, strict=True)), lambda _, n: n)
-        program = emit(graph, Stage.FRAGMENT, layout).replace(symbols=(*_symbols(compiled, number),))
-        verify(program)
+        program = emit(graph, Stage.FRAGMENT, layout).replace(
+            symbols=(*_symbols(compiled, number),)
+        )
+        verify(program, capability)
         programs.append(program)
     return compiled._replace(programs=tuple(programs))
 
