@@ -60,6 +60,10 @@ INSTEAD = {
 TOO_LATE = ["OpenGL.platform", "pyglet.gl", "pyglet.display", "vispy.gloo.gl.gl2"]
 """Modules that choose their OpenGL as they load. The others in `AFTER` can be adapted later."""
 
+_IMPORTERS = (
+    *("OpenGL.GL", "OpenGL.GLU", "OpenGL.GLUT", "OpenGL.EGL", "OpenGL.osmesa"),
+    *("pyrender", "vispy", "moderngl_window"),
+)
 _MARK = "SOFTGL_INSTALLED_IN"
 
 
@@ -85,9 +89,10 @@ def install() -> None:
 
 
 def _too_late(module: str) -> str:
-    library = module.partition(".")[0]
-    users = [name for name in ("pyrender", "vispy", "moderngl_window") if name in sys.modules]
-    first = f"{users[0]} (and with it {library})" if users else library
+    # sys.modules is in the order that imports ended, so an importer follows what it imported.
+    loaded, library = list(sys.modules), module.partition(".")[0]
+    importers = [name for name in loaded[loaded.index(module) :] if name in _IMPORTERS]
+    first = next((name for name in importers if "." not in name), (*importers, library)[0])
     return (
         f"softgl.install() came too late: {first} was imported first, and {module} has chosen "
         "the system's OpenGL. Call softgl.install() above that import (in a notebook, restart "

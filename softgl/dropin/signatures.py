@@ -914,7 +914,6 @@ ALIASES = {
     "glSecondaryColor3usvEXT": "glSecondaryColor3usv",
     "glSecondaryColorPointerEXT": "glSecondaryColorPointer",
     "glShaderSourceARB": "glShaderSource",
-    "glTexBufferARB": "glTexBuffer",
     "glTexImage3DEXT": "glTexImage3D",
     "glTexSubImage3DEXT": "glTexSubImage3D",
     "glUniform1fARB": "glUniform1f",

@@ -24,7 +24,7 @@ PROMOTED = (
     *("GL_ARB_multisample", "GL_ARB_multitexture", "GL_ARB_occlusion_query"),
     *("GL_ARB_point_parameters", "GL_ARB_point_sprite", "GL_ARB_shader_objects"),
     *("GL_ARB_shading_language_100", "GL_ARB_shadow", "GL_ARB_texture_border_clamp"),
-    *("GL_ARB_texture_buffer_object", "GL_ARB_texture_compression", "GL_ARB_texture_cube_map"),
+    *("GL_ARB_texture_compression", "GL_ARB_texture_cube_map"),
     *("GL_ARB_texture_env_add", "GL_ARB_texture_env_combine", "GL_ARB_texture_env_dot3"),
     *("GL_ARB_texture_mirrored_repeat", "GL_ARB_transpose_matrix", "GL_ARB_vertex_buffer_object"),
     *("GL_ARB_vertex_shader", "GL_ARB_window_pos", "GL_EXT_bgra", "GL_EXT_blend_color"),

@@ -98,4 +98,4 @@ def test_install_says_which_import_came_first(tmp_path):
     write(tmp_path / "OpenGL" / "platform.py", "")
     write(tmp_path / "pyrender.py", "import OpenGL.platform")
     done = python("-c", "import pyrender, softgl; softgl.install()", cwd=tmp_path)
-    assert "too late: pyrender (and with it OpenGL) was imported first" in done.stderr
+    assert "too late: pyrender was imported first" in done.stderr

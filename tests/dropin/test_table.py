@@ -78,7 +78,20 @@ def test_an_exception_reaches_the_code_that_called_c(kind):
         results = list(map(function, (1, 2, 3)))  # as C does, this goes on to the next call
         reached.append(results)
     assert (calls, reached) == ([1, 2, 3], [])
-    assert sys.gettrace() is None
+
+
+def test_a_tracer_outlives_an_exception():
+    def tracer(*_event):
+        return None
+
+    before = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        with pytest.raises(ZeroDivisionError):
+            callbacks.c_function("i", lambda: 1 // 0, table.refused)()
+        assert sys.gettrace() is tracer
+    finally:
+        sys.settrace(before)
 
 
 def test_calls_with_no_context_warn():
