@@ -23,10 +23,10 @@ def compile_unit(unit: str, assembly: bool = False) -> bytes:
         getattr(importlib.import_module(f"softgl.raster.kernels.{source}"), name)
         for name, source in UNITS[unit].items()
     ]
-    module = link(entry_points)
+    text = link(entry_points)
     for option in _UNROLLING:
         llvm.set_option("", option)
-    return compile_module(str(module), None, tuple(UNITS[unit]), assembly, unroll=True)
+    return compile_module(text, None, tuple(UNITS[unit]), assembly, unroll=True)
 
 
 if __name__ == "__main__":

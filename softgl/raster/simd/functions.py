@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
 from numba.core import compiler, untyped_passes
@@ -25,6 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _library = AOTCPUCodegen("kernels").create_library("kernels")
 _attributes: dict[str, str] = {}
+_DEFINITION = re.compile(r"^(define [^@]*@(\w+)\(.*) \{$", re.MULTILINE)
 
 # Passes for features that kernels do without; each would walk every function.
 _UNNEEDED = (
@@ -84,8 +85,8 @@ def inline(function: F) -> F:
     return _declare(function, "alwaysinline")
 
 
-def link(entry_points: list[Callable[..., None]]) -> Any:
-    """The LLVM module of these functions of 64-bit integers, and all they call. Once a process."""
+def link(entry_points: list[Callable[..., None]]) -> str:
+    """The LLVM text of these functions of 64-bit integers, and all they call. Once a process."""
     entries = cpu_target.target_context.create_module("entries")
     for function in entry_points:
         count = len(inspect.signature(function).parameters)
@@ -98,7 +99,7 @@ def link(entry_points: list[Callable[..., None]]) -> Any:
     _library.add_ir_module(entries)
     with global_compiler_lock:
         _library.finalize()
-    module = llvm.parse_assembly(_library.get_llvm_str())
-    for name, attribute in _attributes.items():
-        module.get_function(name).add_function_attribute(attribute)
-    return module
+    # As text, because llvmlite 0.45 would put these attributes on the result.
+    return _DEFINITION.sub(
+        lambda line: f"{line[1]} {_attributes.get(line[2], '')} {{", _library.get_llvm_str()
+    )
