@@ -12,7 +12,6 @@ TARGET = Path(__file__).parents[1] / "docs" / "gl-coverage.md"
 # Families of the compatibility profile that softgl leaves out, by the pattern of their names.
 LEFT_OUT = {
     "Colour-index mode": r"gl(Index.*|ClearIndex)",
-    "Evaluators": r"gl(Map[12][fd]|MapGrid.*|Eval.*|GetMap[dfi]v)",
     "Feedback mode": r"gl(FeedbackBuffer|PassThrough)",
     "The accumulation buffer": r"gl(Accum|ClearAccum)",
 }

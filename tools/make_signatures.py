@@ -32,6 +32,7 @@ LETTERS = {
     }.items()
     for name in names.split()
 }
+LATER = ("glClearDepthf", "glDepthRangef")
 # These are fences, though their type is void *.
 FENCES = ("glObjectPtrLabel", "glGetObjectPtrLabel")
 
@@ -84,7 +85,7 @@ def source() -> str:
         meaning = name.removesuffix("EXT") if alias is None else alias.attrib["name"]
         if meaning in core:
             aliases[name] = meaning
-    own = sorted({*core, *extended} - aliases.keys())
+    own = sorted({*core, *extended, *LATER} - aliases.keys())
     tables = {"SIGNATURES": {name: _signature(name, commands[name]) for name in own}}
     return HEADER + "".join(
         f"\n{title} = {{\n" + "".join(f'    "{k}": "{v}",\n' for k, v in rows.items()) + "}\n"

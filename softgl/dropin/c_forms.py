@@ -11,6 +11,9 @@ from softgl.dropin.callbacks import lasting
 from softgl.gl.arrays import Array, address, deliver
 from softgl.gl.entry import current, current_context
 
+# Programs for 3.3 use these, because every driver has them.
+glClearDepthf, glDepthRangef = gl.glClearDepth, gl.glDepthRange
+
 
 def glGetError() -> int:
     """Libraries ask after every call, so this leaves a batch of vertices undisturbed."""

@@ -27,6 +27,7 @@ AFTER = {
     "OpenGL.GL": "pyopengl_names:bind_gl",
     "OpenGL.GLU": "pyopengl_names:bind_glu",
     "OpenGL.GLUT": "pyopengl_glut:bind_glut",
+    "OpenGL.raw.GLU": "pyopengl_names:bind_raw_glu",
     "OpenGL.osmesa": "pyopengl_osmesa:complete",
     "glcontext": "moderngl:replace_backends",
     "glcontext.egl": "moderngl:replace_native_backend",

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import re
+import warnings
 from collections.abc import Callable
 from functools import cache
 from types import BuiltinFunctionType
@@ -77,8 +78,8 @@ def guarded(function: Function, original: Function | None = None, name: str = ""
             return original(*arguments)
         if not isinstance(failure, GLError):
             raise failure
-        if isinstance(failure, ValueError):  # GLU's own
-            raise error.GLUError(str(failure)) from None
+        if isinstance(failure, ValueError):  # GLU's own, which the system's GLU passes over
+            return warnings.warn(str(failure), gl.GLWarning, stacklevel=3)
         if isinstance(failure, NoContext) or current_context() is None:
             return table.refused(failure)
         if failure.err == gl.GL_INVALID_VALUE and (longer := _padded(arguments)):
@@ -125,9 +126,19 @@ def bind_gl(module: Any) -> None:
             setattr(module, name, _straight(name, getattr(module, name)))
 
 
-def bind_glu(module: Any) -> None:
+@cache
+def glu_functions() -> dict[str, Function]:
     from softgl.kit import glu
 
-    for name, function in vars(glu).items():
-        if name.startswith("glu") and callable(function):
-            setattr(module, name, guarded(function))
+    return {k: guarded(v) for k, v in vars(glu).items() if k.startswith("glu") and callable(v)}
+
+
+def bind_glu(module: Any) -> None:
+    vars(module).update(glu_functions())
+
+
+def bind_raw_glu(module: Any) -> None:
+    """PyOpenGL wraps these objects, so they stay; each has a class to itself."""
+    for name, function in glu_functions().items():
+        if type(raw := getattr(module, name, None)).__name__ == name:
+            type(raw).__call__ = staticmethod(function)  # type: ignore[method-assign]

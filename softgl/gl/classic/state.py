@@ -12,6 +12,7 @@ from softgl.gl.classic.bitmaps import Bitmaps
 from softgl.gl.classic.calls import in_blocks
 from softgl.gl.classic.client_arrays import ClientArrays
 from softgl.gl.classic.drawing import Plan
+from softgl.gl.classic.evaluators import Evaluators
 from softgl.gl.classic.fragment_shader import Layer
 from softgl.gl.classic.immediate import Immediate
 from softgl.gl.classic.lighting import Lighting
@@ -55,6 +56,7 @@ class ClassicState:
         self.raster = Current(rows)
         self.zoom = Zoom()
         self.lists = Lists()
+        self.evaluators: Evaluators = Evaluators()
         self.arrays = ClientArrays()
         self.selection: Selection = Selection()
         self.attribute_stacks: tuple[list[Pushed], ...] = [], []

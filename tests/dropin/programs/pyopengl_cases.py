@@ -348,6 +348,24 @@ def test_glu():
     assert gluUnProject(*gluProject(0.5, 0.25, 0)) == pytest.approx((0.5, 0.25, 0), abs=1e-5)
 
 
+def test_glu_passes_over_mistakes_and_has_raw_names():
+    from OpenGL.raw.GLU import gluOrtho2D
+
+    gluQuadricNormals(gluNewQuadric(), GL_SMOOTH)
+    gluOrtho2D(0, 1, 0, 1)
+    assert glGetFloatv(GL_MODELVIEW_MATRIX)[0, 0] == 2
+
+
+def test_a_bezier_patch():
+    glClearDepthf(1)
+    glColor3f(0, 0, 1)
+    glMap2f(GL_MAP2_VERTEX_3, 0, 1, 0, 1, [[(x, y, 0) for x in (-1, 1)] for y in (-1, 0, 1)])
+    glEnable(GL_MAP2_VERTEX_3)
+    glMapGrid2f(3, 0, 1, 3, 0, 1)
+    glEvalMesh2(GL_FILL, 0, 3, 0, 3)
+    assert centre() == BLUE
+
+
 def test_the_tessellator():
     tess = gluNewTess()
     gluTessCallback(tess, GLU_TESS_BEGIN, glBegin)
