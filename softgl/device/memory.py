@@ -13,6 +13,7 @@ from softgl.units.formats import Format
 
 Bytes: TypeAlias = "np.ndarray[Any, np.dtype[np.uint8]]"
 
+_pointer_at = ctypes.c_size_t.from_address
 _CACHE_LINE = 64
 _first_byte = ctypes.c_char.from_buffer
 MAX_BYTES = 1 << 32  # routines reach into a buffer or an image with 32-bit offsets
@@ -23,7 +24,9 @@ def round_up(number: int, step: int) -> int:
 
 
 def address_of(array: np.ndarray[Any, Any]) -> int:
-    return array.ctypes.data
+    # numpy's C interface fixes this place, and its Python ones take several times as long.
+    assert isinstance(array, np.ndarray)
+    return _pointer_at(id(array) + object.__basicsize__).value
 
 
 def writable_address(memory: Any) -> int:

@@ -48,6 +48,7 @@ class Variable:
 
 
 BLOCK_WORDS = 1 << 14
+IN_RANGE = 1 << 32  # the length of a `Step` whose subscript the front end has clamped itself
 
 
 class Uniforms:

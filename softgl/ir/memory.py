@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from math import inf, prod
 from typing import NamedTuple
 
-from softgl.ir.code import BLOCK_WORDS, Uniforms, Variable
+from softgl.ir.code import BLOCK_WORDS, IN_RANGE, Uniforms, Variable
 from softgl.ir.constants import Bits, as_constant, as_signed
 from softgl.ir.graph import Node, Operand, Table, Vector
 from softgl.ir.simplify import Simplifier
@@ -178,7 +178,9 @@ class Memory:
         make = self._make
         total: Operand = 0
         for index, stride in zip(indices, strides, strict=True):
-            nearest = make.one("IMIN", make.one("IMAX", index.subscript, 0), index.length - 1)
+            nearest: Operand = index.subscript
+            if index.length != IN_RANGE:
+                nearest = make.one("IMIN", make.one("IMAX", nearest, 0), index.length - 1)
             total = make.one("IADD", total, make.one("IMUL", nearest, stride))
         return (total,) if indices else ()
 

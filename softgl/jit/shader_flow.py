@@ -14,6 +14,7 @@ from softgl.isa import evaluate
 from softgl.isa.evaluate import any_in_quad, as_mask
 from softgl.isa.instruction import Dst, File, Instruction, Src
 from softgl.isa.opcodes import OPCODES, Kind
+from softgl.jit.shader_blocks import block_words
 from softgl.jit.shader_memory import Deferred, Row, ShaderFunction, Slot
 from softgl.jit.shader_plan import EXACT, QUAD, Body, Cycle, Fork, Step, Variances, key_of
 from softgl.lanes import F32, I32, DType, Value, any_lane, select, shuffle
@@ -148,7 +149,7 @@ class Batch:
             return [evaluate.finish(instruction, texel[c], False) for c in step.demands]
         if instruction.block is not None:
             offset = evaluate.operand(self.read, instruction.srcs[0], 0, "u")
-            words = (function.block_word(instruction.block, offset, c) for c in step.demands)
+            words = block_words(function, instruction.block, offset, [*step.demands])
             return [evaluate.finish(instruction, word, False) for word in words]
         return [*evaluate.compute(instruction, self.read, [*step.demands], exact)]
 

@@ -56,6 +56,7 @@ class ShaderFunction(Function):
         self.count, self.stop = self.arguments[5:]
         self.inputs = [Row(inputs, row) for row in range(self.program.usage.inputs.bit_length())]
         self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes
+        self.zero_word = Value(self, U64, 1, "ptrtoint (ptr @zero to i64)", True)  # its address
         self.stores = 0  # how many rows have been written
         self._loaded: dict[tuple[str, Row], Value] = {}
         self._spare: list[list[Row]] = []
@@ -65,7 +66,7 @@ class ShaderFunction(Function):
     def __str__(self) -> str:
         words = [f"i32 {word}" for entry in self.program.table for word in entry]
         table = f"@table = private constant [{len(words)} x i32] [{', '.join(words)}]\n"
-        return super().__str__() + table
+        return super().__str__() + table + "@zero = private constant i32 0\n"
 
     # Shaders use the same few numbers and uniforms over and over, and spelling them out is slow.
 
@@ -188,17 +189,12 @@ class ShaderFunction(Function):
             value = select(mask < 0, value, self.load(address, F32, self.width))
         self.store_volatile(address, value)
 
-    def block_word(self, slot: int, offset: Value, component: int) -> Value:
-        """What LDU gives in one component."""
+    def block_extent(self, slot: int) -> tuple[Value, Value]:
+        """A block's address, and its size in words."""
         record = self._uniform_blocks + slot * abi.BLOCK.itemsize
         address, size = (self.field(record, abi.BLOCK, name) for name in ("address", "size"))
         address = select(address.view(I64) < 0, self._constants + address, address)
-        words = (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
-        word = (offset >> 2) + component
-        readable = select(words == 0, self.stop, address)  # an empty block may have no address
-        return select(
-            word < words, self._fetch(readable, select(word < words, word << 2, 0), True), 0.0
-        )
+        return address, (clamp(size, 0, 2**32 - 1) >> 2).astype(U32)
 
     # Samplers
 

@@ -45,6 +45,7 @@ STEP = np.dtype(
 
 _MOVER = U64, U64, U64, U64, U64  # step, arguments, first element, count, rows
 _WIDTH = 8
+_CACHE_LINE = 64
 
 
 class Move(Enum):
@@ -106,7 +107,13 @@ class _Mover(Function):
     def _one(self, address: Value) -> list[Value]:
         return [self.load(address, F32, offset=4 * word) for word in range(self.words)]
 
+    def _look_ahead(self, address: Value) -> None:
+        """Memory would otherwise stand idle while a list is shaded."""
+        for line in range(0, 4 * self.words * _WIDTH, _CACHE_LINE):
+            self.prefetch(address + (4 * self.words * abi.LIST_LANES + line))
+
     def _adjacent(self, address: Value) -> list[Value]:
+        self._look_ahead(address)
         if self.words == 4:
             return self._spaced(address)
         words, size = self.load(address, F32, self.words * _WIDTH), self.words
@@ -149,6 +156,8 @@ class _Mover(Function):
             order = [word * count + n for n in range(count) for word in range(size)]
             words = shuffle(concatenate(rows + rows[:1] * (size == 3)), order)
             self.store(address + lane * self.stride, words)
+            if count > 1:
+                self._look_ahead(address + lane * self.stride)
 
         whole = (length & -_WIDTH) * (self.stride == 4 * size).astype(U64)
         self.each(0, whole, _WIDTH, lambda lane: write(lane, _WIDTH))
@@ -156,9 +165,8 @@ class _Mover(Function):
 
     def count_run(self, offset: Value, row: Value, length: Value, ramp: bool) -> None:
         def batch(lane: Value) -> None:
-            value = (offset + lane * self.stride).astype(I32) + self.index() * self.stride.astype(
-                I32
-            )
+            steps = self.index() * self.stride.astype(I32)
+            value = (offset + lane * self.stride).astype(I32) + steps
             if ramp:
                 low, slope = (self.field(self.step, STEP, name) for name in ("low", "slope"))
                 value = (low + value.astype(F64) * slope).astype(F32)
@@ -199,8 +207,8 @@ def task_routine(row_count: int) -> Function:
             shader = rows, rows + row, arguments + constants, count.like(0), arguments + blocks
             function.branch(
                 rank == 0,
-                lambda: function.call(code, *shader, count.astype(I32), stop) or (),  # type: ignore[func-returns-value]
-                lambda: function.call(code, step, arguments, first, count, rows) or (),  # type: ignore[func-returns-value]
+                lambda: function.call(code, *shader, count.astype(I32), stop),
+                lambda: function.call(code, step, arguments, first, count, rows),
             )
 
         def run_list(first: Value) -> None:

@@ -270,6 +270,12 @@ class Function(Lanes):
         """A write of every lane: LLVM may not turn it into a masked store, which is slow on AMD."""
         self.block.lines.append(f"store volatile {_typed(value)}, {self._pointer(address)}")
 
+    def prefetch(self, address: Value) -> None:
+        """Ask for a cache line. Any address will do."""
+        self._declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = None
+        pointer = self._pointer(address).removesuffix(", align 1")
+        self.block.lines.append(f"call void @llvm.prefetch.p0({pointer}, i32 0, i32 3, i32 1)")
+
     def _lane_pointers(self, address: Value, offsets: Value) -> Callable[[int], str]:
         # Reloading spilled offsets is cheaper than extracting them, and than hardware gathers.
         size = offsets.dtype.itemsize
@@ -343,14 +349,14 @@ class Function(Lanes):
     def branch(
         self,
         condition: Value,
-        then: Callable[[], Sequence[Value]],
-        otherwise: Callable[[], Sequence[Value]] = tuple,
+        then: Callable[[], Sequence[Value] | None],
+        otherwise: Callable[[], Sequence[Value] | None] = tuple,
     ) -> list[Value]:
         starts, join = (self.new_block(), self.new_block()), self.new_block()
         self.jump_if(condition, *starts)
         results, ends = [], []
         for self.block, side in zip(starts, (then, otherwise), strict=True):
-            results.append(side())
+            results.append(side() or ())
             ends.append(self.block)
             self.jump(join)
         self.block = join

@@ -175,7 +175,7 @@ class Reduction(StreamKernel):
             given[result] = np.empty((), self._dtype)
         self._launch(given)
         if not given[self._input].size and given[result].size:
-            self._fill_with_identity(given)
+            self._fill_with_identity(given[:])
         if target is not None:
             return target
         return given[result].item() if self._type.is_scalar else given[result][()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 from softgl.ir.builder import Address, Builder, Scalar, Value
-from softgl.ir.code import Uniforms
+from softgl.ir.code import IN_RANGE, Uniforms
 from softgl.ir.constants import ZERO, floats
 from softgl.lang import tree
 from softgl.lang.brook.checker import Indices, Position
@@ -20,7 +20,7 @@ from softgl.lang.types import INT, Type
 # A gather array's constants: for each axis, x first, its last index and its stride in words; then
 # the word at which its first element lies.
 GEOMETRY_WORDS = 2 * MAX_AXES + 1
-_BLOCK_WORDS = 1 << 30
+_LARGEST_INT = (1 << 31) - 1
 _ROUNDING = floats(0.25)  # Brook's allowance for an index that has come out a little low
 
 
@@ -149,12 +149,12 @@ class KernelLowering(Lowering):
             word = op("IADD", word, op("IMUL", nearest, (geometry[MAX_AXES + axis],)))
         block = Uniforms(self.gathers.index(array))
         block.words = list(range(element.size + 1))
-        value = self.builder.load(Address(block).element(word, 1, _BLOCK_WORDS), element.size)
+        value = self.builder.load(Address(block).element(word, 1, IN_RANGE), element.size)
         return Place(value, element)
 
     def _index(self, value: Value, type: Type) -> Value:
         if type.base == "uint":
-            return self.builder.op("UMIN", value, (_BLOCK_WORDS,))
+            return self.builder.op("UMIN", value, (_LARGEST_INT,))
         if type.base == "int":
             return value
         # Truncation is as good as floor() here, since what is negative clamps to 0.
