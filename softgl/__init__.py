@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from softgl.gl.entry import current_context as current_context
     from softgl.gl.errors import GLError as GLError
     from softgl.gl.errors import GLWarning as GLWarning
+    from softgl.kit.batch import render_frames as render_frames
     from softgl.kit.drawing import Program as Program
     from softgl.kit.drawing import VertexArray as VertexArray
     from softgl.kit.drawing import fullscreen as fullscreen
@@ -48,6 +49,7 @@ _SHORT_NAMES = {
     "fullscreen": "softgl.kit.drawing:fullscreen",
     "load_texture": "softgl.kit.textures:load_texture",
     "record": "softgl.kit.recording:record",
+    "render_frames": "softgl.kit.batch:render_frames",
     "render_mesh": "softgl.kit.models.render:render_mesh",
     "testing": "softgl.testing",
     "text": "softgl.kit.text:text",

@@ -7,13 +7,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from tqdm import tqdm
-
 from softgl.gl.context import Context
 from softgl.gl.entry import current_context
 from softgl.kit.encoders import ENCODERS
 from softgl.kit.files import StrPath, replacing
 from softgl.kit.frames import Frame, fixed_clock
+from softgl.kit.progress import in_notebook, progress
 
 
 def record(path: StrPath, frames: int, fps: float = 30, start: float = 0) -> Recording:
@@ -49,11 +48,10 @@ class Recording:
     def __iter__(self) -> Iterator[Frame]:
         context, size = self._context, (self._context.width, self._context.height)
         clock = fixed_clock(context, self._frames, self._fps, self._start)
-        hidden = not (_in_notebook() or sys.stderr.isatty())
         with (
             replacing(self.path) as scratch,
             ENCODERS[self.path.suffix.lower()](scratch, size, self._fps) as add,
-            tqdm(clock, self.path.name, self._frames, unit="frame", disable=hidden) as frames,
+            progress(clock, self.path.name, self._frames) as frames,
         ):
             for frame in frames:
                 try:
@@ -65,7 +63,7 @@ class Recording:
                 if (context.width, context.height) != size:
                     raise ValueError(f"{self.path}: the context changed size during the recording")
                 add(context.pixels())
-        if _in_notebook():
+        if in_notebook():
             sys.modules["IPython.display"].display(self)
 
     def _repr_html_(self) -> str | None:
@@ -77,8 +75,3 @@ class Recording:
                 f'<video controls autoplay loop muted src="data:video/mp4;base64,{data}"></video>'
             )
         return f'<img src="data:image/{kind};base64,{data}">'
-
-
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from softgl import gl
 from softgl.gl.context import Context
-from softgl.gl.entry import current, current_context
 from softgl.kit import transforms
 from softgl.kit.camera import Orbit
+from softgl.kit.contexts import keeping_current
 from softgl.kit.models.drawing import Drawable, compile_variant
 from softgl.kit.models.parts import (
     CLAY,
@@ -110,8 +110,8 @@ _studios = threading.local()
 
 @contextmanager
 def _studio(width: int, height: int, samples: int) -> Iterator[_Studio]:
-    before, made, key = current_context(), vars(_studios), f"{samples} samples"
-    try:
+    made, key = vars(_studios), f"{samples} samples"
+    with keeping_current():
         if key not in made:
             made[key] = _Studio(width, height, samples)
         context = made[key].context
@@ -119,11 +119,6 @@ def _studio(width: int, height: int, samples: int) -> Iterator[_Studio]:
         if (context.width, context.height) != (width, height):
             context.resize(width, height)
         yield made[key]
-    finally:
-        if before is not None and not before.closed:
-            before.make_current()
-        elif current_context() is not None:
-            del current.context
 
 
 def _read(target: int, layout: int, kind: int, into: NDArray[Any]) -> NDArray[Any]:
