@@ -71,7 +71,7 @@ def operand(read: Read, src: Src, position: int, letter: str, exact: bool = Fals
         value = -value
     if exact and letter == "x" and (src.absolute or src.negate):
         value = canonical(value).view(F32)
-    return value != 0 if letter == "b" else value
+    return value.lanes.truth(value) if letter == "b" else value
 
 
 def finish(instruction: Instruction, value: Value, exact: bool) -> Value:

@@ -13,6 +13,7 @@ from softgl.lanes.llvm import Function
 from softgl.units.sampling import OPERAND_ROWS
 
 SAMPLER_LANES = 8  # a sampler routine takes a multiple of this many lanes
+_KEEP_MASKS = frozenset(("select", "and", "or", "xor"))
 
 
 class Deferred:
@@ -43,6 +44,7 @@ class ShaderFunction(Function):
     def __init__(self, program: Program, array_reads: Iterable[tuple[int, int]]) -> None:
         super().__init__(self.parameters, SAMPLER_LANES)
         self._known: dict[Hashable, Value] = {}
+        self._masks = {"0", "-1"}  # the values known to have all bits set or none
         self.program = program
         self.blocks = self._blocks
         self._array_reads = sorted(array_reads)
@@ -86,6 +88,26 @@ class ShaderFunction(Function):
         if key not in self._known:
             self._known[key] = super().spread(value, count)
         return self._known[key]
+
+    # A blend reads only a lane's sign, which is the truth of a word with all bits set or none.
+
+    def apply(self, operation: str, values: Sequence[Value], result: DType) -> Value:
+        if operation == "and" and all(value.data.isdecimal() for value in values):
+            return self.constant(int(values[0].data) & int(values[1].data), result)  # a shift count
+        made = super().apply(operation, values, result)
+        operands = values[1:] if operation == "select" else values
+        if operation in _KEEP_MASKS and all(value.data in self._masks for value in operands):
+            self._masks.add(made.data)
+        return made
+
+    def reinterpret(self, value: Value, dtype: DType) -> Value:
+        made = super().reinterpret(value, dtype)
+        if value.data in self._masks and made.count == value.count:
+            self._masks.add(made.data)
+        return made
+
+    def truth(self, word: Value) -> Value:
+        return word < 0 if word.data in self._masks else word != 0
 
     # Rows
 

@@ -217,6 +217,10 @@ class Lanes(ABC):
     ) -> list[Value]:
         """`while condition(*state): state = body(*state)`. The state keeps its first counts."""
 
+    def truth(self, word: Value) -> Value:
+        """Where integers have any bit set."""
+        return word != 0
+
     def ahead(self, value: Value, passes: int = 1) -> Value:
         """The same value, with a hint to compute it that many passes over a list before the last.
 
