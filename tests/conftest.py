@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import softgl
+from tests.desktop import desktop, no_desktop  # noqa: F401
 
 # `--hypothesis-profile=thorough` searches further, and differently each time.
 settings.register_profile(

@@ -52,9 +52,8 @@ class _Count:
         if self.path and self.done < self.frames and os.getpid() == self.process:
             self._save()
             outcome = "shows the last" if self.done else "was not written"
-            note(
-                f"the program ended after {self.done} of {self.frames} frames; {self.path} {outcome}"
-            )
+            reached = f"{self.done} of {self.frames} frames"
+            note(f"the program ended after {reached}; {self.path} {outcome}")
 
 
 _count: _Count | None = None

@@ -25,7 +25,7 @@ def _fonts() -> dict[str, Any]:
 
 
 def _font(font: object, kind: str) -> Any:
-    """It has a height, and glyphs by code: an advance, and then rows of bits or strips of points."""
+    """It has a height, and glyphs by code: an advance, and rows of bits or strips of points."""
     if not (isinstance(font, str) and font.startswith(kind) and font in _fonts()):
         raise GLUTError(f"{font!r} is not one of the {kind}_* fonts")
     return _fonts()[font]

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 import time
-from ctypes.util import find_library
 
 import numpy as np
 import pytest
@@ -83,17 +82,18 @@ class Desktop:
 
 
 @pytest.fixture
-def desktop(tmp_path):
-    needs = shutil.which("Xvfb"), shutil.which("xdotool"), find_library("GL"), features.check("xcb")
+def desktop(tmp_path, request):
+    """Its pixels have 24 bits, or as many as an indirect parameter says."""
+    needs = shutil.which("Xvfb"), shutil.which("xdotool"), features.check("xcb")
     if not all(needs):
-        pytest.skip("needs Xvfb, xdotool and the system's GL")
+        pytest.skip("needs Xvfb and xdotool")
     command = [
         "Xvfb",
         "-displayfd",
         "1",
         "-screen",
         "0",
-        "1000x600x24",
+        f"1000x600x{getattr(request, 'param', 24)}",
         "-nolisten",
         "tcp",
         "-noreset",
