@@ -34,7 +34,7 @@ def milliseconds(row: str, contender: str, picture: Path) -> float:
     launcher = ["-m", "softgl", "run"] if contender == "softgl" else []
     command = [sys.executable, *launcher, PROGRAMS / f"with_{library}.py", picture]
     env = backends.peer_environment() if contender == "llvmpipe-prefix" else dict(os.environ)
-    env.update(LIBGL_ALWAYS_SOFTWARE="1", PYTHONDONTWRITEBYTECODE="")
+    env.update(LIBGL_ALWAYS_SOFTWARE="1", EGL_LOG_LEVEL="fatal", PYTHONDONTWRITEBYTECODE="")
     start = time.perf_counter()
     done = subprocess.run(
         command + ["--once"] * (kind == "script"), env=env, check=True, stdout=subprocess.PIPE
