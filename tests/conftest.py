@@ -1,5 +1,7 @@
 """Fixtures and settings for every test."""
 
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -46,6 +48,8 @@ def ctx(make_context):
 @pytest.fixture(scope="session")
 def peer():
     """Mesa's llvmpipe in another process. A test that asks for it is skipped where it is absent."""
+    if not os.environ.get("MESA_PREFIX"):  # a system's own Mesa may be old enough to differ
+        pytest.skip("MESA_PREFIX is not set; benchmarks/peer.sh installs llvmpipe and sets it")
     from tests.differential.peer import Peer, Unavailable
 
     try:
