@@ -8,10 +8,12 @@ from benchmarks import backends
 from conformance import programs
 from conformance.workers import Failure
 
-# ES cannot link one stage alone, so the other stage is added.
+# ES cannot link one stage alone, nor can any version a geometry stage, so another is added.
 OTHER_STAGE = {
     "vertex": ("fragment", "void main() {}\n"),
-    "fragment": ("vertex", "void main() { gl_Position = vec4(0.0); }\n"),
+    **dict.fromkeys(
+        ("geometry", "fragment"), ("vertex", "void main() { gl_Position = vec4(0.0); }\n")
+    ),
 }
 
 
@@ -24,13 +26,13 @@ def read_config(text: str) -> dict[str, str]:
 
 
 def check_glsl(backend: str, name: str, text: str) -> None:
-    """Run a `.vert` or `.frag` case."""
+    """Run a `.vert`, `.geom` or `.frag` case."""
     config = read_config(text)
-    stage = "vertex" if name.lower().endswith(".vert") else "fragment"
+    stage = {"vert": "vertex", "geom": "geometry"}.get(name.lower()[-4:], "fragment")
     version = round(100 * float(config["glsl_version"][:4]))
     link = config.get("check_link", "").lower() == "true"
     sources = [(stage, text)]
-    if link and version in (100, 300):
+    if link and (version in (100, 300) or stage == "geometry"):
         other, body = OTHER_STAGE[stage]
         sources.append((other, programs.version_line(version) + body))
     with backends.open_context(backend, 1, 1) as gl:

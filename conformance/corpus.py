@@ -5,7 +5,7 @@ from __future__ import annotations
 import zipfile
 from pathlib import Path
 
-SUFFIXES = (".shader_test", ".vert", ".frag", ".txt")
+SUFFIXES = (".shader_test", ".vert", ".geom", ".frag", ".txt")
 
 
 def load(path: Path) -> dict[str, str]:

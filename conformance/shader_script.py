@@ -13,6 +13,7 @@ from conformance.uniforms import Uniforms
 from conformance.workers import Failure
 
 DEFAULT_SIZE = (250, 250)
+SHADER_SECTIONS = "vertex shader", "geometry shader", "fragment shader"
 PASSTHROUGH = """\
 #if __VERSION__ >= 130
 in vec4 piglit_vertex;
@@ -77,7 +78,7 @@ def _glsl_sources(sections: list[Section], require: str) -> list[tuple[str, str]
     directive = programs.version_line(int(required[1] + required[2])) if required else ""
     sources = []
     for section in sections:
-        if section.title in ("vertex shader", "fragment shader", "vertex shader passthrough"):
+        if section.title in (*SHADER_SECTIONS, "vertex shader passthrough"):
             code = PASSTHROUGH if section.title.endswith("passthrough") else section.body
             stage = section.title.split()[0]
             sources.append((stage, code if "#version " in code else directive + code))

@@ -25,7 +25,7 @@ INTRODUCTION = """# GL coverage
 
 `python -m tools.make_coverage` writes this page by comparing `softgl.gl` with Khronos's `gl.xml`.
 A name that is not implemented is absent from `softgl.gl`. The imaging subset is not part of any GL
-version, and is left out too. There are no geometry shaders: `glCreateShader` refuses the type.
+version, and is left out too.
 """
 
 

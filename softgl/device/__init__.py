@@ -4,6 +4,7 @@ Nothing here knows a GL enum, and nothing that is passed in can make a kernel le
 """
 
 from softgl.device.commands import CommandBuffer, Operation, Runs
+from softgl.device.geometry import shade_primitives
 from softgl.device.inputs import Attribute, TextureTable, UniformBlocks, VertexInput
 from softgl.device.memory import Image, Storage
 from softgl.device.pipeline import Pipeline, pipeline
@@ -28,5 +29,5 @@ __all__ = [
     "Multisample", "Operation", "Pipeline", "Rasterizer", "Runs", "StencilFace", "StencilOp",
     "Storage", "TargetLayout", "Targets", "TextureTable", "Topology", "UniformBlocks",
     "VertexInput", "Viewport",
-    "assemble", "pipeline", "shade_vertices",
+    "assemble", "pipeline", "shade_primitives", "shade_vertices",
 ]  # fmt: skip

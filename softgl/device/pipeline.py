@@ -21,12 +21,15 @@ from softgl.device.state import (
     intersection,
 )
 from softgl.device.targets import TargetLayout
+from softgl.device.textures import geometry_offset
 from softgl.isa import interface
 from softgl.isa.program import Interpolation, Program
+from softgl.jit.abi import emitted_rows
 from softgl.jit.merge import merge_routine
 from softgl.jit.native import Routine
 from softgl.jit.shader import shader_routine
 from softgl.raster import layout
+from softgl.raster.topology import STRIPS
 from softgl.units.blending import Blend
 
 _FIELDS: Any = layout.PipelineState
@@ -81,9 +84,7 @@ def _set_viewport(state: Any, box: Box, depth_range: tuple[float, float]) -> Non
     state.depth_low, state.depth_high = sorted((near, far)) if state.depth_clamp else (0, 1)
 
 
-def _set_rasterizer(state: Any, rasterizer: Rasterizer, vertex: Program) -> None:
-    inputs, outputs = vertex.usage.inputs, vertex.usage.outputs
-    state.reads_vertex_ids = inputs >> 4 * interface.VERTEX_IDS
+def _set_rasterizer(state: Any, rasterizer: Rasterizer, outputs: int) -> None:
     sets_size = _has(outputs, interface.POINT_AND_EDGE, interface.X)
     state.writes_point_size = rasterizer.size_from_program and sets_size
     state.writes_edge_flag = _has(outputs, interface.POINT_AND_EDGE, interface.Y)
@@ -102,6 +103,21 @@ def _set_rasterizer(state: Any, rasterizer: Rasterizer, vertex: Program) -> None
     state.point_size = rasterizer.point_size
     state.line_width = min(layout.MAX_LINE_WIDTH, rasterizer.line_width)
     state.whole_line_width = max(1, int(state.line_width + 0.5))
+
+
+def _set_geometry(state: Any, geometry: Program, vertex: Program) -> None:
+    assert geometry.geometry
+    taken, drawn, most = geometry.geometry
+    state.weight, state.emitted_topology = layout.geometry_weight(most), STRIPS[drawn]
+    state.geometry_textures, state.emitted_rows = geometry_offset(vertex), emitted_rows(geometry)
+    state.writes_layer = _has(geometry.usage.outputs, interface.POINT_AND_EDGE, interface.LAYER)
+    read = 0
+    for corner in range(taken):
+        read |= geometry.usage.inputs >> 4 * (
+            interface.FIRST_CORNER + interface.VERTEX_OUTPUTS * corner
+        )
+    passed = [row for row in range(4 * interface.VERTEX_OUTPUTS) if read >> row & 1]
+    state.passed_count, state.passed = len(passed), tuple(passed)
 
 
 def _set_samples(state: Any, multisample: Multisample, samples: int) -> None:
@@ -178,8 +194,8 @@ class Pipeline:
     """Use `pipeline`, which keeps the recent ones."""
 
     __slots__ = (
-        "_bounds", "_others", "_routines", "address", "fragment", "may_not_end", "state",
-        "targets", "vertex", "viewport",
+        "_bounds", "_others", "_routines", "address", "fragment", "geometry", "may_not_end",
+        "state", "targets", "vertex", "viewport",
     )  # fmt: skip
 
     def __init__(
@@ -193,18 +209,23 @@ class Pipeline:
         multisample: Multisample = Multisample(),  # noqa: B008
         blends: tuple[Blend, ...] = (Blend(),) * interface.COLORS,
         blend_color: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0),
+        geometry: Program | None = None,
     ) -> None:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
         self._others = rasterizer, tests, multisample, blends, blend_color
-        self.may_not_end = vertex.usage.may_not_end or fragment.usage.may_not_end
+        self.geometry = geometry
+        self.may_not_end = any(
+            each.usage.may_not_end for each in (vertex, geometry, fragment) if each
+        )
         self._routines: list[Routine] = []
-        state: Any = layout.PipelineState(blend_color=blend_color)
+        state: Any = layout.PipelineState(blend_color=blend_color, weight=1)
         self.state = state
         self.address = ctypes.addressof(state)
 
         state.kills = fragment.usage.kills
         state.shader_sets_depth = fragment.usage.writes_depth and targets.has_depth
-        _set_rasterizer(state, rasterizer, vertex)
+        state.reads_vertex_ids = vertex.usage.inputs >> 4 * interface.VERTEX_IDS
+        _set_rasterizer(state, rasterizer, (geometry or vertex).usage.outputs)
         self._place(*viewport)
         _set_samples(state, multisample, targets.samples)
         state.smooth_points = rasterizer.smooth_points and not state.sample_reach
@@ -220,13 +241,16 @@ class Pipeline:
         self._set_mergers(blends)
         state.shades = bool(state.merger_count or state.tests_late)
         state.vertex_shader = self._keep(shader_routine(vertex))
+        if geometry:
+            _set_geometry(state, geometry, vertex)
+            state.geometry_shader = self._keep(shader_routine(geometry))
         if state.shades:
             _set_fragment_inputs(state, fragment)
             state.fragment_shader = self._keep(shader_routine(fragment))
 
     @property
     def stages(self) -> tuple[Any, ...]:
-        """The arguments that follow `targets`."""
+        """The arguments between `targets` and `geometry`."""
         return Viewport(*self.viewport), *self._others
 
     def moved(self, box: Box, depth_range: tuple[float, float], scissor: Box | None) -> Pipeline:
@@ -234,6 +258,7 @@ class Pipeline:
         twin = _new(Pipeline)
         twin.vertex, twin.fragment, twin.targets = self.vertex, self.fragment, self.targets
         twin.may_not_end, twin._routines = self.may_not_end, self._routines
+        twin.geometry = self.geometry
         twin._others, twin.state = self._others, _FIELDS.from_buffer_copy(self.state)
         twin.address = ctypes.addressof(twin.state)
         twin._place(box, depth_range, scissor, self)

@@ -20,6 +20,10 @@ class Attachment(NamedTuple):
     format: Format | None = None
     row: int | None = None
 
+    def place(self, onward: int) -> tuple[int, int]:
+        """The layer and the first row of the one that is this many layers, or rows, further on."""
+        return (self.layer + onward, 0) if self.row is None else (self.layer, self.row + onward)
+
 
 class TargetLayout(NamedTuple):
     """All that a pipeline knows of its targets."""
@@ -43,7 +47,9 @@ class Targets:
     Targets with the same `kind`, which is quick to hash, have the same `layout`.
     """
 
-    __slots__ = ("_state", "address", "colors", "depth", "images", "kind", "layout", "stencil")
+    __slots__ = (
+        "_state", "address", "colors", "depth", "images", "kind", "layers", "layout", "stencil",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -51,13 +57,17 @@ class Targets:
         depth: Attachment | None = None,
         stencil: Attachment | None = None,
         size: tuple[int, int] = (MAX_SIZE, MAX_SIZE),
+        layers: int = 1,
     ) -> None:
-        """`size` narrows the area further."""
+        """`size` narrows the area further. A geometry program chooses among `layers`."""
+        self.layers = layers
         self.colors, self.depth, self.stencil = tuple(colors), depth, stencil
         attached = [each for each in (*colors, depth, stencil) if each]
         self.images = frozenset(each.image for each in attached)
         sample_counts = {image.samples for image in self.images} or {1}
-        if len(sample_counts) > 1 or any(not 0 <= a.layer < a.image.layers for a in attached):
+        missing = any(not 0 <= a.layer <= a.place(layers - 1)[0] < a.image.layers for a in attached)
+        missing |= any(a.row is not None and a.row + layers > a.image.height for a in attached)
+        if len(sample_counts) > 1 or missing:
             raise ValueError("targets need one sample count, and layers that exist")
         if (depth and depth.image.format != DEPTH) or (stencil and stencil.image.format != STENCIL):
             raise ValueError("depth and stencil targets need the DEPTH and STENCIL formats")
@@ -71,12 +81,12 @@ class Targets:
         )
         self.kind = _kind(self.layout)
 
-        def surface(attachment: Attachment | None) -> int:
-            return (
-                attachment.image.surface(attachment.layer, attachment.row or 0) if attachment else 0
-            )
+        def state(number: int) -> TargetState:
+            def surface(attachment: Attachment | None) -> int:
+                return attachment.image.surface(*attachment.place(number)) if attachment else 0
 
-        self._state = TargetState(
-            tuple(map(surface, colors)), surface(depth), surface(stencil), *self.layout[:3]
-        )
+            surfaces = tuple(map(surface, colors)), surface(depth), surface(stencil)
+            return TargetState(*surfaces, *self.layout[:3], layers)
+
+        self._state = (TargetState * layers)(*map(state, range(layers)))
         self.address = ctypes.addressof(self._state)

@@ -114,6 +114,10 @@ def glMultiDrawArrays(ctx: Context, mode: int, first: Array, count: Array, drawc
     _ready(ctx, mode)
     counts, firsts = _counts(count, drawcount), as_values(first, np.int32, drawcount)
     check_not_negative(first=firsts.min(initial=0))
+    if ctx.drawing.executable.numbers_primitives:  # each draw counts from 0
+        for start, number in zip(firsts.tolist(), counts.tolist(), strict=True):
+            _draw_arrays(ctx, mode, start, number)
+        return
     runs = device.Runs(device.Topology(mode), firsts, counts)
     _submit_arrays(ctx, mode, 0, runs.end, 1, runs)
 

@@ -1,4 +1,4 @@
-"""Transform feedback: recording what the vertex shader writes into buffers."""
+"""Transform feedback: recording what the vertex or geometry shader writes into buffers."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def capture(ctx: Context, draw: Draw) -> None:
         if target.buffer:
             target.buffer.check_unmapped()
     room = min(target.available // (4 * len(words)) for target, words in streams)
-    corners = device.Topology(draw.mode).corners
+    corners = device.Topology(drawing.kind).corners
     for outputs in draw.shaded(ctx, most=max(room - feedback.vertices, 0) // corners):
         rows = outputs.reshape(len(outputs) * corners, -1)
         rows = np.pad(rows, ((0, 0), (0, max(max(map(max, groups)) + 1 - rows.shape[1], 0))))

@@ -100,6 +100,7 @@ class FixedStages:
             self._multisample,
             self._blends,
             self._blend_color,
+            executable.geometry,
         )
 
 

@@ -13,6 +13,7 @@ from softgl.gl.arrays import Array, as_text, as_texts, as_values, deliver, deliv
 from softgl.gl.binaries import program_binary
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index, check_not_negative
+from softgl.gl.geometry import INPUT_TYPES, OUTPUT_TYPES, declared
 from softgl.gl.linkage import NOTHING, ActiveUniform, split_element
 from softgl.gl.programs import program_named
 from softgl.gl.shaders import c_length
@@ -83,6 +84,9 @@ def glGetProgramiv(ctx: Context, program: int, pname: int, params: Array = None)
         gl.GL_ACTIVE_UNIFORM_MAX_LENGTH: lambda: _longest(_uniforms(ctx, program)),
         gl.GL_ACTIVE_UNIFORM_BLOCKS: lambda: len(linked.blocks),
         gl.GL_ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH: lambda: _longest(linked.blocks),
+        gl.GL_GEOMETRY_VERTICES_OUT: lambda: declared(linked).max_vertices,
+        gl.GL_GEOMETRY_INPUT_TYPE: lambda: INPUT_TYPES[declared(linked).input_corners],
+        gl.GL_GEOMETRY_OUTPUT_TYPE: lambda: OUTPUT_TYPES[declared(linked).output_corners],
         gl.GL_TRANSFORM_FEEDBACK_VARYINGS: lambda: len(linked.captured),
         gl.GL_TRANSFORM_FEEDBACK_VARYING_MAX_LENGTH: lambda: _longest(linked.captured),
         gl.GL_TRANSFORM_FEEDBACK_BUFFER_MODE: lambda: (

@@ -13,7 +13,7 @@ from softgl.lang.link.results import Linked, LinkError, Request, Sampler, Unifor
 
 SLOT_BYTES = 16
 NOTHING = Linked._make([()] * len(Linked._fields))._replace(
-    vertex=None, fragment=None, initial=b"", sampler_slots=0
+    vertex=None, geometry=None, fragment=None, initial=b"", sampler_slots=0
 )
 _ELEMENT = re.compile(r"(.*)\[(0|[1-9][0-9]{0,8})\]")
 
@@ -118,7 +118,7 @@ class Linkage:
 
 
 class Executable:
-    """What a draw runs: both stages, with the values that they share with their `Linkage`.
+    """What a draw runs: its stages, with the values that they share with their `Linkage`.
 
     Its constant slots are `constants`, followed by the built-in uniforms that `linked.state` lists.
     """
@@ -129,10 +129,12 @@ class Executable:
         if linked.vertex is None or linked.fragment is None:
             raise LinkError("error: a draw needs both a vertex and a fragment stage")
         self.linked, self.vertex, self.fragment = linked, linked.vertex, linked.fragment
+        self.geometry = linked.geometry
         self.constants = linkage.constants
         self.units = linkage.units
         self.block_bindings = linkage.block_bindings
         self.sampling: Any = None  # the plan that `images.bindings` keeps
+        self.numbers_primitives = bool({"gl_PrimitiveID", "gl_PrimitiveIDIn"} & linked.builtins)
         self.registers = tuple(filter(self.reads, range(ATTRIBUTES)))
 
     def reads(self, register: int) -> bool:

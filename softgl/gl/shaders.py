@@ -9,14 +9,18 @@ import numpy as np
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_texts, deliver, deliver_text
 from softgl.gl.entry import entry_point
-from softgl.gl.errors import InvalidEnum, InvalidOperation, InvalidValue, check_enum
+from softgl.gl.errors import InvalidOperation, InvalidValue, check_enum
 from softgl.lang import link
 from softgl.lang.link.results import Source
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-STAGES = {gl.GL_VERTEX_SHADER: "vertex", gl.GL_FRAGMENT_SHADER: "fragment"}
+STAGES = {
+    gl.GL_VERTEX_SHADER: "vertex",
+    gl.GL_GEOMETRY_SHADER: "geometry",
+    gl.GL_FRAGMENT_SHADER: "fragment",
+}
 
 
 class Shader:
@@ -49,8 +53,6 @@ def c_length(text: str | None) -> int:
 
 @entry_point
 def glCreateShader(ctx: Context, type: int) -> int:
-    if type == gl.GL_GEOMETRY_SHADER:
-        raise InvalidEnum("softgl has no geometry shaders (GL_GEOMETRY_SHADER)")
     kind = check_enum("shader type", type, STAGES)
     return ctx.shared.programs.create(lambda name: Shader(name, kind))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,35 +46,50 @@ class Draw(NamedTuple):
                 values = index_values(self.indices, self.index_size, offset, count)
                 yield values.astype(np.int64) + self.base_vertex
 
-    def primitives(self) -> int:
+    def primitives(self, ctx: Context) -> int:
+        """How many are generated."""
+        if ctx.drawing.executable.geometry:
+            return sum(map(len, self.shaded(ctx)))
         count = self.number
         if self.indices is not None:
             count = len(index_values(self.indices, self.index_size, self.first, count))
         each = self.runs.primitives if self.runs else device.Topology(self.mode).primitives(count)
         return int(each) * self.instances
 
-    def shaded(self, ctx: Context, most: int) -> Iterator[NDArray[np.uint32]]:
+    def shaded(self, ctx: Context, most: int = sys.maxsize) -> Iterator[NDArray[np.uint32]]:
         """The first `most` primitives' vertex outputs, in (primitives, corners, registers, 4)s."""
+        for part in self._batches(ctx) if most else ():
+            yield part[:most]
+            most -= len(part)
+            if most <= 0:
+                break
+
+    def _batches(self, ctx: Context) -> Iterator[NDArray[np.uint32]]:
         drawing, topology = ctx.drawing, device.Topology(self.mode)
+        vertex, geometry = drawing.executable.vertex, drawing.executable.geometry
         first = ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION
-        assembled = [run[device.assemble(topology, len(run), first)] for run in self._runs()]
-        corners = np.concatenate([np.empty((0, topology.corners), np.int64), *assembled])
+        assembled = [
+            run[device.assemble(topology, len(run), first, neighbours=bool(geometry))]
+            for run in self._runs()
+        ]
+        corners = np.concatenate(assembled or [[]])
         for image in drawing.textures.images:
             ctx.commands.settle(image)
-        total = min(len(corners) * self.instances, most)
+        shared = drawing.textures, drawing.blocks, self.constants
+        total = len(corners) * self.instances
         for start in range(0, total, _PRIMITIVES_AT_ONCE):
             numbers = np.arange(start, min(start + _PRIMITIVES_AT_ONCE, total))
             instance, primitive = np.divmod(numbers, len(corners))
-            outputs = device.shade_vertices(
-                drawing.pipeline.vertex,
-                self.vertices,
-                drawing.textures,
-                drawing.blocks,
-                self.constants,
-                corners[primitive],
-                instance[:, None],
-            )
-            yield outputs.reshape(len(numbers), topology.corners, -1, 4)
+            ids = corners[primitive], instance[:, None]
+            outputs = device.shade_vertices(vertex, self.vertices, *shared, *ids)
+            outputs = outputs.reshape(len(numbers), corners.shape[1], -1, 4)
+            if geometry:
+                emitted = device.shade_primitives(
+                    vertex, geometry, *shared, outputs, primitive, first
+                )
+                yield from filter(len, emitted)
+            else:
+                yield outputs
 
 
 def submit(ctx: Context, draw: Draw) -> None:
@@ -86,11 +102,11 @@ def submit(ctx: Context, draw: Draw) -> None:
     if ctx.feedback.active:
         feedback.capture(ctx, draw)
     if ctx.queries.counts_primitives:
-        ctx.queries.add(gl.GL_PRIMITIVES_GENERATED, draw.primitives())
+        ctx.queries.add(gl.GL_PRIMITIVES_GENERATED, draw.primitives(ctx))
     if ctx.rasterizer.discard:
         return
     if ctx.classic.selection.active:
-        for part in draw.shaded(ctx, draw.primitives()):
+        for part in draw.shaded(ctx):
             ctx.classic.selection.take(ctx, part)
     else:
         ctx.drawing.bind(ctx.commands, draw.vertices)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from softgl import device
-from softgl.gl import dirty
+from softgl.gl import dirty, geometry
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
@@ -25,6 +25,7 @@ KINDS = {
     int(mode): (gl.GL_POINTS, gl.GL_LINES, gl.GL_TRIANGLES)[mode.corners - 1]
     for mode in device.Topology
 }
+_MODES = {kind: frozenset(mode for mode in KINDS if KINDS[mode] == kind) for kind in KINDS.values()}
 NO_MODE = object()
 _NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
 _SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS | dirty.LINKAGE
@@ -45,7 +46,8 @@ class Drawing:
     inputs: Inputs
 
     def __init__(self) -> None:
-        self.kind = -1  # GL_POINTS, GL_LINES or GL_TRIANGLES
+        self.kind = -1  # what is rasterized: GL_POINTS, GL_LINES or GL_TRIANGLES
+        self.modes: frozenset[int] = frozenset()  # those that `executable` can draw
         self.mode: object = NO_MODE  # in which `inputs` is bound, with nothing unusual to do
         self.elements: Buffer | None = None  # what such a draw takes its indices from
         self.bound: device.VertexInput | None = None  # if the device has all of this bound
@@ -87,8 +89,8 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 
     It leaves dirty.VERTICES set if there was anything to do: the device needs a new `bind`.
     """
-    drawing, kind, changed = ctx.drawing, KINDS.get(mode, -2), ctx.dirty
-    if kind != drawing.kind:
+    drawing, changed = ctx.drawing, ctx.dirty
+    if mode not in drawing.modes:
         primitive_kind(mode)
         changed = ctx.dirty = changed | dirty.LINKAGE
     if not changed & ~dirty.VERTICES:
@@ -104,7 +106,7 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         changed & dirty.TEXTURES and classic.texturing.enabled and classic.textures_changed(ctx)
     ):
         changed = ctx.dirty = changed | _FOLLOW_PROGRAM
-        _choose_executable(ctx, kind)
+        _choose_executable(ctx, mode)
     executable = drawing.executable
     if changed & _SELECTS_STAGES:
         key = state_key(ctx)
@@ -128,9 +130,15 @@ def prepare(ctx: Context, mode: int) -> Drawing:
     return drawing
 
 
-def _choose_executable(ctx: Context, kind: int) -> None:
+def _choose_executable(ctx: Context, mode: int) -> None:
     """A switch between programs that have both stages leaves fixed function nothing to decide."""
     drawing, linkage = ctx.drawing, ctx.linkage
+    kind = KINDS[mode]
+    modes = _MODES[kind]
+    if linkage and linkage.linked.geometry and not ctx.classic.rectangle:
+        declared = geometry.declared(linkage.linked)
+        modes = geometry.accepted_modes(declared, mode)
+        kind = KINDS[geometry.OUTPUT_TYPES[declared.output_corners]]
     key = linkage, kind, drawing.targets.kind
     choice = drawing.choices.get(key)
     if choice is None:
@@ -139,7 +147,7 @@ def _choose_executable(ctx: Context, kind: int) -> None:
             remember(drawing.choices, key, choice, 4096)
         else:
             drawing.choices.clear()
-    ctx.classic.plan = None
+    ctx.classic.plan, drawing.modes = None, modes
     drawing.executable, drawing.reader, drawing.kind = choice[0], choice, kind
 
 

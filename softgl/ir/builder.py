@@ -40,6 +40,7 @@ class Builder:
         self._size = 0.0
         self._tables: dict[Bits, Address] = {}
         self.statements = self._region.statements
+        self.gaps: list[tuple[Region, Span | None]] = []
 
     def op(self, opcode: str, *sources: Value) -> Value:
         """An ISA opcode, or NEG, ABS or SAT of floats.
@@ -67,7 +68,10 @@ class Builder:
         return results
 
     def perform(self, opcode: str, *sources: Value, count: int = 1) -> Value:
-        """The first `count` components of an opcode of capability 3.0."""
+        """The first `count` components of an opcode of capability 3.0; or CUT, or EMIT.
+
+        EMIT's sources are the numbers of some output components, and their values.
+        """
         results = self._temporaries(count)
         self._add(code.Perform(results, opcode, sources, self.span))
         return results
@@ -165,6 +169,18 @@ class Builder:
     def leave(self, label: Region) -> None:
         """Go on after a loop or block, from any depth inside it."""
         self._add(code.Leave(label, self.span))
+
+    def leave_gap(self) -> None:
+        """Keep a place, which is added to `gaps`, for statements that are not yet known."""
+        with self.block() as region:
+            self.gaps.append((region, self.span))
+
+    @contextmanager
+    def filling(self, gap: tuple[Region, Span | None]) -> Iterator[None]:
+        """Record the statements of a gap."""
+        region, self.span = gap
+        with self._inside(region):
+            yield
 
     @contextmanager
     def _inside(self, region: Region) -> Iterator[None]:

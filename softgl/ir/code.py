@@ -130,7 +130,7 @@ class Sample(NamedTuple):
 
 
 class Perform(NamedTuple):
-    """An opcode of capability 3.0, which depends on when it runs, or has an effect."""
+    """An opcode that depends on when it runs, or has an effect."""
 
     results: tuple[Temporary, ...]
     opcode: str

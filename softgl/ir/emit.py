@@ -158,6 +158,12 @@ class _Emitter:
 
     def _bundle(self, bundle: Bundle) -> None:
         op, nodes = bundle.op, bundle.nodes
+        if op == "EMIT":
+            places, values = bundle.sources
+            homes = [Home(File.OUTPUT, *divmod(n, 4)) for n in places if isinstance(n, int)]
+            self._copy(sorted(zip(homes, values, strict=True), key=lambda pair: pair[0]))
+            self._add(op)
+            return
         if op in OPCODES and not OPCODES[op].result:
             self._add(op, None, [*map(self._vector, bundle.sources, OPCODES[op].operands)])
             return

@@ -14,6 +14,7 @@ from softgl.isa.instruction import XYZW, Dst, File, Instruction, Relative, Src, 
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import (
     Declaration,
+    Geometry,
     Interpolation,
     Program,
     Role,
@@ -49,9 +50,11 @@ def assemble(text: str, name: str = "<assembly>") -> Program:
     first = next(lines, None)
     if first is None or not is_assembly(first.text):
         span = first.span() if first else Span(source, 1, 1, 1)
-        raise ProgramError("assembly starts with .vertex, .fragment or .kernel", span)
+        raise ProgramError("assembly starts with .vertex, .geometry, .fragment or .kernel", span)
     first.expect(r"\.", "a directive")
     assembler = _Assembler(list(Stage)[_choice(first, _STAGES, "stage")])
+    if assembler.stage == Stage.GEOMETRY:
+        assembler.geometry = Geometry(first.number(), first.number(), first.number())
     if assembler.stage == Stage.KERNEL:
         assembler.name = first.expect(r"\w+", "the kernel's name")[0]
     first.finish()
@@ -165,6 +168,7 @@ class _Assembler:
         self.stage = stage
         self.capability = 3
         self.name = ""
+        self.geometry: Geometry | None = None
         self.declarations: list[Declaration] = []
         self.constants = 0
         self.varyings: list[Varying] = []
@@ -183,6 +187,7 @@ class _Assembler:
             constants=self.constants,
             symbols=tuple(self.symbols),
             name=self.name,
+            geometry=self.geometry,
             declarations=tuple(self.declarations),
         )
         verify(program, self.capability)
@@ -248,6 +253,8 @@ class _Assembler:
         self.varyings[number] = Varying(Interpolation(way), bool(line.accept("centroid")))
 
     def _symbol(self, line: Line, role: Role) -> None:
+        if self.stage > Stage.FRAGMENT:
+            raise line.error("only vertex and fragment programs have symbols")
         kind, length = "", 0
         if role != Role.BLOCK:
             declared = line.expect(r"(\w+)(?:\[(\d{1,9})\])?", "a type such as vec3 or float[4]")

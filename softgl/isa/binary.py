@@ -15,6 +15,7 @@ from softgl.isa.instruction import XYZW, Dst, File, Instruction, Relative, Src, 
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import (
     Declaration,
+    Geometry,
     Interpolation,
     Program,
     Role,
@@ -78,6 +79,7 @@ def encode(program: Program) -> bytes:
     words.append(len(program.instructions))
     for instruction in program.instructions:
         words += _instruction(instruction)
+    words += program.geometry or ()
     if program.stage == Stage.KERNEL:
         words += [*_text(program.name), len(program.declarations)]
         for space, name, kind, initial in program.declarations:
@@ -171,6 +173,8 @@ class _Reader:
         code = tuple(self.instruction() for _ in range(self.word()))
         program = Program(Stage(stage), code, varyings=varyings, arrays=arrays, table=table,
                           constants=constants, symbols=symbols)  # fmt: skip
+        if stage == Stage.GEOMETRY:
+            return program.replace(geometry=Geometry(*self.take(3)))
         if stage == Stage.KERNEL:
             name = self.text()
             declarations = tuple(self.declaration() for _ in range(self.word()))

@@ -22,9 +22,9 @@ _SMALL = 1 << 23  # as a float, a smaller integer is subnormal and a negative on
 
 def disassemble(program: Program, source: bool = False) -> str:
     """A program's text. With `source`, the lines that it was compiled from appear as comments."""
-    usage = program.usage
+    usage, heading = program.usage, program.geometry or (program.name,)
     lines = [
-        f".{program.stage.name.lower()} {program.name}".rstrip(),
+        " ".join([f".{program.stage.name.lower()}", *map(str, heading)]).rstrip(),
         f".capability {usage.capability}.0",
     ]
     lines += [*_declarations(program), ""]

@@ -11,12 +11,19 @@ VERTEX_INPUTS = 33
 # Vertex outputs.
 POSITION = 0
 POINT_AND_EDGE = 1  # x: point size, y: edge flag as a float (0 hides the edge)
+LAYER = Z  # of POINT_AND_EDGE, from a geometry program: an integer
 CLIP_DISTANCES = 2  # o2 and o3: distances 0-7
 
 # Fragment input vN is vertex output oN.
 FIRST_VARYING = 4
 VARYINGS = 40
 VERTEX_OUTPUTS = FRAGMENT_INPUTS = FIRST_VARYING + VARYINGS
+
+# Geometry inputs. Output oN of the primitive's vertex k is v(FIRST_CORNER + 44 k + N).
+PRIMITIVE_NUMBER = 0  # x: how many primitives of the instance came before
+FIRST_CORNER = 1
+INPUT_CORNERS = 1, 2, 3, 4, 6  # 4 and 6 are lines and triangles with their neighbours
+MAX_EMITTED = 256  # vertices, for one input primitive
 
 # Fragment inputs.
 FRAG_COORD = 0  # lower-left origin, half-integer centres

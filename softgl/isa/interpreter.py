@@ -13,6 +13,7 @@ import numpy as np
 
 from softgl.isa import evaluate
 from softgl.isa.instruction import Dst, File, Instruction, Src
+from softgl.isa.interface import VERTEX_OUTPUTS
 from softgl.isa.opcodes import OPCODES, Kind
 from softgl.isa.program import Program
 from softgl.isa.structure import Block, Branch, Loop, simplified, tree
@@ -48,6 +49,9 @@ class Interpreter:
         self.registers: Registers = {}
         self.arrays = [np.zeros((length, 4, self.lanes.width), U32) for length in program.arrays]
         self.active = np.ones(self.lanes.width, bool)
+        # By lane, a geometry program's vertices: the place of each in its strip, and its words.
+        self.emitted: dict[int, list[tuple[int, Array]]] = {}
+        self._in_strip = self.zero.copy()
         # For the innermost loop: the lanes that have left it, and their registers when they did.
         self._left = ~self.active
         self._kept: Registers = {}
@@ -75,8 +79,23 @@ class Interpreter:
                 self.active = self.active & (
                     evaluate.killed(node, self._read, self.lanes).data == 0
                 )
+            elif node.opcode == "EMIT":
+                self._emit()
+            elif node.opcode == "CUT":
+                self._in_strip[self.active] = 0
             else:
                 self.execute(node)
+
+    def _emit(self) -> None:
+        assert self.program.geometry
+        words = [self.output(*divmod(row, 4)) for row in range(4 * VERTEX_OUTPUTS)]
+        for lane in np.flatnonzero(self.active).tolist():
+            if (
+                len(vertices := self.emitted.setdefault(lane, []))
+                < self.program.geometry.max_vertices
+            ):
+                vertices.append((int(self._in_strip[lane]), np.array([row[lane] for row in words])))
+                self._in_strip[lane] += 1
 
     def execute(self, instruction: Instruction) -> None:
         """Run an instruction that leaves the active lanes as they are."""

@@ -30,6 +30,7 @@ class Kind(Enum):
     LOAD = auto()
     KILL = auto()
     CONTROL = auto()
+    EMISSION = auto()  # of a geometry program's vertices
     READ = auto()  # of a kernel's memory
     WRITE = auto()
     ATOMIC = auto()  # the formula makes the new word from the old one, which is the result
@@ -505,6 +506,10 @@ declare("LOOP", 0x83, "", Kind.CONTROL, "Repeat up to the matching ENDLOOP until
 declare("ENDLOOP", 0x84, "", Kind.CONTROL, "Go back to the matching LOOP.")
 declare("BRK", 0x85, "", Kind.CONTROL, "Leave the innermost loop.")
 declare("CONT", 0x86, "", Kind.CONTROL, "Go back to the start of the innermost loop.")
+declare("EMIT", 0x90, "", Kind.EMISSION,
+        "In a geometry program, add the outputs as they now are to the strip as a vertex, unless "
+        "the most vertices have been emitted.")  # fmt: skip
+declare("CUT", 0x91, "", Kind.EMISSION, "In a geometry program, start a new strip.")
 
 
 # Capability 3.0: memory, barriers and warps. An address is a buffer's number and a byte offset.

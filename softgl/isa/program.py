@@ -15,7 +15,16 @@ class Stage(IntEnum):
 
     VERTEX = 0
     FRAGMENT = 1
+    GEOMETRY = 2
     KERNEL = 3
+
+
+class Geometry(NamedTuple):
+    """What a geometry program takes and draws."""
+
+    input_corners: int  # one of interface.INPUT_CORNERS
+    output_corners: int  # 1 for points, 2 for line strips and 3 for triangle strips
+    max_vertices: int
 
 
 class Interpolation(IntEnum):
@@ -106,7 +115,7 @@ class Program:
 
     `varyings[n]` describes fragment input v(4 + n); those left out are smooth. `arrays` has each
     array's length. `constants` is how many constant slots a relative index can reach.
-    A kernel has a `name` and `declarations`.
+    A kernel has a `name` and `declarations`, and a geometry program its `geometry`.
 
     Unpickling is cheap: `usage` and `digest` travel along, and instructions unpack when asked for.
     """
@@ -123,6 +132,7 @@ class Program:
         symbols: tuple[Symbol, ...] = (),
         name: str = "",
         declarations: tuple[Declaration, ...] = (),
+        geometry: Geometry | None = None,
     ) -> None:
         self.stage = stage
         self.varyings = varyings
@@ -131,6 +141,7 @@ class Program:
         self.constants = constants
         self.symbols = symbols
         self.name = name
+        self.geometry = geometry
         self.declarations = declarations
         self._instructions: tuple[Instruction, ...] | bytes = instructions
 
@@ -145,9 +156,8 @@ class Program:
     def replace(self, **changes: Any) -> "Program":
         """A program that differs in some of the constructor's arguments."""
         names = "stage", "instructions", "varyings", "arrays", "table", "constants", "symbols"
-        return Program(
-            **{name: getattr(self, name) for name in (*names, "name", "declarations")} | changes
-        )
+        of_stages = "name", "declarations", "geometry"
+        return Program(**{name: getattr(self, name) for name in names + of_stages} | changes)
 
     def varying(self, number: int) -> Varying:
         """The interpolation of fragment input v(4 + number)."""

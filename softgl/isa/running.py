@@ -41,6 +41,8 @@ def run(
     output, with its own type; and "alive", if the program can kill.
     """
     verify(program)
+    if program.geometry:
+        raise ValueError("a geometry program has no one set of outputs; draw with it")
     if program.stage == Stage.KERNEL:
         raise ValueError(f"{program.name} is a kernel; launch it with softgl.compute.cuda.load")
     textures, usage = textures or {}, program.usage

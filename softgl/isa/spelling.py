@@ -27,7 +27,9 @@ TARGETS = (
     "2D_MS_ARRAY",
 )
 SATURATE = "_SAT"
-_START = re.compile(r"\ufeff?(?:\s|#[^\r\n]*+)*+\.(?:vertex|fragment|kernel)\b", re.IGNORECASE)
+_START = re.compile(
+    r"\ufeff?(?:\s|#[^\r\n]*+)*+\.(?:vertex|geometry|fragment|kernel)\b", re.IGNORECASE
+)
 
 
 def is_assembly(text: str) -> bool:

@@ -30,6 +30,7 @@ def verify(program: Program, capability: int = 3) -> None:
         raise ProgramError("an array needs at least one element")
     if program.varyings and program.stage != Stage.FRAGMENT:
         raise ProgramError("only a fragment program says how varyings are interpolated")
+    _check_geometry(program)
     if program.stage == Stage.KERNEL:
         _require(not program.symbols, "a kernel has declarations, not the symbols of a shader")
         kernel.check_declarations(program)
@@ -58,6 +59,20 @@ def _require(condition: object, message: str) -> None:
         raise ProgramError(message)
 
 
+def _check_geometry(program: Program) -> None:
+    _require(
+        bool(program.geometry) == (program.stage == Stage.GEOMETRY),
+        "a geometry program, and no other, says what it takes and draws",
+    )
+    if program.geometry:
+        taken, drawn, most = program.geometry
+        _require(not program.symbols, "a geometry program has no symbols")
+        _require(taken in interface.INPUT_CORNERS, "a primitive has 1, 2, 3, 4 or 6 vertices")
+        _require(1 <= drawn <= 3, "an emitted primitive has 1, 2 or 3 vertices")
+        limit = interface.MAX_EMITTED
+        _require(0 <= most <= limit, f"the program emits {most} vertices; the limit is {limit}")
+
+
 def _check_instruction(program: Program, instruction: Instruction, capability: int) -> None:
     name, dst, srcs, texture, block, _ = instruction
     _require(name in OPCODES, f"there is no opcode {name}")
@@ -69,6 +84,9 @@ def _check_instruction(program: Program, instruction: Instruction, capability: i
     _require(
         program.stage == Stage.FRAGMENT or not row.fragment_only,
         f"{name} is only for fragment programs",
+    )
+    _require(
+        program.geometry or row.kind is not Kind.EMISSION, f"{name} is only for geometry programs"
     )
     if program.stage == Stage.KERNEL:
         _require(not texture and block is None, "a kernel has no textures or uniform blocks")
@@ -115,6 +133,9 @@ def _check_place(program: Program, operand: Src | Dst) -> None:
         program.arrays[operand.array] if file == File.ARRAY else 0,
         len(program.table),
     )[file]
+    if program.geometry:
+        inputs = interface.FIRST_CORNER + program.geometry.input_corners * interface.VERTEX_OUTPUTS
+        count = {File.INPUT: inputs, File.OUTPUT: interface.VERTEX_OUTPUTS}.get(file, count)
     if program.stage == Stage.KERNEL:
         count = {File.INPUT: kernel.INPUTS, File.OUTPUT: 0}.get(file, count)
     if not 0 <= register < count:

@@ -10,6 +10,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from softgl.isa import interface
+from softgl.isa.program import Program
 from softgl.lanes import I32, U64
 
 LIST_LANES = 256
@@ -30,6 +32,19 @@ set. A program that kills writes row ALIVE_ROW: zero for a killed lane, all bits
 """
 
 ALIVE_ROW = 4 * 9 + 1
+
+# A geometry routine's outputs start with two rows that the caller zeroes: how many vertices each
+# lane has emitted, and how many since its last CUT. Lists of vertices follow, of `emitted_rows`
+# each. A lane's vertex k is number `k * pitch + lane` in them, where `pitch` is `count` rounded up
+# to a multiple of 8. Its STRIP_ROW says how many came before it in its strip.
+COUNT_ROW, STRIP_LENGTH_ROW, EMITTED_ROW = range(3)
+LAYER_ROW = 4 * interface.POINT_AND_EDGE + interface.LAYER
+STRIP_ROW = 4 * interface.POINT_AND_EDGE + interface.W
+
+
+def emitted_rows(program: Program) -> int:
+    return max(4 * interface.FIRST_VARYING, program.usage.outputs.bit_length() + 3 & -4)
+
 
 BLOCK = np.dtype([("address", "u8"), ("size", "u8")])
 """An address with its top bit set is a negative offset from the draw's constants."""

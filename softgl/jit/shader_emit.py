@@ -13,6 +13,7 @@ from softgl.jit.shader_flow import ACTIVE, Batch, Registers
 from softgl.jit.shader_memory import SAMPLER_LANES, Row, ShaderFunction, Slot
 from softgl.jit.shader_order import by_readiness
 from softgl.jit.shader_plan import Phase, Planner
+from softgl.jit.shader_vertices import EMIT_LANES
 from softgl.lanes import F32, I32, U64, Value
 
 # Bounds on a cost times the hardware vectors in a batch, which is what compile time follows.
@@ -50,7 +51,7 @@ def emit(program: Program, vector_lanes: int) -> ShaderFunction:
     lane_bytes = sum(4 * program.arrays[array] for array, _ in planner.array_reads)
     registers = Registers()
     for phase in phases:
-        width = batch_vectors(phase, phases) * vector_lanes
+        width = EMIT_LANES if phase.body.emits else batch_vectors(phase, phases) * vector_lanes
         while phase.body.arrays and width > 1 and width * lane_bytes > _ARRAY_BYTES:
             width //= 2
         function.width, first = max(width, SAMPLER_LANES), len(function.blocks)

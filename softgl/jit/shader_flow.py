@@ -17,6 +17,7 @@ from softgl.isa.opcodes import OPCODES, Kind
 from softgl.jit.shader_blocks import block_words
 from softgl.jit.shader_memory import Deferred, Row, ShaderFunction, Slot
 from softgl.jit.shader_plan import EXACT, QUAD, Body, Cycle, Fork, Step, Variances, key_of
+from softgl.jit.shader_vertices import cut, emit_vertex
 from softgl.lanes import F32, I32, DType, Value, any_lane, select, shuffle
 from softgl.lanes.llvm import Block
 
@@ -127,6 +128,11 @@ class Batch:
         if kind is Kind.KILL:
             killed = evaluate.killed(instruction, self.read, function)
             self.registers[ACTIVE] = self.get(ACTIVE) & ~killed
+        elif instruction.opcode == "EMIT":
+            outputs = {key: self.get(key, F32) for key in step.demands}
+            emit_vertex(function, self.get(ACTIVE), outputs)
+        elif instruction.opcode == "CUT":
+            cut(function, self.get(ACTIVE))
         elif dst is None:
             self._break()
         elif dst.file == File.ARRAY:

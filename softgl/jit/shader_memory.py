@@ -225,7 +225,10 @@ class ShaderFunction(Function):
     ) -> None:
         """Run a texture instruction's routine on rows that start at `operands` and `results`."""
         entry = 16 * self.program.usage.lookups.index(lookup(self.program.stage, instruction))
-        if self.program.stage == Stage.VERTEX:  # the stages' tables lie back to back
+        if self.program.stage in (
+            Stage.VERTEX,
+            Stage.GEOMETRY,
+        ):  # the stages' tables lie back to back
             entry = -16 - entry
         routine, descriptor = (
             self.load(self._textures, U64, offset=entry + at, invariant=True) for at in (0, 8)

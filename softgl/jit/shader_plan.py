@@ -52,7 +52,7 @@ class Step(NamedTuple):
     """An instruction, for those components of its result that something reads."""
 
     instruction: Instruction
-    demands: Demands  # by component
+    demands: Demands  # by component; for EMIT, by the key of each output
     flows: dict[int, list[int]]  # for each key written, the keys that it is made from
     cost: int
 
@@ -91,13 +91,14 @@ class Body:
         self.leaves = leaves  # every path ends at a BRK
         self.writes: set[int] = set()
         self.cost = 0
-        self.breaks = self.kills = self.loops = self.samples = self.arrays = False
+        self.breaks = self.kills = self.loops = self.samples = self.arrays = self.emits = False
         for node in nodes:
             if isinstance(node, Step):
                 self.writes.update(node.flows)
                 self.cost += node.cost
                 self.breaks |= node.instruction.opcode == "BRK"
                 self.kills |= OPCODES[node.instruction.opcode].kind is Kind.KILL
+                self.emits |= OPCODES[node.instruction.opcode].kind is Kind.EMISSION
                 self.samples |= node.instruction.texture is not None
                 self.arrays |= _uses_arrays(node.instruction)
             elif isinstance(node, Fork):
@@ -116,6 +117,7 @@ class Body:
         self.loops |= inner.loops
         self.samples |= inner.samples
         self.arrays |= inner.arrays
+        self.emits |= inner.emits
 
 
 class Phase(NamedTuple):
@@ -171,13 +173,14 @@ class Planner:
             if src.file == File.ARRAY
             for position in positions(instruction, number)
         }
+        outputs = program.usage.outputs
+        self._outputs = [row for row in range(outputs.bit_length()) if outputs >> row & 1]
         # Remembering what each loop needed keeps nested loops from taking exponential time.
         self._heads: dict[int, Demands] = {}
 
     def phases(self) -> list[Phase]:
         """Cut the program at its texture reads, around its loops, and where it gets long."""
-        outputs = self.program.usage.outputs
-        unstored = {row for row in range(outputs.bit_length()) if outputs >> row & 1}
+        unstored = set() if self.program.geometry else set(self._outputs)
         demands: Demands = {}
         phases: list[Phase] = []
         nodes: list[Node] = []
@@ -255,6 +258,10 @@ class Planner:
 
     def _step(self, instruction: Instruction, demands: Demands) -> Step | None:
         row, dst = OPCODES[instruction.opcode], instruction.dst
+        if row.name == "EMIT":
+            read = dict.fromkeys(self._outputs, LIVE | EXACT)
+            _merge(demands, read)
+            return Step(instruction, read, {}, _MEMORY_COST + 3 * len(read))
         wanted = self._wanted(dst, demands) if dst else {0: LIVE | EXACT}
         if dst and not wanted and row.kind is Kind.ATOMIC:
             wanted = {dst.components[0]: LIVE | UNUSED}

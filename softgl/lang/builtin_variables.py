@@ -31,14 +31,17 @@ class Row(NamedTuple):
     names: str
     type: Type
     storage: str
-    stage: str = ""  # empty for every stage
+    stages: str = ""  # empty for all of them
     since: Since = DESKTOP
     legacy: bool = False  # only in the compatibility profile
     value: int | None = None
 
+    def in_stage(self, language: Language) -> bool:
+        return not self.stages or language.stage in self.stages.split()
+
     def visible(self, language: Language) -> bool:
         return (
-            self.stage in ("", language.stage)
+            self.in_stage(language)
             and language.has(self.since)
             and (language.compatibility or not self.legacy)
         )
@@ -49,8 +52,8 @@ def _struct(name: str, *groups: tuple[Type, str]) -> Type:
     return types.struct(name, fields)
 
 
-def _legacy(names: str, type: Type, storage: str = "uniform", stage: str = "") -> Row:
-    return Row(names, type, storage, stage, legacy=True)
+def _legacy(names: str, type: Type, storage: str = "uniform", stages: str = "") -> Row:
+    return Row(names, type, storage, stages, legacy=True)
 
 
 def _constant(names: str, value: int, since: Since = DESKTOP, legacy: bool = False) -> Row:
@@ -64,6 +67,13 @@ def _forms(matrix: str) -> str:
 _COORDS, _LIGHTS = limits.MAX_TEXTURE_COORDS, limits.MAX_LIGHTS
 _INSTANCING = ("GL_ARB_draw_instanced",)
 _BEFORE_ES_300 = Since(110, 100, es_until=300)
+_BOTH = "vertex geometry"
+_PER_VERTEX = (VEC4, "gl_Position"), (FLOAT, "gl_PointSize"), (FLOAT.array(0), "gl_ClipDistance")
+_LEGACY = (
+    (VEC4, " ".join(("gl_ClipVertex", *COLORS[:4]))),
+    (VEC4.array(0), "gl_TexCoord"),
+    (FLOAT, "gl_FogFragCoord"),
+)
 _PLANES = " ".join(f"gl_{space}Plane{axis}" for space in ("Eye", "Object") for axis in "STRQ")
 STRUCTS = {
     made.name: made
@@ -88,9 +98,12 @@ ROWS = (
     Row("gl_VertexID", INT, "in", "vertex", Since(130, 300)),
     Row("gl_InstanceID", INT, "in", "vertex", Since(140, 300, _INSTANCING)),
     Row("gl_InstanceIDARB", INT, "in", "vertex", Since(0, 0, _INSTANCING)),
-    Row("gl_Position", VEC4, "out", "vertex", ALWAYS),
-    Row("gl_PointSize", FLOAT, "out", "vertex", ALWAYS),
-    Row("gl_ClipDistance", FLOAT.array(0), "out", "vertex", Since(130)),
+    Row("gl_Position", VEC4, "out", _BOTH, ALWAYS),
+    Row("gl_PointSize", FLOAT, "out", _BOTH, ALWAYS),
+    Row("gl_ClipDistance", FLOAT.array(0), "out", _BOTH, Since(130)),
+    Row("gl_in", _struct("gl_PerVertex", *_PER_VERTEX).array(0), "in", "geometry"),
+    Row("gl_PrimitiveIDIn", INT, "in", "geometry"),
+    Row("gl_PrimitiveID gl_Layer", INT, "out", "geometry"),
     Row("gl_FragCoord", VEC4, "in", "fragment", ALWAYS),
     Row("gl_FrontFacing", types.BOOL, "in", "fragment", ALWAYS),
     Row("gl_PointCoord", VEC2, "in", "fragment", ALWAYS),
@@ -105,9 +118,10 @@ ROWS = (
     _legacy(" ".join(f"gl_MultiTexCoord{unit}" for unit in range(8)), VEC4, "in", "vertex"),
     _legacy("gl_Normal", VEC3, "in", "vertex"),
     _legacy("gl_FogCoord", FLOAT, "in", "vertex"),
-    _legacy(" ".join(("gl_ClipVertex", *COLORS[:4])), VEC4, "out", "vertex"),
-    _legacy("gl_TexCoord", VEC4.array(0), "out", "vertex"),
-    _legacy("gl_FogFragCoord", FLOAT, "out", "vertex"),
+    _legacy(" ".join(("gl_ClipVertex", *COLORS[:4])), VEC4, "out", _BOTH),
+    _legacy("gl_TexCoord", VEC4.array(0), "out", _BOTH),
+    _legacy("gl_FogFragCoord", FLOAT, "out", _BOTH),
+    _legacy("gl_in", _struct("gl_PerVertex", *_PER_VERTEX, *_LEGACY).array(0), "in", "geometry"),
     _legacy("gl_Color gl_SecondaryColor", VEC4, "in", "fragment"),
     _legacy("gl_TexCoord", VEC4.array(0), "in", "fragment"),
     _legacy("gl_FogFragCoord", FLOAT, "in", "fragment"),
@@ -141,13 +155,18 @@ ROWS = (
     _constant("gl_MaxProgramTexelOffset", MAX_TEXEL_OFFSET, Since(130, 300)),
     _constant("gl_MaxVertexOutputComponents", limits.MAX_VARYING_COMPONENTS, Since(150)),
     _constant("gl_MaxFragmentInputComponents", limits.MAX_VARYING_COMPONENTS, Since(150)),
-    # Every stage of GLSL 1.50 sees the geometry stage's limits; these are the least it allows.
-    _constant("gl_MaxGeometryInputComponents gl_MaxGeometryVaryingComponents", 64, Since(150)),
-    _constant("gl_MaxGeometryOutputComponents", 128, Since(150)),
-    _constant("gl_MaxGeometryTextureImageUnits", 16, Since(150)),
-    _constant("gl_MaxGeometryOutputVertices", 256, Since(150)),
-    _constant("gl_MaxGeometryTotalOutputComponents", 1024, Since(150)),
-    _constant("gl_MaxGeometryUniformComponents", 1024, Since(150)),
+    *(
+        _constant(f"gl_MaxGeometry{name}", limit, Since(150))
+        for name, limit in (
+            ("InputComponents", limits.MAX_VARYING_COMPONENTS),
+            ("OutputComponents", limits.MAX_VARYING_COMPONENTS),
+            ("VaryingComponents", limits.MAX_VARYING_COMPONENTS),
+            ("TextureImageUnits", limits.MAX_TEXTURE_IMAGE_UNITS),
+            ("OutputVertices", limits.MAX_GEOMETRY_OUTPUT_VERTICES),
+            ("TotalOutputComponents", limits.MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS),
+            ("UniformComponents", limits.MAX_UNIFORM_COMPONENTS),
+        )
+    ),
     _constant("gl_MaxVertexUniformVectors", limits.MAX_UNIFORM_COMPONENTS // 4, ES),
     _constant("gl_MaxFragmentUniformVectors", limits.MAX_UNIFORM_COMPONENTS // 4, ES),
     _constant("gl_MaxVaryingVectors", limits.MAX_VARYING_COMPONENTS // 4, ES_100),
@@ -177,6 +196,12 @@ def create(name: str, language: Language) -> Variable | None:
     return variable
 
 
+def is_per_vertex(variable: Variable) -> bool:
+    """Whether it is a member of the output block gl_PerVertex, in a stage that has one."""
+    outside = variable.name in ("gl_PrimitiveID", "gl_Layer")
+    return variable.builtin and variable.storage == "out" and not outside
+
+
 def struct(name: str, language: Language) -> Type | None:
     """The type of this name, if one of the language's built-in variables has it."""
     found = STRUCTS.get(name)
@@ -188,9 +213,9 @@ def refusal(name: str, language: Language) -> str | None:
     rows = [row for row in ROWS if name in row.names.split()]
     if not rows:
         return None
-    row = next((row for row in rows if row.stage == language.stage), rows[0])
-    if row.stage not in ("", language.stage):
-        return f"'{name}' is only in {row.stage} shaders"
+    row = next((row for row in rows if row.in_stage(language)), rows[0])
+    if not row.in_stage(language):
+        return f"'{name}' is only in {row.stages.replace(' ', ' and ')} shaders"
     if language.has(row.since):
         return (
             f"'{name}' is not in the core profile; declare your own variable, or write "

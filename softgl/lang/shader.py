@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from softgl.lang.lexer import Token
     from softgl.lang.tree import Expression, Statement
 
+# The vertices in each primitive that a geometry shader can take, or draw.
+INPUT_PRIMITIVES = {
+    "points": 1, "lines": 2, "triangles": 3, "lines_adjacency": 4, "triangles_adjacency": 6,
+}  # fmt: skip
+OUTPUT_PRIMITIVES = {"points": 1, "line_strip": 2, "triangle_strip": 3}
+
 
 class Variable:
     """A global, a local or a parameter.
@@ -106,6 +112,18 @@ class Shader(NamedTuple):
     blocks: list[Block]
     functions: list[Function]
     log: str  # the warnings
+    # A geometry shader's "input primitive", "output primitive" and "max_vertices", if it has them.
+    layout: dict[str, str | int]
+
+
+def input_misfit(variable: Variable, primitive: str) -> str | None:
+    """Why a geometry shader's input cannot have an element for each vertex of the primitive."""
+    count, length = INPUT_PRIMITIVES[primitive], variable.type.length
+    if length not in (0, count):
+        return f"'{variable.name}' has {length} elements, but with {primitive} it needs {count}"
+    if variable.max_index >= count:
+        return f"'{variable.name}' is indexed at {variable.max_index}, but {primitive} have {count}"
+    return None
 
 
 def linked_type(declarations: Sequence[Variable]) -> Type:

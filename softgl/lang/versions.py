@@ -108,6 +108,7 @@ FEATURES = {
     "an interpolation for a built-in colour": Since(130),
     "a struct defined in a return type": Since(110, 100, es_until=300),
     "a profile": Since(150),
+    "a geometry shader": Since(150),
 }
 
 _ARRAYS = ("GL_EXT_texture_array",)
@@ -180,7 +181,7 @@ KEYWORD_SINCE = {word: meaning for words, _, meaning in WORDS for word in words.
 class Language(NamedTuple):
     """The version, profile and extensions that one shader is written in, and its stage."""
 
-    stage: str  # "vertex" or "fragment"
+    stage: str  # "vertex", "geometry" or "fragment"
     version: int = 110
     es: bool = False
     compatibility: bool = True  # whether the fixed-function state and variables are visible

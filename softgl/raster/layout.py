@@ -35,8 +35,25 @@ MOST_RECORDS = CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 2  # a smooth outline: two 
 THREAD_BUDGET = 6 << 20
 VERTEX_REGION = THREAD_BUDGET + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS * 16 * interface.VARYINGS
 THREAD_REGION = VERTEX_REGION + THREAD_BUDGET + MOST_RECORDS * (128 + 4 * 16) + (1 << 20)
-CHUNK_SCRATCH, TILE_SCRATCH = 4 << 20, 2 << 20  # a thread's room for the kernels' working records
+# A thread's room for the kernels' working records.
+CHUNK_SCRATCH, TILE_SCRATCH = 10 << 20, 2 << 20
+AMPLIFICATION_AT = 4 << 20  # the part of a chunk's that is for geometry programs
 SCRATCH_BYTES = CHUNK_SCRATCH + TILE_SCRATCH
+
+
+def geometry_weight(max_vertices: int) -> int:
+    """The weight of a geometry program's input primitive, which keeps a chunk within those bounds.
+
+    A chunk may end inside its last primitive, so it emits up to MOST_EMITTED vertices, and as many
+    primitives. A piece takes room for its lanes in eights: at worst 8 vertices for each that is
+    emitted, and with the clipper's 15, still less than 18 * CHUNK_WEIGHT in all.
+    """
+    return max_vertices + max_vertices // 2 + 1
+
+
+MOST_EMITTED = max(
+    -(-CHUNK_WEIGHT // geometry_weight(most)) * most for most in range(interface.MAX_EMITTED + 1)
+)
 
 CULL_FRONT, CULL_BACK = 1, 2
 FILL, OUTLINE, CORNERS = range(3)
@@ -86,6 +103,8 @@ class Merger(Record):
 class PipelineState(Record):
     vertex_shader = i64
     fragment_shader = i64
+    geometry_shader = i64  # or null
+    weight = i64  # of a primitive
 
     # From clip space to subpixels and depth.
     scale = f32 * 3
@@ -148,6 +167,13 @@ class PipelineState(Record):
     merger_count = i32
     mergers = Merger * interface.COLORS
     blend_color = f32 * 4
+
+    geometry_textures = i64  # where its table is, from the draw's
+    emitted_topology = i32
+    emitted_rows = i32
+    writes_layer = i32
+    passed_count = i32
+    passed = u8 * (4 * interface.VERTEX_OUTPUTS)  # the vertex program's rows that it reads
 
 
 class Stream(Record):
@@ -224,6 +250,7 @@ class TargetState(Record):
     width = i32
     height = i32
     samples = i32
+    layers = i32  # each has one of these records, and they follow one another
 
 
 class Bins(Record):

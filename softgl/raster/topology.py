@@ -31,6 +31,12 @@ class Topology(IntEnum):
         """1 for points, 2 for lines and 3 for triangles, which quads and polygons become."""
         return len(_RULES[self].last[0])
 
+    @property
+    def input_corners(self) -> int:
+        """The vertices that a geometry program is given of each primitive; 0 if it takes none."""
+        rule = _WITH_NEIGHBOURS[self]
+        return 0 if rule.outline else len(rule.last[0])
+
     def primitives(self, vertices: Any) -> Any:
         """How many primitives a run makes; takes a number or an array of them."""
         rule = _RULES[self]
@@ -38,7 +44,12 @@ class Topology(IntEnum):
         return steps * (steps > 0) << rule.halves
 
 
+# What a geometry program draws, by the corners of each primitive.
+STRIPS = {1: Topology.POINTS, 2: Topology.LINE_STRIP, 3: Topology.TRIANGLE_STRIP}
+
 HUB = -1  # a corner that stays on the run's first vertex
+# In a strip with adjacency, the first triangle has no neighbour here, and the last none there.
+BEHIND, AHEAD = -2, 6
 
 Corners = tuple[tuple[int, ...], ...]
 
@@ -81,6 +92,19 @@ _RULES = {
     Topology.TRIANGLE_STRIP_ADJACENCY: _Rule(2, 4, ((0, 2, 4), (2, 0, 4)), ((0, 2, 4), (0, 4, 2))),
 }
 
+# As a geometry program sees them.
+_WITH_NEIGHBOURS = _RULES | {
+    Topology.LINES_ADJACENCY: _Rule(4, 0, ((0, 1, 2, 3),)),
+    Topology.LINE_STRIP_ADJACENCY: _Rule(1, 3, ((0, 1, 2, 3),)),
+    Topology.TRIANGLES_ADJACENCY: _Rule(6, 0, ((0, 1, 2, 3, 4, 5),)),
+    Topology.TRIANGLE_STRIP_ADJACENCY: _Rule(
+        2,
+        4,
+        ((0, BEHIND, 2, AHEAD, 4, 3), (2, BEHIND, 0, 3, 4, AHEAD)),
+        ((0, BEHIND, 2, AHEAD, 4, 3), (0, 3, 4, AHEAD, 2, BEHIND)),
+    ),
+}
+
 
 class Assembly(Record):
     """A rule as the kernel reads it. In a set of edges, bit k is the one that leaves corner k."""
@@ -96,17 +120,16 @@ class Assembly(Record):
     opening_edge = i32  # on the outline only in a run's first primitive
     closing_edge = i32  # and only in its last
     edges = i32 * 2
-    offsets = i32 * 6
+    offsets = i32 * 12
 
 
-def _corners(topology: Topology, provoking_first: bool) -> Corners:
+def _corners(rule: _Rule, provoking_first: bool) -> Corners:
     """For even primitives and for odd ones."""
-    rule = _RULES[topology]
     return (((provoking_first and rule.first) or rule.last) * 2)[:2]
 
 
-def _assembly(topology: Topology, provoking_first: bool) -> Any:
-    rule, corners = _RULES[topology], _corners(topology, provoking_first)
+def _assembly(topology: Topology, rule: _Rule, provoking_first: bool) -> Any:
+    corners = _corners(rule, provoking_first)
 
     def edges(triangle: tuple[int, ...], outline: tuple[int, ...]) -> int:
         sides = list(zip(outline, outline[1:] + outline[:1], strict=True))
@@ -115,7 +138,7 @@ def _assembly(topology: Topology, provoking_first: bool) -> Any:
 
     is_polygon = topology is Topology.POLYGON
     return Assembly(
-        topology.corners,
+        len(corners[0]),
         rule.step,
         rule.overlap,
         rule.halves,
@@ -126,19 +149,30 @@ def _assembly(topology: Topology, provoking_first: bool) -> Any:
         is_polygon * edges(corners[0], (HUB, 1)),
         is_polygon * edges(corners[0], (2, HUB)),
         tuple(edges(triangle, rule.outline or triangle) for triangle in corners),
-        tuple(offset for triangle in corners for offset in (*triangle, 0, 0)[:3]),
+        tuple(offset for triangle in corners for offset in (*triangle, *[0] * 5)[:6]),
     )
 
 
-# Indexed by 2 * topology + provoking_first.
-ASSEMBLIES = (Assembly * (2 * len(Topology)))(
-    *(_assembly(topology, first) for topology in Topology for first in (False, True))
+# Indexed by 2 * topology + provoking_first; a geometry program's are FOR_GEOMETRY further on.
+FOR_GEOMETRY = 2 * len(Topology)
+ASSEMBLIES = (Assembly * (2 * FOR_GEOMETRY))(
+    *(
+        _assembly(topology, rules[topology], first)
+        for rules in (_RULES, _WITH_NEIGHBOURS)
+        for topology in Topology
+        for first in (False, True)
+    )
 )
 
 
-def assemble(topology: Topology, count: int, provoking_first: bool = False) -> np.ndarray[Any, Any]:
+def assemble(
+    topology: Topology, count: int, provoking_first: bool = False, neighbours: bool = False
+) -> np.ndarray[Any, Any]:
     """The positions in a run of `count` vertices of each primitive's corners, a row each."""
-    rule, numbers = _RULES[topology], np.arange(topology.primitives(count))
-    corners = np.array(_corners(topology, provoking_first))[numbers & 1]
+    rule = (_WITH_NEIGHBOURS if neighbours else _RULES)[topology]
+    numbers = np.arange(topology.primitives(count))
+    corners = np.array(_corners(rule, provoking_first))[numbers & 1]
+    corners[:1][corners[:1] == BEHIND] = 1
+    corners[-1:][corners[-1:] == AHEAD] = AHEAD - 1
     along = (numbers[:, None] >> rule.halves) * rule.step + corners
     return np.where(corners == HUB, 0, along % max(count, 1))

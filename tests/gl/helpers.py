@@ -30,10 +30,14 @@ def refused(code, match=None):
     assert gl.glGetError() == code
 
 
-def use_program(vertex=PLAIN_VERTEX, fragment=PLAIN_FRAGMENT, captured=(), separate=False):
+def use_program(
+    vertex=PLAIN_VERTEX, fragment=PLAIN_FRAGMENT, captured=(), separate=False, geometry=None
+):
     program = gl.glCreateProgram()
     for source, kind in (vertex, gl.GL_VERTEX_SHADER), (fragment, gl.GL_FRAGMENT_SHADER):
         gl.glAttachShader(program, gl.compileShader(source, kind))
+    if geometry:
+        gl.glAttachShader(program, gl.compileShader(geometry, gl.GL_GEOMETRY_SHADER))
     mode = gl.GL_SEPARATE_ATTRIBS if separate else gl.GL_INTERLEAVED_ATTRIBS
     gl.glTransformFeedbackVaryings(program, len(captured), captured, mode)
     gl.glLinkProgram(program)

@@ -10,7 +10,6 @@ from softgl.gl import dirty, validation
 from softgl.gl.caches import remember
 from softgl.gl.classic.geometry import Vertices
 from softgl.gl.linkage import Executable
-from softgl.gl.validation import KINDS
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -34,7 +33,7 @@ class Plan:
         self.read_state = ctx.classic.state_reader(ctx, linked, executable.registers)
         # The stubs can take the snapshot themselves, unless Python works some of it out.
         self.rows = self.read_state.args[0] if isinstance(self.read_state, partial) else None
-        self.merges = "gl_PrimitiveID" not in linked.builtins  # it starts again at each glBegin
+        self.merges = not executable.numbers_primitives  # it would start again at each glBegin
 
     def constants(self) -> bytes | bytearray:
         return self.user + self.read_state() if self.user else self.read_state()
@@ -47,6 +46,6 @@ class Plan:
 def prepare(ctx: Context, mode: int) -> Plan:
     """Bring the device's state up to date, or raise the error that GL gives a draw."""
     classic = ctx.classic
-    if ctx.dirty | _VERTICES != _VERTICES or KINDS.get(mode) != ctx.drawing.kind:
+    if ctx.dirty | _VERTICES != _VERTICES or mode not in ctx.drawing.modes:
         validation.prepare(ctx, mode).mode = validation.NO_MODE
     return classic.plan or classic.find_plan(ctx)

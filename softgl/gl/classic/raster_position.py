@@ -23,6 +23,7 @@ from softgl.gl.classic.table import KeepsRows
 from softgl.gl.classic.texturing import active_unit
 from softgl.gl.classic.vertex_calls import Form, any_count, forms
 from softgl.gl.classic.vertex_shader import shader
+from softgl.gl.geometry import INPUT_TYPES, declared
 from softgl.gl.images.bindings import texture_table
 from softgl.gl.linkage import NOTHING, Executable, Linkage
 from softgl.gl.state import Group, query, variable
@@ -83,6 +84,7 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
         shader([], []),
         vertex_epilogue=variants.clipping(ctx, base),
         clamp_vertex_colors=False,
+        skips_geometry=bool(base.geometry),
     )
     written = _OUTPUTS if stage != "" else _written(base)
     request = linkage.request._replace(captured=written, separate=False)
@@ -91,8 +93,9 @@ def _shaded(ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], NDArra
     textures, blocks = device.TextureTable(), device.UniformBlocks()
     if stage == "":
         ctx.classic.bitmaps.finish(ctx)
+        mode = INPUT_TYPES[declared(base).input_corners] if base.geometry else gl.GL_POINTS
         blocks, textures = (
-            validation.prepare(ctx, gl.GL_POINTS).blocks,
+            validation.prepare(ctx, mode).blocks,
             texture_table(ctx, executable),
         )
         ctx.commands.flush()

@@ -157,6 +157,7 @@ def choose(ctx: Context, base: Linked | None, kind: int) -> Variant:
 
     after_fragment = _epilogue(ctx, kinds, fixed_point)
     points = gl.GL_POINTS in kinds and not classic.rectangle
+    has_geometry = bool(base and base.geometry)
     return Variant(
         vertex or "",
         fragment or "",
@@ -169,5 +170,6 @@ def choose(ctx: Context, base: Linked | None, kind: int) -> Variant:
         clamp_fragment_colors=clamps_fragment and bool(after_fragment or not fixed_point),
         coord_replace=classic.texturing.coord_replace if points and classic.points.sprite else 0,
         sprite_lower_left=points and classic.points.origin == gl.GL_LOWER_LEFT,
-        edge_flags=kinds != (kind, kind) and _may_hide_edges(ctx, base),
+        edge_flags=kinds != (kind, kind) and not has_geometry and _may_hide_edges(ctx, base),
+        skips_geometry=has_geometry and bool(classic.rectangle),
     )

@@ -164,8 +164,8 @@ _shared_plan = lru_cache(256)(_Plan)
 
 
 def _plan(executable: Executable) -> _Plan:
-    stages = executable.vertex, executable.fragment
-    lookups = tuple(stage.usage.lookups for stage in stages if stage)
+    stages = executable.vertex, executable.geometry, executable.fragment
+    lookups = tuple(stage.usage.lookups if stage else () for stage in stages)
     plan = executable.sampling = _shared_plan(tuple(executable.linked.samplers), lookups)
     return plan
 
@@ -219,7 +219,9 @@ def _make_table(
         textures[slot.number] = (
             texture if drawn.isdisjoint(texture.levels) else _snapshot(ctx, binding, drawn)
         )
-    table = device_textures.texture_table(executable.vertex, executable.fragment, textures)
+    table = device_textures.texture_table(
+        executable.vertex, executable.fragment, textures, executable.geometry
+    )
     # A buffer is renamed if it is written while recorded draws hold its storage.
     buffers: set[Any] = {binding.buffer for binding in bindings if binding.buffer}
     return table._replace(images=table.images | buffers)

@@ -15,7 +15,7 @@ class Attachment(NamedTuple):
     level: int = 0
     face: int = 0
     layer: int = 0
-    layered: bool = False  # draws go to the first layer, and clears to all
+    layered: bool = False  # gl_Layer chooses the layer that is drawn to; clears go to all
 
     def __str__(self) -> str:
         return f"level {self.level} of {self.owner}" if self.owner.target else str(self.owner)

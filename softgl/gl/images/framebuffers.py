@@ -82,7 +82,8 @@ class Images:
         while colors and colors[-1] is None:
             colors.pop()
         depth, stencil = (view(point, aspect) for aspect, point in _POINTS.items())
-        return device.Targets(colors, depth, stencil, (self.width, self.height))
+        layers = min(map(len, self.layers.values()))
+        return device.Targets(colors, depth, stencil, (self.width, self.height), layers)
 
 
 class Framebuffer:

@@ -62,6 +62,9 @@ def _note_index(base: Expression, index: int, token: Token) -> None:
 
 def _check_varying_index(context: Context, base: Expression, token: Token) -> None:
     if base.type.is_unsized:
+        is_input = isinstance(base, tree.Reference) and base.variable.storage == "in"
+        if is_input and context.language.stage == "geometry":
+            raise Refusal(token, "this index needs the input layout first, as 'layout(points) in;'")
         raise Refusal(token, "an array needs a declared size to take an index that is not constant")
     if base.type.element.base == "sampler":
         context.require("a varying index into samplers", token)

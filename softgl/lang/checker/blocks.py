@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from softgl.lang import syntax, tree, types
-from softgl.lang.checker import interface
+from softgl.lang.builtin_variables import is_per_vertex
+from softgl.lang.checker import geometry, interface
 from softgl.lang.checker.context import Context
 from softgl.lang.checker.conversions import a
 from softgl.lang.checker.expressions import array_of
@@ -21,8 +22,13 @@ _PER_VERTEX = "gl_PerVertex"
 
 def declare_layout(context: Context, node: syntax.LayoutDefault) -> list[tree.Statement]:
     qualifiers, first = Qualifiers(context, node.qualifiers), node.qualifiers.words[0]
-    if context.function or qualifiers.word("storage") != "uniform" or not node.qualifiers.layout:
+    storage = qualifiers.word("storage") or ""
+    storages = ("uniform", "in", "out") if context.language.stage == "geometry" else ("uniform",)
+    if context.function or storage not in storages or not node.qualifiers.layout:
         raise Refusal(first, "these qualifiers declare nothing")
+    if storage != "uniform":
+        geometry.declare_layout(context, qualifiers, storage)
+        return []
     qualifiers.only("all uniform blocks", "storage", "packing", "order")
     context.uniform_layout = _layout(context, qualifiers)
     return []
@@ -58,9 +64,11 @@ def _declare_block(context: Context, node: syntax.BlockDeclaration) -> None:
     check_struct(token, type)
     block = Block(token.text, storage, type, None, None, layout["packing"], token)
     names = [declarator.token for member in node.members for declarator in member.declarators]
-    if token.text == _PER_VERTEX:
+    if storage == "in" and context.language.stage == "geometry":
+        block = _declare_vertices(context, block, node.instance, names)
+    elif token.text == _PER_VERTEX:
         if node.instance or storage != "out":
-            raise Refusal(token, f"{token} is a vertex shader's 'out' block, with no instance name")
+            raise Refusal(token, f"here {token} can only be an 'out' block with no instance name")
         _redeclare_per_vertex(context, block, names)
     elif node.instance:
         name = node.instance.token
@@ -74,6 +82,30 @@ def _declare_block(context: Context, node: syntax.BlockDeclaration) -> None:
         for name, field in zip(names, type.fields, strict=True):
             _add(context, name, _member(name, field, storage), block)
     context.blocks.append(block)
+
+
+def _declare_vertices(
+    context: Context, block: Block, instance: syntax.Declarator | None, names: list[Token]
+) -> Block:
+    """A geometry shader's input. Each element is one block, so the block has no `length`."""
+    if instance is None or instance.size is None:
+        name = "gl_in" if block.name == _PER_VERTEX else "name"
+        raise Refusal(
+            block.token, f"{block.token} has values for each vertex: end it with {name}[]"
+        )
+    token, whole = instance.token, array_of(context, block.type, instance.size)
+    block = block._replace(instance=token.text)
+    if block.name == _PER_VERTEX:
+        if token.text != "gl_in":
+            raise Refusal(token, f"the instance of {block.token} is called gl_in")
+        geometry.redeclare_inputs(context, block, whole, names)
+    elif token.text == block.name:
+        raise Refusal(token, f"{token} is already the name of the block")
+    else:
+        variable = Variable(token.text, whole, "in", token)
+        geometry.size_input(context, variable, token)
+        _add(context, token, variable, block)
+    return block
 
 
 def _storage(context: Context, token: Token, qualifiers: Qualifiers) -> str:
@@ -147,12 +179,12 @@ def _add(context: Context, token: Token, variable: Variable, block: Block) -> No
 def _redeclare_per_vertex(context: Context, block: Block, names: list[Token]) -> None:
     """Keeps only the named built-in outputs. They stay ordinary variables, with no `block`."""
     for other in list(context.globals.values()):
-        if other.builtin and other.storage == "out":
+        if is_per_vertex(other):
             if other.used or other.redeclared:
                 raise Refusal(block.token, f"{block.token} must come before '{other.name}' is used")
             del context.globals[other.name], context.scopes[0].symbols[other.name]
     for token, field in zip(names, block.type.fields, strict=True):
         earlier = context.find(token.text)
-        if not (isinstance(earlier, Variable) and earlier.builtin and earlier.storage == "out"):
+        if not (isinstance(earlier, Variable) and is_per_vertex(earlier)):
             raise Refusal(token, f"{token} is not a member of {block.token}")
         redeclare(context, earlier, _member(token, field, "out"), token, in_block=True)

@@ -9,7 +9,7 @@ from types import TracebackType
 from softgl.lang import builtin_variables, types
 from softgl.lang.diagnostics import Log, Refusal, suggest
 from softgl.lang.lexer import Token
-from softgl.lang.shader import Block, Function, Variable
+from softgl.lang.shader import INPUT_PRIMITIVES, Block, Function, Variable
 from softgl.lang.types import ERROR, Type
 from softgl.lang.versions import FEATURES, Language
 
@@ -61,6 +61,7 @@ class Context:
         self.blocks: list[Block] = []
         self.functions: dict[str, list[Function]] = {}
         self.uniform_layout = {"packing": "shared", "order": "column_major"}
+        self.layout: dict[str, str | int] = {}  # becomes Shader.layout
         self.function: Function | None = None
         self.loops: list[bool] = []  # for each loop around this place, whether it has a `continue`
         self.switches = 0
@@ -87,15 +88,17 @@ class Context:
         variable = builtin_variables.create(name, self.language)
         if variable is None:
             return builtin_variables.struct(name, self.language)
-        if variable.storage == "out" and self.redeclares_per_vertex():
+        if builtin_variables.is_per_vertex(variable) and self.redeclares_per_vertex():
             return None
+        if name == "gl_in" and (primitive := self.layout.get("input primitive")):
+            variable.type = variable.type.element.array(INPUT_PRIMITIVES[str(primitive)])
         self.scopes[0].symbols[name] = variable
         if not variable.const:
             self.globals[name] = variable
         return variable
 
     def redeclares_per_vertex(self) -> bool:
-        return any(block.name == "gl_PerVertex" for block in self.blocks)
+        return any((b.name, b.storage) == ("gl_PerVertex", "out") for b in self.blocks)
 
     def variable(self, token: Token) -> Variable:
         """The variable of this name, or an explanation."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from softgl.lang.checker import geometry
 from softgl.lang.checker.context import Context
 from softgl.lang.checker.conversions import a
 from softgl.lang.checker.qualifiers import Qualifiers
@@ -12,6 +13,7 @@ from softgl.lang.types import Type
 
 VARYING_QUALIFIERS = ("invariant", "interpolation", "centroid")
 _CONVENTIONS = ("origin", "center")
+_VARYINGS = {"vertex": ("out",), "geometry": ("in", "out"), "fragment": ("in",)}
 
 
 def global_storage(context: Context, qualifiers: Qualifiers) -> str:
@@ -33,6 +35,8 @@ def global_storage(context: Context, qualifiers: Qualifiers) -> str:
             raise Refusal(token, "only vertex shaders have attributes; pass it on in a varying")
         return "in"
     if token.kind == "varying":
+        if context.language.stage == "geometry":
+            raise Refusal(token, "a geometry shader has inputs and outputs; write 'in' or 'out'")
         return "out" if in_vertex else "in"
     if token.kind != "uniform":
         context.require("a global 'in' or 'out'", token)
@@ -40,7 +44,7 @@ def global_storage(context: Context, qualifiers: Qualifiers) -> str:
 
 
 def is_varying(context: Context, storage: str) -> bool:
-    return storage == ("out" if context.language.stage == "vertex" else "in")
+    return storage in _VARYINGS.get(context.language.stage, ())
 
 
 def qualify(context: Context, variable: Variable, token: Token, qualifiers: Qualifiers) -> None:
@@ -64,6 +68,10 @@ def qualify(context: Context, variable: Variable, token: Token, qualifiers: Qual
         variable.centroid = "centroid" in qualifiers
         variable.layout = frozenset(filter(None, map(qualifiers.word, conventions)))
         check_varying(context, token, type, variable.interpolation)
+        if storage == "in" and context.language.stage == "geometry":
+            if variable.name == "gl_in":
+                raise Refusal(token, f"{token} is redeclared as 'in gl_PerVertex {{...}} gl_in[];'")
+            geometry.size_input(context, variable, token)
     elif storage == "in":
         qualifiers.only("a vertex input", *common, "location")
         _check_base(context, token, type, "a vertex input")
@@ -103,7 +111,7 @@ def check_varying(context: Context, token: Token, type: Type, interpolation: str
             context.require("nesting structs and arrays in a varying", token)
     if type.contains("int", "uint"):
         context.require("an integer input or output", token)
-        may_be_smooth = context.language.stage == "vertex" and context.language.allows(
+        may_be_smooth = context.language.stage != "fragment" and context.language.allows(
             "an integer vertex output that is not flat"
         )
         if interpolation != "flat" and not may_be_smooth:
@@ -114,7 +122,7 @@ def make_invariant(context: Context, variable: Variable, token: Token) -> None:
     if context.language.stage == "fragment" and variable.storage in ("in", "out"):
         side = "input" if variable.storage == "in" else "output"
         context.require(f"an invariant fragment {side}", token)
-    elif variable.storage != "out":
+    elif not is_varying(context, variable.storage):
         raise Refusal(token, f"{token} cannot be invariant: it does not leave the shader")
     if variable.name == "gl_FrontFacing":
         raise Refusal(token, f"{token} cannot be declared invariant")

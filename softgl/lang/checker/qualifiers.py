@@ -7,6 +7,7 @@ from softgl.lang.checker.context import Context
 from softgl.lang.diagnostics import Refusal, suggest
 from softgl.lang.lexer import Token
 from softgl.lang.literals import integer_value
+from softgl.lang.shader import INPUT_PRIMITIVES, OUTPUT_PRIMITIVES
 from softgl.lang.types import Type
 
 # The groups of qualifiers, in the order that they are written. One of each may be given.
@@ -31,8 +32,10 @@ _LAYOUTS = {
     "column_major": ("order", "a uniform block"),
     "origin_upper_left": ("origin", "a convention for gl_FragCoord"),
     "pixel_center_integer": ("center", "a convention for gl_FragCoord"),
+    "max_vertices": ("max_vertices", "a geometry shader"),
+    **dict.fromkeys(INPUT_PRIMITIVES | OUTPUT_PRIMITIVES, ("primitive", "a geometry shader")),
 }
-_NUMBERED = ("location", "index")
+_NUMBERED = ("location", "index", "max_vertices")
 
 
 class Qualifiers:
@@ -62,10 +65,14 @@ class Qualifiers:
         word = name.text.lower() if any_case else name.text
         if word == "binding":
             raise Refusal(name, f"{name} needs GLSL 4.20; use glUniform1i or glUniformBlockBinding")
+        if word in ("invocations", "stream"):
+            raise Refusal(name, f"{name} needs GLSL 4.00")
         if word not in _LAYOUTS:
             raise Refusal(name, f"there is no layout qualifier {name}{suggest(word, _LAYOUTS)}")
         group, feature = _LAYOUTS[word]
         context.require(feature, name)
+        if group == "primitive" and self.word(group) not in (None, word):
+            raise Refusal(name, f"{name} cannot be added to {self.tokens[group]}")
         self.tokens[group] = name.derive(word, name.text)
         if word in self.numbers:
             raise Refusal(name, f"{name} is given twice")

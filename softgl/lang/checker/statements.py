@@ -33,7 +33,7 @@ def check(
         for variable in context.globals.values():
             variable.invariant |= variable.storage == "out"
     functions = [function for overloads in context.functions.values() for function in overloads]
-    shader = Shader(language, context.globals, context.blocks, functions, str(log))
+    shader = Shader(language, context.globals, context.blocks, functions, str(log), context.layout)
     with context.recovery:
         CallGraph([shader])  # which refuses recursion
     log.raise_errors()

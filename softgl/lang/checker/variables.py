@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from softgl.lang import syntax, tree, types
-from softgl.lang.builtin_variables import ARRAY_LIMITS, COLORS
+from softgl.lang.builtin_variables import ARRAY_LIMITS, COLORS, is_per_vertex
 from softgl.lang.checker import interface
 from softgl.lang.checker.context import Context
 from softgl.lang.checker.conversions import a, coerce
@@ -66,7 +66,7 @@ def _declare(
     is_builtin = token.text.startswith("gl_") and not is_local
     earlier = context.find(token.text) if is_builtin else context.scopes[-1].symbols.get(token.text)
     if isinstance(earlier, Variable) and (earlier.builtin or earlier.type.is_unsized):
-        if earlier.builtin and earlier.storage == "out" and context.redeclares_per_vertex():
+        if is_per_vertex(earlier) and context.redeclares_per_vertex():
             raise Refusal(token, f"redeclare {token} inside gl_PerVertex, not after it")
         redeclare(context, earlier, variable, token)
         if not (is_local and initializer):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from softgl.lang.library import common, exponential, geometric, relational, textures
+from softgl.lang.library import common, emission, exponential, geometric, relational, textures
 from softgl.lang.library.table import TABLE, Builtin, Table
 from softgl.lang.versions import Language
 
 __all__ = [
-    "NAMES", "Builtin", "common", "exponential", "geometric", "overloads", "refusal", "relational",
-    "textures",
+    "NAMES", "Builtin", "common", "emission", "exponential", "geometric", "overloads", "refusal",
+    "relational", "textures",
 ]  # fmt: skip
 
 NAMES = frozenset(TABLE)
@@ -32,7 +32,7 @@ def refusal(name: str, language: Language) -> str:
     builtins = _everywhere(name)
     here = [builtin for builtin in builtins if builtin.stage in (None, language.stage)]
     if not here or any(language.has(builtin.since) for builtin in builtins):
-        other = "vertex" if language.stage == "fragment" else "fragment"
+        other = next(b.stage for b in builtins if b.stage not in (None, language.stage))
         return f"in {language}, '{name}' is only for {other} shaders"
     return language.refusal(f"'{name}'", here[0].since)
 

@@ -1,10 +1,12 @@
-"""The link rules for a whole stage, and between the two stages."""
+"""The link rules for a whole stage, and between stages."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from softgl.lang.builtin_variables import is_per_vertex
 from softgl.lang.diagnostics import Log, suggest
 from softgl.lang.link.merging import (
     Global,
@@ -15,6 +17,7 @@ from softgl.lang.link.merging import (
     check_variables,
     report_block,
 )
+from softgl.lang.link.results import STAGES
 from softgl.lang.shader import Shader, Variable
 from softgl.lang.types import Type, struct
 from softgl.lang.versions import ES, ES_100, Language, Since
@@ -33,7 +36,7 @@ _UNUSED_PRECISION_MUST_MATCH = Since(es=300)
 
 
 class Unfed(NamedTuple):
-    """A fragment input that is read, but gets no value from the vertex shader."""
+    """An input that is read, but gets no value from the stage before."""
 
     taken: Global
     message: str
@@ -51,26 +54,49 @@ def program_language(shaders: Sequence[Shader], log: Log) -> Language:
 
 
 def check_program(
-    vertex: Unit | None, fragment: Unit | None, language: Language, log: Log
-) -> list[Unfed]:
-    """Log every rule that the user's stages break, but for those about inputs with no value."""
-    unfed: list[Unfed] = []
-    if vertex:
-        _check_vertex(vertex, language, log)
+    units: Mapping[str, Unit], language: Language, log: Log
+) -> dict[str, list[Unfed]]:
+    """Log every rule that the user's stages break, but for those about inputs with no value.
+
+    Those are returned, by the stage that has the inputs.
+    """
+    vertex, geometry, fragment = map(units.get, STAGES)
+    if geometry and not vertex:
+        log.error(None, "a program with a geometry shader needs a vertex shader too")
+    if vertex and not vertex.writes("gl_Position") and language.has(_MUST_WRITE_POSITION):
+        log.error(None, f"the vertex shader does not write gl_Position, as it must in {language}")
+    for unit in filter(None, (vertex, geometry)):
+        if unit.writes("gl_ClipVertex") and unit.writes("gl_ClipDistance"):
+            message = "writes both gl_ClipVertex and gl_ClipDistance; use one"
+            log.error(None, f"the {unit.stage} shader {message}")
+    _check_per_vertex([(vertex, "out"), (geometry, "in")], log)
+    _check_per_vertex([(geometry, "out")], log)
     if fragment:
         _check_fragment(fragment, log)
-    if vertex and fragment:
-        _check_uniforms(vertex, fragment, language, log)
-        for taken in fragment.with_storage("in"):
-            if taken.block:
-                _check_block_input(taken, vertex.globals.get(f"out block {taken.name}"), log)
-            elif taken.name in COLOR_SOURCES:
-                _check_color(taken, vertex, log)
-            elif not taken.first.builtin:
-                unfed += _check_input(taken, vertex, language, log)
+    if len(units) > 1:
+        shaders = [shader for unit in units.values() for shader in unit.shaders]
+        uniforms = [v for s in shaders for v in s.globals.values() if v.storage == "uniform"]
+        check_blocks(shaders, ("uniform",), log)
+        check_variables(uniforms, log, same_stage=False)
+    if vertex and fragment and language.has(ES):
+        _check_precisions(vertex, fragment, language, log)
         if language.has(ES_100):
             _check_builtin_invariance(vertex, fragment, log)
-    return unfed
+    return {
+        taker.stage: list(_check_inputs(giver, taker, language, log))
+        for giver, taker in pairwise(filter(None, (vertex, geometry, fragment)))
+    }
+
+
+def _check_inputs(giver: Unit, taker: Unit, language: Language, log: Log) -> Iterator[Unfed]:
+    for taken in taker.with_storage("in"):
+        if taken.block:
+            _check_block_input(taken, giver, log)
+        elif taken.name in COLOR_SOURCES:
+            _check_color(taken, giver, log)
+        elif not taken.first.builtin:
+            type = taken.type.element if taker.stage == "geometry" else taken.type
+            yield from _check_input(taken, type, giver, language, log)
 
 
 def report_unfed(
@@ -83,16 +109,23 @@ def report_unfed(
     log.raise_errors()
 
 
-def _check_vertex(vertex: Unit, language: Language, log: Log) -> None:
-    if not vertex.writes("gl_Position") and language.has(_MUST_WRITE_POSITION):
-        log.error(None, f"the vertex shader does not write gl_Position, as it must in {language}")
-    if vertex.writes("gl_ClipVertex") and vertex.writes("gl_ClipDistance"):
-        log.error(None, "the vertex shader writes both gl_ClipVertex and gl_ClipDistance; use one")
-    blocks = [b for shader in vertex.shaders for b in shader.blocks if b.name == "gl_PerVertex"]
-    for shader in vertex.shaders if blocks else ():
-        uses = any(v.builtin and v.storage == "out" and v.used for v in shader.globals.values())
-        if uses and not any(block.name == "gl_PerVertex" for block in shader.blocks):
-            report_block(blocks[0].token, "one that uses its members does not redeclare it", log)
+def _check_per_vertex(sides: Sequence[tuple[Unit | None, str]], log: Log) -> None:
+    """If one shader at an interface redeclares gl_PerVertex, all that use it do, and alike."""
+    blocks, lacking = [], False
+    for shader, storage in ((s, side) for unit, side in sides if unit for s in unit.shaders):
+        own = [b for b in shader.blocks if (b.name, b.storage) == ("gl_PerVertex", storage)]
+        blocks += own
+        lacking |= not own and any(
+            v.used and (is_per_vertex(v) if storage == "out" else v.name == "gl_in")
+            for v in shader.globals.values()
+        )
+    if blocks and lacking:
+        report_block(blocks[0].token, "one that uses its members does not redeclare it", log)
+    for given, taken in pairwise(blocks):
+        # Each side of the interface may give the arrays a size of its own.
+        names = [[field.name for field in block.type.fields] for block in (given, taken)]
+        if given.storage != taken.storage and names[0] != names[1]:
+            report_block(taken.token, "their members differ in name, number or order", log)
 
 
 def _check_fragment(fragment: Unit, log: Log) -> None:
@@ -103,12 +136,8 @@ def _check_fragment(fragment: Unit, log: Log) -> None:
         log.error(other.first.token, f"fragment shaders write both {builtin.name} and {other.name}")
 
 
-def _check_uniforms(vertex: Unit, fragment: Unit, language: Language, log: Log) -> None:
-    shaders = [*vertex.shaders, *fragment.shaders]
-    uniforms = [v for s in shaders for v in s.globals.values() if v.storage == "uniform"]
-    check_blocks(shaders, ("uniform",), log)
-    check_variables(uniforms, log, same_stage=False)
-    for ours in fragment.with_storage("uniform") if language.has(ES) else ():
+def _check_precisions(vertex: Unit, fragment: Unit, language: Language, log: Log) -> None:
+    for ours in fragment.with_storage("uniform"):
         theirs = vertex.globals.get(ours.key)
         if ours.block or ours.first.builtin or theirs is None or theirs.storage != "uniform":
             continue
@@ -123,37 +152,39 @@ def _precisions(variable: Variable) -> list[str | None]:
     return [variable.precision, *(field.precision for field in variable.type.without_array.fields)]
 
 
-def _check_block_input(taken: Global, given: Global | None, log: Log) -> None:
+def _check_block_input(taken: Global, giver: Unit, log: Log) -> None:
     assert taken.block
-    token = taken.block.token
+    token, given = taken.block.token, giver.globals.get(f"out block {taken.name}")
     if given is None or given.block is None:
         if taken.used:
-            log.error(token, f"the vertex shader has no 'out' block {token}")
+            log.error(token, f"the {giver.stage} shader has no 'out' block {token}")
     elif problem := block_difference(
         taken.block, taken.type.without_array, given.block, given.type.without_array
     ):
         report_block(token, problem, log)
 
 
-def _check_color(taken: Global, vertex: Unit, log: Log) -> None:
+def _check_color(taken: Global, giver: Unit, log: Log) -> None:
     for name in COLOR_SOURCES[taken.name] if taken.used else ():
-        if vertex.writes(name):
-            ours, theirs = taken.first, vertex.globals[name].first
+        if giver.writes(name):
+            ours, theirs = taken.first, giver.globals[name].first
             if ours.interpolation != theirs.interpolation:
                 message = f"{taken.name} and {name} need the same interpolation qualifier"
                 log.error(ours.token or theirs.token, message)
 
 
-def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> Iterator[Unfed]:
+def _check_input(
+    taken: Global, our_type: Type, giver: Unit, language: Language, log: Log
+) -> Iterator[Unfed]:
     ours, name = taken.first, f"'{taken.name}'"
-    given = vertex.globals.get(taken.name)
+    given = giver.globals.get(taken.name)
     if given is None or given.storage != "out":
         if taken.used:
-            hint = suggest(taken.name, [output.name for output in vertex.with_storage("out")])
-            yield Unfed(taken, f"{name} is not an output of the vertex shader{hint}", True)
+            hint = suggest(taken.name, [output.name for output in giver.with_storage("out")])
+            yield Unfed(taken, f"{name} is not an output of the {giver.stage} shader{hint}", True)
         return
-    theirs, there = given.first, "here, but in the vertex shader"
-    our_type, their_type = taken.type, given.type
+    theirs, there = given.first, f"here, but in the {giver.stage} shader"
+    their_type = given.type
     interpolations = ours.interpolation or "smooth", theirs.interpolation or "smooth"
     if not _unnamed(our_type).matches(_unnamed(their_type)):
         hint = advice(our_type, their_type)
@@ -163,7 +194,7 @@ def _check_input(taken: Global, vertex: Unit, language: Language, log: Log) -> I
     elif ours.invariant != theirs.invariant and language.has(_INVARIANCE_MUST_MATCH):
         log.error(ours.token, f"{name} must be 'invariant' in both stages, or in neither")
     elif taken.used and not given.written:
-        message = f"{name} is read here, but the vertex shader never writes it"
+        message = f"{name} is read here, but the {giver.stage} shader never writes it"
         yield Unfed(taken, message, language.has(_MUST_WRITE_VARYINGS))
 
 

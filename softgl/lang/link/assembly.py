@@ -50,6 +50,8 @@ def link_assembly(
     request: Request, variant: Variant, link_glsl: Callable[[Request, Variant], Linked]
 ) -> Linked:
     """Raises ProgramError, or whatever `link_glsl` does."""
+    if any(source.stage == "geometry" for source in request.sources):
+        raise ProgramError("a geometry shader needs a program that is all GLSL")
     if request.captured:
         raise ProgramError("transform feedback needs a program that is all GLSL")
     programs, log, builtins = {}, "", set[str]()
@@ -173,6 +175,7 @@ def _join(programs: dict[str, Program], log: str, builtins: frozenset[str]) -> L
     read = {use.slot for program in moved.values() for use in program.usage.samplers}
     return Linked(
         vertex=moved.get("vertex"),
+        geometry=None,
         fragment=moved.get("fragment"),
         log=log,
         attributes=tuple(

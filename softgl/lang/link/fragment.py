@@ -28,6 +28,7 @@ class FragmentRecorder(Recorder):
 
     def __init__(self, uniforms: UniformTable, variant: Variant) -> None:
         super().__init__(uniforms, variant)
+        self.is_given_primitive_id = False  # by a geometry stage, as a varying
         self._numbers: dict[Wire, int] = {}
         self._vectors: list[tuple[Varying, list[Wire]]] = []
 
@@ -37,7 +38,7 @@ class FragmentRecorder(Recorder):
             return self._frag_coord(variable.first.layout)
         if name == "gl_FrontFacing":
             return prologue.input([_PRIMITIVE])
-        if name == "gl_PrimitiveID":
+        if name == "gl_PrimitiveID" and not self.is_given_primitive_id:
             return prologue.input([_PRIMITIVE + 1])
         if name == "gl_PointCoord":
             return self._point_coord()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from softgl.ir import liveness
 from softgl.ir.emit import Layout, emit
 from softgl.ir.graph import Graph, Operand
-from softgl.isa.program import Program, Stage, Varying
+from softgl.isa.program import Geometry, Program, Stage, Varying
 from softgl.isa.span import ProgramError, excerpt
 from softgl.isa.spelling import is_assembly
 from softgl.isa.verifier import verify
@@ -18,8 +18,18 @@ from softgl.lang.compiler import compile_shader
 from softgl.lang.diagnostics import CompileError, Log
 from softgl.lang.link import agreement, locations
 from softgl.lang.link.fragment import FragmentRecorder
+from softgl.lang.link.geometry import GeometryRecorder, check_total, declared_geometry
 from softgl.lang.link.merging import Global, Unit
-from softgl.lang.link.results import Attribute, Compiled, Linked, Output, Request, Source, Variant
+from softgl.lang.link.results import (
+    STAGES,
+    Attribute,
+    Compiled,
+    Linked,
+    Output,
+    Request,
+    Source,
+    Variant,
+)
 from softgl.lang.link.uniforms import UniformTable
 from softgl.lang.link.varyings import Packing, Wire, find_captured, wires
 from softgl.lang.link.vertex import VertexRecorder, vertex_outputs
@@ -30,7 +40,7 @@ _SCALAR_SHADOWS = Since(130, 300)
 # The rasterizer takes these from registers of their own, if at all.
 _NOT_VARYINGS = (
     "gl_Position", "gl_PointSize", "gl_ClipVertex", "gl_FragCoord", "gl_FrontFacing",
-    "gl_PointCoord", "gl_PrimitiveID",
+    "gl_PointCoord", "gl_PrimitiveID", "gl_Layer",
 )  # fmt: skip
 
 
@@ -86,6 +96,7 @@ class _Optimised(NamedTuple):
     outputs: dict[int, Operand]
     needs: liveness.Needs
     varyings: tuple[Varying, ...] = ()
+    geometry: Geometry | None = None
 
 
 class _Link:
@@ -95,19 +106,27 @@ class _Link:
         self.language = agreement.program_language(shaders, log)
         self.own: dict[str, Unit] = {}
         self.generated: dict[str, Unit] = {}
-        for stage, text in (("vertex", variant.vertex_stage), ("fragment", variant.fragment_stage)):
+        for stage, text in zip(
+            STAGES, (variant.vertex_stage, "", variant.fragment_stage), strict=True
+        ):
             if some := [shader for shader in shaders if shader.language.stage == stage]:
                 self.own[stage] = Unit(some, log)
             elif unit := self._generate(stage, text):
                 self.generated[stage] = unit
-        self.unfed = agreement.check_program(
-            self.own.get("vertex"), self.own.get("fragment"), self.language, log
-        )
+        self.unfed = agreement.check_program(self.own, self.language, log)
         log.raise_errors()
         self.units = self.own | self.generated
+        if variant.skips_geometry:
+            del self.units["geometry"]
+            self.unfed = {}
+        self.last = "geometry" if "geometry" in self.units else "vertex"  # before the rasterizer
         self.uniforms = UniformTable(list(self.own.values()), log)
         self.vertex = VertexRecorder(self.uniforms, variant)
         self.fragment = FragmentRecorder(self.uniforms, variant)
+        self.geometry = GeometryRecorder(self.uniforms, variant)
+        self.fragment.is_given_primitive_id = self.last == "geometry" and self.units[
+            "geometry"
+        ].writes("gl_PrimitiveID")
         self.packing = Packing()
 
     def _generate(self, stage: str, text: str) -> Unit | None:
@@ -118,7 +137,7 @@ class _Link:
 
     def run(self) -> Linked:
         request, log, uniforms, packing = self.request, self.log, self.uniforms, self.packing
-        recorders = {"vertex": self.vertex, "fragment": self.fragment}
+        recorders = {"vertex": self.vertex, "geometry": self.geometry, "fragment": self.fragment}
         for stage, unit in self.own.items():
             recorders[stage].record(unit, generated=False)
         uniforms.place_user_uniforms()
@@ -131,10 +150,15 @@ class _Link:
         outputs = self._globals(self.units, "fragment", "out")
         outputs = [output for output in outputs if output.used and not output.first.builtin]
         output_at = locations.output_locations(outputs, request, log)
-        captured = find_captured(request, self._globals(self.units, "vertex", "out"), log)
+        # Where the geometry stage is skipped, what only it writes cannot be captured.
+        given, complaints = (
+            self._globals(self.units, self.last, "out"),
+            Log() if self.variant.skips_geometry else log,
+        )
+        captured = find_captured(request, given, self.last, complaints)
         log.raise_errors()
 
-        # The fragment stage comes first, since only what it reads is worth the vertex stage's time.
+        # The fragment stage comes first, since only what it reads is worth the others' time.
         stages = {}
         if "fragment" in self.units:
             stages[Stage.FRAGMENT] = self._optimise_fragment(output_at)
@@ -142,8 +166,12 @@ class _Link:
             packing.add(self._written_vectors(), Varying())
         packing.add_captured(captured)
         packing.check_limits(log)
+        passed = packing  # what the vertex stage gives
+        if "geometry" in self.units:
+            passed = Packing()
+            stages[Stage.GEOMETRY] = self._optimise_geometry(passed)
         if "vertex" in self.units:
-            stages[Stage.VERTEX] = self._optimise_vertex(attribute_at)
+            stages[Stage.VERTEX] = self._optimise_vertex(attribute_at, passed)
         uniforms.place_state([optimised.needs for optimised in stages.values()])
         programs = {stage: self._program(stage, optimised) for stage, optimised in stages.items()}
 
@@ -151,6 +179,7 @@ class _Link:
         scalar = self.language.has(_SCALAR_SHADOWS)
         return Linked(
             vertex=programs.get(Stage.VERTEX),
+            geometry=programs.get(Stage.GEOMETRY),
             fragment=programs.get(Stage.FRAGMENT),
             log=str(log),
             attributes=tuple(
@@ -191,26 +220,41 @@ class _Link:
         # A register has one way of interpolating, so each way has registers of its own.
         for mode, vectors in self.fragment.live_vectors(needs.inputs).items():
             self.packing.add(vectors, mode)
-        live = {wire.variable for wire in self.packing.components}
-        agreement.report_unfed(self.unfed, live, self.language, self.log)
+        self._report_unfed("fragment", self.packing)
         inputs = self.fragment.input_components(self.packing)
         return _Optimised(graph, inputs, outputs, needs, tuple(self.packing.modes))
 
-    def _optimise_vertex(self, attribute_at: dict[str, int]) -> _Optimised:
-        graph, written = self.vertex.finish(self._generate("vertex", self.variant.vertex_epilogue))
-        outputs = vertex_outputs(written, self.packing)
+    def _report_unfed(self, stage: str, packing: Packing) -> None:
+        live = {wire.variable for wire in packing.components}
+        agreement.report_unfed(self.unfed.get(stage, ()), live, self.language, self.log)
+
+    def _optimise_geometry(self, passed: Packing) -> _Optimised:
+        geometry = declared_geometry(self.units["geometry"])
+        check_total(geometry, self.packing, self.log)
+        epilogue = self._generate("vertex", self.variant.vertex_epilogue)
+        graph = self.geometry.finish(epilogue, self.packing)
+        needs = liveness.mark(graph, ())
+        passed.add(self.geometry.live_wires(needs.inputs), Varying())
+        passed.check_limits(self.log)
+        self._report_unfed("geometry", passed)
+        return _Optimised(graph, self.geometry.input_components(passed), {}, needs, (), geometry)
+
+    def _optimise_vertex(self, attribute_at: dict[str, int], passed: Packing) -> _Optimised:
+        epilogue = self._generate("vertex", self.variant.vertex_epilogue)
+        graph, written = self.vertex.finish(epilogue, is_last=self.last == "vertex")
+        outputs = vertex_outputs(written, passed)
         inputs = self.vertex.input_components(attribute_at)
         return _Optimised(graph, inputs, outputs, liveness.mark(graph, outputs.values()))
 
     def _varyings(self) -> list[Global]:
-        """The vertex stage's outputs, or the inputs of a lone fragment stage."""
-        declared = self._globals(self.units, "vertex", "out")
+        """The outputs that reach the rasterizer, or the inputs of a lone fragment stage."""
+        declared = self._globals(self.units, self.last, "out")
         if "vertex" not in self.units:
             declared = self._globals(self.units, "fragment", "in")
         return [variable for variable in declared if variable.name not in _NOT_VARYINGS]
 
     def _written_vectors(self) -> Iterator[list[Wire]]:
-        """What a vertex stage passes on when there is no fragment stage to say what is needed."""
+        """What is passed on when there is no fragment stage to say what is needed."""
         for variable in self._varyings():
             if variable.written and variable.name != "gl_ClipDistance":
                 for part in variable.parts():
@@ -218,8 +262,9 @@ class _Link:
                     yield from (scalars[n : n + rows] for n in range(0, part.size, rows))
 
     def _program(self, stage: Stage, optimised: _Optimised) -> Program:
-        graph, inputs, outputs, _, varyings = optimised
+        graph, inputs, outputs, _, varyings, geometry = optimised
         program = emit(graph, stage, Layout(inputs, outputs, self.uniforms.component, varyings))
+        program = program.replace(geometry=geometry)
         verify(program, self.variant.capability)
         return program
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from softgl.lang.diagnostics import Log
 from softgl.lang.link.names import Part, parts
-from softgl.lang.shader import Block, Shader, Variable, linked_type
+from softgl.lang.shader import INPUT_PRIMITIVES, Block, Shader, Variable, input_misfit, linked_type
 from softgl.lang.types import Type, struct
 
 if TYPE_CHECKING:
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 MAX_INTERFACE_SIZE = 1 << 19  # used or not; it leaves room for every uniform block to be full
 _ALIASES = {"gl_FragDepthEXT": "gl_FragDepth", "gl_InstanceIDARB": "gl_InstanceID"}
+_LAYOUT_EXAMPLES = {
+    "input primitive": "layout(triangles) in",
+    "output primitive": "layout(triangle_strip) out",
+    "max_vertices": "layout(max_vertices = 3) out",
+}
 _STORAGE_WORDS = {
     "in": "an input",
     "out": "an output",
@@ -82,6 +87,8 @@ class Unit:
 
     def __init__(self, shaders: Sequence[Shader], log: Log) -> None:
         self.shaders = shaders
+        self.stage = shaders[0].language.stage
+        self.layout = _merged_layout(shaders, log) if self.stage == "geometry" else {}
         self.globals: dict[str, Global] = {}
         self._owners: dict[Variable, Global] = {}
         check_blocks(shaders, ("in", "out", "uniform"), log)
@@ -93,6 +100,8 @@ class Unit:
                 merged = Global(name, variable.storage, block)
                 merged = self._owners[variable] = self.globals.setdefault(merged.key, merged)
                 merged.declarations.append(variable)
+        if self.layout:
+            self._size_inputs(str(self.layout["input primitive"]), log)
         log.raise_errors()
         size = sum(v.type.size for v in self.globals.values() if v.storage != "global")
         if size > MAX_INTERFACE_SIZE:
@@ -101,6 +110,14 @@ class Unit:
                 f"a stage's inputs, outputs and uniforms hold {size:,} scalars; "
                 f"the limit is {MAX_INTERFACE_SIZE:,}",
             )
+
+    def _size_inputs(self, primitive: str, log: Log) -> None:
+        for merged in self.with_storage("in"):
+            if merged.type.is_array:
+                merged.type = merged.type.element.array(INPUT_PRIMITIVES[primitive])
+                for variable in merged.declarations:
+                    if problem := input_misfit(variable, primitive):
+                        log.error(variable.token, problem)
 
     def with_storage(self, storage: str) -> list[Global]:
         return [merged for merged in self.globals.values() if merged.storage == storage]
@@ -114,6 +131,18 @@ class Unit:
         if merged.block is None or merged.block.instance:
             return merged, 0, merged.type
         return merged, *merged.members[variable.name]
+
+
+def _merged_layout(shaders: Sequence[Shader], log: Log) -> dict[str, str | int]:
+    layout: dict[str, str | int] = {}
+    for setting, value in (item for shader in shaders for item in shader.layout.items()):
+        if layout.setdefault(setting, value) != value:
+            log.error(None, f"the {setting} is {layout[setting]} in one shader, {value} in another")
+    for setting, example in _LAYOUT_EXAMPLES.items():
+        if setting not in layout:
+            log.error(None, f"the geometry shader declares no {setting}; add one like '{example};'")
+    log.raise_errors()
+    return layout
 
 
 def check_variables(variables: Sequence[Variable], log: Log, same_stage: bool) -> None:
@@ -137,6 +166,8 @@ def _disagreement(ours: Variable, theirs: Variable, same_stage: bool) -> str | N
         return f"is {words[ours.storage]} {elsewhere} {words[theirs.storage]}"
     if (ours.block and ours.block.name) != (theirs.block and theirs.block.name):
         return f"is {_membership(ours)} {elsewhere} {_membership(theirs)}"
+    if ours.name == "gl_in":
+        return None  # its members are checked as a block's, and its size against the layout
     if not _sizes_fit(ours, theirs):
         hint = advice(ours.type, theirs.type)
         return f"has type {_extent(ours)} {elsewhere} {_extent(theirs)}{hint}"

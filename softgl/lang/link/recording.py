@@ -1,4 +1,4 @@
-"""What the two stages share: recording shaders as IR, with storage for their globals."""
+"""What the stages share: recording shaders as IR, with storage for their globals."""
 
 from __future__ import annotations
 

@@ -16,12 +16,13 @@ CONVENTIONAL_ATTRIBUTES = {
     **{f"gl_MultiTexCoord{unit}": 24 + unit for unit in range(8)},
 }
 EDGE_FLAG_ATTRIBUTE = 20
+STAGES = "vertex", "geometry", "fragment"
 
 
 class Source(NamedTuple):
     """The text of one shader object."""
 
-    stage: str  # "vertex" or "fragment"
+    stage: str  # "vertex", "geometry" or "fragment"
     text: str
     name: str = "0"  # what spans call it
 
@@ -34,7 +35,7 @@ class Compiled(NamedTuple):
 
 
 class Request(NamedTuple):
-    """A program object as glLinkProgram finds it. It may lack either stage."""
+    """A program object as glLinkProgram finds it. It may lack any stage."""
 
     sources: tuple[Source, ...]
     attribute_bindings: tuple[tuple[str, int], ...] = ()  # name, location
@@ -65,6 +66,7 @@ class Variant(NamedTuple):
     coord_replace: int = 0  # bit n: gl_TexCoord[n] is the point's coordinate
     sprite_lower_left: bool = False
     edge_flags: bool = False
+    skips_geometry: bool = False  # the vertex stage feeds the rasterizer, whatever the request has
     capability: int = 2  # 1 unrolls and flattens everything, or names the line where it cannot
     watched: bool = False  # every assignment is kept for a debugger, with an `isa.span.Watch`
 
@@ -158,6 +160,7 @@ class Linked(NamedTuple):
     """A linked program. A stage that neither the request nor the variant has is None."""
 
     vertex: Program | None
+    geometry: Program | None
     fragment: Program | None
     log: str  # warnings
     attributes: tuple[Attribute, ...]

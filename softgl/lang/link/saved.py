@@ -11,7 +11,7 @@ from typing import Any
 
 from softgl.isa.binary import seal, unseal
 from softgl.lang import limits, link
-from softgl.lang.link.results import LinkError, Request, Source
+from softgl.lang.link.results import STAGES, LinkError, Request, Source
 
 MAGIC = b"\x89SGP"
 VERSION = 1
@@ -28,7 +28,7 @@ def restore(data: bytes) -> Request:
         fields = json.loads(unseal(MAGIC, VERSION, data))
         attributes, colors = range(limits.MAX_VERTEX_ATTRIBS), range(limits.MAX_DRAW_BUFFERS)
         request = Request(
-            tuple(Source(*row) for row in _rows(fields["sources"], ("vertex", "fragment"), None)),
+            tuple(Source(*row) for row in _rows(fields["sources"], STAGES, None)),
             _rows(fields["attribute_bindings"], None, attributes),
             _rows(fields["output_bindings"], None, colors, range(2)),
             tuple(name for (name,) in _rows([[name] for name in fields["captured"]], None)),

@@ -12,7 +12,7 @@ from softgl.lang import limits
 from softgl.lang.diagnostics import Log
 from softgl.lang.link.merging import Global, Unit
 from softgl.lang.link.names import Part, parts
-from softgl.lang.link.results import Sampler, StateUniform, Uniform, UniformBlock
+from softgl.lang.link.results import STAGES, Sampler, StateUniform, Uniform, UniformBlock
 from softgl.lang.link.std140 import BlockLayout
 from softgl.lang.shader import linked_type
 from softgl.lang.types import Type
@@ -142,7 +142,7 @@ class UniformTable:
         self._check_limits()
 
     def _check_limits(self) -> None:
-        for stage in ("vertex", "fragment"):
+        for stage in STAGES:
             storages = [entry.storage for entry in self._user.values() if stage in entry.stages]
             samplers = sum(len(storage.samplers) for storage in storages)
             scalars = sum(len(storage.words) for storage in storages) - samplers
@@ -150,6 +150,7 @@ class UniformTable:
             self._limit(f"samplers in its {stage} shader", samplers, "TEXTURE_IMAGE_UNITS")
             self._limit(f"uniform components in its {stage} shader", scalars, "UNIFORM_COMPONENTS")
             self._limit(f"uniform blocks in its {stage} shader", blocks, "UNIFORM_BLOCKS")
+        self._limit("samplers", len(self.samplers), "COMBINED_TEXTURE_IMAGE_UNITS")
         if self.constants > (limit := MAX_CONSTANTS - _STATE_SLOTS):
             message = (
                 f"the uniforms hold {self.constants} scalars and vectors; the limit is {limit}"

@@ -60,8 +60,13 @@ class Packing:
         scalars = [wire for variable, part in captured for wire in wires(variable, part)]
         self.add([[wire] for wire in scalars if self.component(wire) < 0], Varying())
 
+    @property
+    def own_components(self) -> int:
+        """Those that are not of built-in variables."""
+        return sum(not wire.variable.startswith(("gl_", "sgl_")) for wire in self.components)
+
     def check_limits(self, log: Log) -> None:
-        own = sum(not wire.variable.startswith(("gl_", "sgl_")) for wire in self.components)
+        own = self.own_components
         if own > (limit := limits.MAX_VARYING_COMPONENTS):
             raise log.fatal(None, f"the varyings have {own} components; the limit is {limit}")
         if len(self.modes) > VARYINGS:
@@ -81,7 +86,7 @@ class Packing:
 
 
 def find_captured(
-    request: Request, outputs: Sequence[Global], log: Log
+    request: Request, outputs: Sequence[Global], stage: str, log: Log
 ) -> list[tuple[Global, Part]]:
     """What each name given to glTransformFeedbackVaryings stands for."""
     if not request.captured:
@@ -96,7 +101,7 @@ def find_captured(
     for name in request.captured:
         if name not in known:
             hint = suggest(name, known)
-            log.error(None, f"cannot capture '{name}': the vertex shader has no such output{hint}")
+            log.error(None, f"cannot capture '{name}': the {stage} shader has no such output{hint}")
         elif not seen.isdisjoint(wires(*known[name])):
             log.error(None, f"'{name}' is captured more than once")
         else:

@@ -20,7 +20,7 @@ from softgl.raster.simd import (
     spread,
     store,
 )
-from softgl.raster.topology import HUB
+from softgl.raster.topology import BEHIND, HUB
 
 
 @inline
@@ -52,7 +52,9 @@ def assemble_run(chunk: Pointer, first: int, count: int, start: int, end: int, a
     for number in range(start, end):
         base = (number >> rule.halves) * rule.step
         for corner in range(size):
-            offset = rule.offsets[3 * (number & 1) + corner]
+            offset = rule.offsets[6 * (number & 1) + corner]
+            if size == 6:
+                offset = 1 if base + offset == BEHIND else offset - (base + offset == count & -2)
             position = 0 if offset == HUB or base + offset == count else base + offset
             corners[corner] = read_indices(draw, first + position)[0]
         corners += size

@@ -5,12 +5,13 @@ A chunk is worked through in *pieces*: primitives of one instance of a draw, or 
 
 from __future__ import annotations
 
-from softgl.isa.interface import VERTEX_INPUTS, VERTEX_OUTPUTS
-from softgl.jit.abi import LIST_LANES, ROW_WORDS
+from softgl.isa.interface import FIRST_CORNER, MAX_EMITTED, VERTEX_INPUTS, VERTEX_OUTPUTS
+from softgl.jit.abi import EMITTED_ROW, LIST_LANES, ROW_WORDS
 from softgl.raster.kernels.primitives import Entry, Primitive
 from softgl.raster.layout import (
     CHUNK_WEIGHT,
     MOST_CLIPPED_CORNERS,
+    MOST_EMITTED,
     MOST_RECORDS,
     Draw,
     PipelineState,
@@ -24,6 +25,8 @@ from softgl.raster.topology import Assembly
 
 MOST_VERTICES = 3 * CHUNK_WEIGHT + LIST_LANES + 16
 PROVOKING = MOST_VERTICES
+MOST_CORNERS = 6 * LIST_LANES + 16  # of the primitives that a geometry program takes at once
+_EMITTED_LISTS = -(-(MOST_EMITTED + 7 * MAX_EMITTED) // LIST_LANES)
 RECENT_VERTICES = 4096
 CLIP_WORDS = 24  # a corner in the clipper: position, weights, and distances from 16 planes
 
@@ -36,6 +39,24 @@ class ScreenVertex(Record):
     y = i32
     z = f32
     inverse_w = f32
+
+
+class Emitted(Record):
+    """A primitive that a geometry program has made."""
+
+    first = i32  # its earliest vertex
+    in_strip = i32  # the primitives before it there
+    number = i32  # of the primitive that it was made for
+    layer = i32
+
+
+class Amplification(Record):
+    """What only draws with a geometry program touch."""
+
+    inputs = i32 * (4 * (FIRST_CORNER + 6 * VERTEX_OUTPUTS) * ROW_WORDS)
+    outputs = i32 * ((EMITTED_ROW + 4 * VERTEX_OUTPUTS * _EMITTED_LISTS) * ROW_WORDS)
+    shaded = i32 * (4 * VERTEX_OUTPUTS * MOST_CORNERS)
+    primitives = Emitted * (MOST_EMITTED + 1)
 
 
 class Chunk(Record):
@@ -85,6 +106,7 @@ class Chunk(Record):
     period = i64  # the primitives in each of its instances
     any_outside = i64
     stipple = i64
+    amplification = pointer(Amplification)
 
 
 @inline

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from softgl.jit.abi import LIST_LANES, ROW_WORDS
+from softgl.raster.kernels.amplify import amplify_piece
 from softgl.raster.kernels.assemble import gather_piece
 from softgl.raster.kernels.bins import bin_entries
-from softgl.raster.kernels.chunk import Chunk
+from softgl.raster.kernels.chunk import Amplification, Chunk
 from softgl.raster.kernels.primitives import RECORD_BYTES
 from softgl.raster.kernels.setup import set_up_piece
 from softgl.raster.kernels.vertices import shade_list, shade_piece
-from softgl.raster.layout import Draw, OperationDraw, Pool
+from softgl.raster.layout import AMPLIFICATION_AT, Draw, OperationDraw, Pool
 from softgl.raster.records import i32
 from softgl.raster.simd import (
     Pointer,
@@ -21,6 +22,7 @@ from softgl.raster.simd import (
     pause,
     swap_float_mode,
 )
+from softgl.raster.topology import FOR_GEOMETRY
 
 
 @kernel
@@ -28,7 +30,10 @@ def process_draw(chunk: Pointer, start: int, end: int) -> None:
     """Primitives `start` to `end` of the current draw, counted through all its instances."""
     pool, worker, draw = chunk.pool, chunk.worker, chunk.draw
     chunk.state = state = draw.pipeline
-    chunk.assembly = pool.assemblies + (2 * draw.topology + state.provoking_first)
+    rule, most = 2 * draw.topology + state.provoking_first, end - start
+    if state.geometry_shader:
+        rule, most = rule + FOR_GEOMETRY, LIST_LANES
+    chunk.assembly = pool.assemblies + rule
     chunk.vertex_bytes = 16 * state.varyings
     chunk.record_bytes = RECORD_BYTES << state.has_extras
     if state.counts_stipple and start:
@@ -39,13 +44,17 @@ def process_draw(chunk: Pointer, start: int, end: int) -> None:
     while start < end:
         instance = start // draw.primitives
         first = start - instance * draw.primitives
-        count = min(draw.primitives - first, end - start)
-        copies = (end - start) // count if count == draw.primitives else 1
+        left = min(end - start, most)
+        count = min(draw.primitives - first, left)
+        copies = left // count if count == draw.primitives else 1
         gather_piece(chunk, first, count, instance, copies)
         chunk.vertex_base = worker.vertices_end
         entries_before = chunk.entry_count
-        shade_piece(chunk)
-        set_up_piece(chunk, count * copies, count)
+        if state.geometry_shader:
+            amplify_piece(chunk, count * copies)
+        else:
+            shade_piece(chunk)
+            set_up_piece(chunk, count * copies, count)
         if chunk.entry_count > entries_before:
             worker.vertices_end += chunk.vertex_count * chunk.vertex_bytes
         start += count * copies
@@ -67,6 +76,7 @@ def chunk_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
     worker = pool.workers[thread]
     chunk = cast(Chunk, worker.scratch)
     chunk.pool, chunk.worker, chunk.entry_count = pool, worker, 0
+    chunk.amplification = cast(Amplification, worker.scratch + AMPLIFICATION_AT)
     start = (pool.first_chunk + ticket) * pool.chunk_weight
     end = start + pool.chunk_weight
     index, beyond = 0, pool.draw_count
@@ -79,13 +89,16 @@ def chunk_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
     while index < pool.draw_count and pool.draws[index].weight_before < end:
         chunk.draw_index, chunk.draw = index, pool.draws + index
         draw = chunk.draw
-        first = start - draw.weight_before
-        last = min(end - draw.weight_before, draw.primitives * draw.instances)
-        if not address(draw.pipeline):
-            if first <= 0:
-                enter_operation(chunk)
-        elif max(first, 0) < last:
-            process_draw(chunk, max(first, 0), last)
+        first, last = max(start - draw.weight_before, 0), end - draw.weight_before
+        if address(draw.pipeline):
+            weight = draw.pipeline.weight
+            if weight > 1:
+                first, last = (first + weight - 1) // weight, (last + weight - 1) // weight
+            last = min(last, draw.primitives * draw.instances)
+            if first < last:
+                process_draw(chunk, first, last)
+        elif not first:
+            enter_operation(chunk)
         index += 1
     bin_entries(chunk, pool.bins + ticket)
 

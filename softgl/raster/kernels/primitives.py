@@ -22,6 +22,8 @@ from softgl.raster.simd import (
 TRIANGLE, LINE, BOX = range(3)
 KIND_BITS = 3
 
+LAYER_SHIFT = 16  # above its draw's number, an entry has the layer that it goes to
+
 RECORD_SHIFT = 6
 RECORD_BYTES = 1 << RECORD_SHIFT
 

@@ -101,7 +101,7 @@ def weigh_draws(pool: Pointer) -> int:
                 draw.primitives = draw.runs[draw.count].primitives_before
             elif draw.count >= rule.corners:
                 draw.primitives = max(0, (draw.count - rule.overlap) // rule.step) << rule.halves
-            weight += draw.primitives * max(0, draw.instances)
+            weight += draw.primitives * max(0, draw.instances) * draw.pipeline.weight
         weight += DRAW_WEIGHT + (weight & 1)  # even weights keep the halves of a quad in one chunk
     return weight
 

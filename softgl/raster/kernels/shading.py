@@ -108,7 +108,7 @@ def shade_list(
         test_late(tile, state, quads, quad_count)
     for index in range(state.merger_count):
         merger = state.mergers + index
-        surface = pool.targets.colors[merger.target]
+        surface = tile.targets.colors[merger.target]
         colors, constant = tile.outputs + 4 * merger.target * ROW_WORDS, state.blend_color
         if state.alpha_to_one:
             store(colors + _ALPHA_ROW * ROW_WORDS, spread(f32, LIST_LANES, 1.0))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from softgl.raster.kernels.cover import COUNT, DEFER, LIST_QUADS, cover
 from softgl.raster.kernels.depth import TEST_DEPTH, tests_of, texel_at
-from softgl.raster.kernels.primitives import Entry
+from softgl.raster.kernels.primitives import LAYER_SHIFT, Entry
 from softgl.raster.kernels.quads import shade_quads
 from softgl.raster.kernels.resolve import resolve
 from softgl.raster.kernels.tile import SLOTS, Tile
@@ -62,10 +62,27 @@ def operate(tile: Pointer, operation: Pointer) -> None:
         call(operation.routine, operation.arguments, x0, y0, x1, y1)
 
 
+@inline
+def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> None:
+    if address(surface):
+        view.address = texel_at(surface, 0, x_bytes, y)
+        view.plane_bytes, view.row_bytes = surface.plane_bytes, surface.row_bytes
+
+
+@kernel
+def enter_layer(tile: Pointer, layer: int) -> None:
+    if tile.slot_count:
+        resolve(tile)
+    area, targets = tile.area, tile.pool.targets + layer
+    tile.targets = targets
+    view_from_corner(tile.depth, targets.depth, 4 * area.x0, area.y0)
+    view_from_corner(tile.stencil, targets.stencil, area.x0, area.y0)
+
+
 @kernel
 def run_tile(tile: Pointer, column: int, row: int) -> None:
     pool = tile.pool
-    current, draw, mode = -1, pool.draws, 0
+    current, draw, mode, layer = -1, pool.draws, 0, 0
     for chunk in range(pool.chunk_count):
         bins = pool.bins + chunk
         if not (bins.tiles.x0 <= column < bins.tiles.x1 and bins.tiles.y0 <= row < bins.tiles.y1):
@@ -78,7 +95,10 @@ def run_tile(tile: Pointer, column: int, row: int) -> None:
             if entries[index].draw != current:
                 end_draw(tile, draw)
                 current = entries[index].draw
-                draw = pool.draws + current
+                draw = pool.draws + (current & (1 << LAYER_SHIFT) - 1)
+                if current >> LAYER_SHIFT != layer:
+                    layer = current >> LAYER_SHIFT
+                    enter_layer(tile, layer)
                 mode = begin_draw(tile, draw)
             stop = end if entries[end - 1].draw == current else index + 1
             while stop < end and entries[stop].draw == current:
@@ -91,13 +111,6 @@ def run_tile(tile: Pointer, column: int, row: int) -> None:
     end_draw(tile, draw)
     if tile.slot_count:
         resolve(tile)
-
-
-@inline
-def view_from_corner(view: Pointer, surface: Pointer, x_bytes: int, y: int) -> None:
-    if address(surface):
-        view.address = texel_at(surface, 0, x_bytes, y)
-        view.plane_bytes, view.row_bytes = surface.plane_bytes, surface.row_bytes
 
 
 @inline
@@ -128,6 +141,5 @@ def tile_task(pool_address: int, thread: int, ticket: int, stop: int) -> None:
     area.x0, area.y0 = column * TILE, row * TILE
     area.x1, area.y1 = area.x0 + TILE, area.y0 + TILE
     if address(pool.targets):
-        view_from_corner(tile.depth, pool.targets.depth, 4 * area.x0, area.y0)
-        view_from_corner(tile.stencil, pool.targets.stencil, area.x0, area.y0)
+        enter_layer(tile, 0)
     run_tile(tile, column, row)

@@ -111,13 +111,13 @@ def project(state: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) -> Vecto
 
 
 @kernel
-def place_list(chunk: Pointer, first: int, count: int) -> None:
+def place_list(chunk: Pointer, outputs: Pointer, first: int, count: int) -> None:
     """Project a shaded list, and note which planes each vertex is outside."""
     state = chunk.state
     planes = ~DEPTH_PLANES if state.depth_clamp else -1
     any_outside = 0
     for block in range((count + 7) >> 3):
-        rows, vertex = chunk.outputs + 8 * block, first + 8 * block
+        rows, vertex = outputs + 8 * block, first + 8 * block
         x, y, z, w = load_register(rows, ROW_WORDS)
         outside = ~(abs(x) + abs(y) + abs(z) + abs(w) < _LARGEST_FLOAT) & NOT_FINITE
         distances = plane_distances(state, x, y, z, w)
@@ -140,16 +140,16 @@ def place_list(chunk: Pointer, first: int, count: int) -> None:
 
 
 @kernel
-def keep_outputs(chunk: Pointer, first: int, count: int) -> None:
+def keep_outputs(chunk: Pointer, outputs: Pointer, first: int, count: int) -> None:
     state = chunk.state
     stride = 4 * state.varyings
     for register in range(state.varyings):
-        rows = chunk.outputs + 4 * (FIRST_VARYING + register) * ROW_WORDS
+        rows = outputs + 4 * (FIRST_VARYING + register) * ROW_WORDS
         target = varyings_of(chunk, first) + 4 * register
         for block in range((count + 7) >> 3):
             x, y, z, w = load_register(rows + 8 * block, ROW_WORDS)
             store_groups(target + 8 * block * stride, stride, x, y, z, w)
-    rows = chunk.outputs + 4 * POINT_AND_EDGE * ROW_WORDS
+    rows = outputs + 4 * POINT_AND_EDGE * ROW_WORDS
     if state.writes_point_size:
         copy_words(chunk.point_sizes + first, rows, count)
     if state.writes_edge_flag:
@@ -164,5 +164,5 @@ def shade_piece(chunk: Pointer) -> None:
         count = min(LIST_LANES, chunk.vertex_count - first)
         prepare_to_write(address(varyings_of(chunk, first)), count * chunk.vertex_bytes)
         shade_list(chunk, constants, chunk.vertex_ids + first, chunk.instance_ids + first, count)
-        place_list(chunk, first, count)
-        keep_outputs(chunk, first, count)
+        place_list(chunk, cast(f32, chunk.outputs), first, count)
+        keep_outputs(chunk, cast(f32, chunk.outputs), first, count)
