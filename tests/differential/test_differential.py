@@ -16,10 +16,10 @@ def test_random_cases_agree(peer):
 
 
 def test_a_feature_that_is_ignored_is_noticed():
-    seed = next(n for n in range(99) if "color_mask" in cases.draw("softgl", n).features)
-    whole = cases.draw("softgl", seed)
-    assert not cases.disagreement(whole, cases.draw("softgl", seed))
-    assert cases.disagreement(cases.draw("softgl", seed, ("color_mask",)), whole)
+    drawn = ((seed, cases.draw("softgl", seed)) for seed in range(1, 500, len(cases.FAMILIES)))
+    seed, whole = next((n, o) for n, o in drawn if "viewport" in o.features and not o.is_blank)
+    assert not cases.disagreement(cases.draw("softgl", seed), whole)
+    assert cases.disagreement(cases.draw("softgl", seed, ("viewport",)), whole)
 
 
 def test_values_differ_when_past_the_tolerance_or_not_numbers():

@@ -176,7 +176,7 @@ def pack(ctx: Context, aspects: list[NDArray[Any]], client: ClientFormat, texels
     area, part = (0, 0, texels.shape[1], texels.shape[0]), np.empty(texels.shape, np.uint8)
     texels[:] = 0
     for values, format in zip(aspects, client.parts.values(), strict=True):
-        download(ctx, Readback(_image_over(values), area, format), part)
+        download(ctx, Readback(_image_over(values), format), area, part)
         texels |= part
 
 

@@ -100,8 +100,8 @@ def _adjusted(
         values[..., 0] += values[..., 1]
         values[..., 0] += values[..., 2]
     if aspect is Aspect.STENCIL and client.element.kind != "f":
-        return values & min(np.iinfo(client.element).max, 0xFF if len(client.parts) > 1 else 2**32)
-    if values.dtype.kind == "f" and (
+        values &= min(np.iinfo(client.element).max, 0xFF if len(client.parts) > 1 else 2**32)
+    elif values.dtype.kind == "f" and (
         aspect is Aspect.DEPTH or _clamps(ctx, source.storage.format.parts[aspect], client)
     ):
         values.clip(0, 1, values)
@@ -242,7 +242,7 @@ def glGetTexImage(
             values = [downloads.read_values(ctx, view, area) for view in views]
             downloads.pack(ctx, values, client, destination.texels[layer])
         else:
-            readback = Readback(views[0], *client.parts.values())
+            readback = Readback(views[0], next(iter(client.parts.values())))
             downloads.download(ctx, readback, area, destination.texels[layer])
     return destination.finish()
 
