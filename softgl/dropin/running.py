@@ -31,6 +31,8 @@ def run(target: str, arguments: Sequence[str], is_module: bool = False) -> None:
             _search_first(path.resolve().parent)
             main.__file__, main.__loader__ = str(path), SourceFileLoader("__main__", str(path))
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(main))
+    except SystemExit:
+        raise  # nothing prints it, and a kept traceback would put off the program's __del__s
     except BaseException as error:
         assert error.__traceback__
         _print_from(error.__traceback__.tb_next)

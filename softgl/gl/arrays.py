@@ -80,7 +80,7 @@ def _is_glm(data: Array) -> bool:
     return type(data).__module__ in ("glm", "pyglm.glm")
 
 
-def _is_untyped(data: Array) -> bool:
+def is_untyped(data: Array) -> bool:
     """Whether this is plain memory, as ctypes objects are to PyOpenGL; but doubles are numbers."""
     if isinstance(data, ctypes.Array):
         return not memoryview(data).format.endswith("d")
@@ -96,7 +96,7 @@ def as_numpy(data: Array, dtype: DTypeLike | None = None) -> NDArray[Any]:
         array = data
     elif isinstance(data, list | tuple):
         return _from_list(data, dtype)
-    elif _is_untyped(data):
+    elif is_untyped(data):
         view, size = memoryview(data), np.dtype(dtype or np.uint8).itemsize
         memory = view if view.c_contiguous else view.tobytes()
         return np.frombuffer(memory, dtype or np.uint8, view.nbytes // size)

@@ -127,7 +127,9 @@ def test_pyglet_counts_from_the_bottom(desktop):
 
 @needs("OpenGL")
 class TestStopping:
-    def test_a_program_that_ends_sooner_keeps_its_status_and_leaves_its_last_frame(self, run, saved):
+    def test_a_program_that_ends_sooner_keeps_its_status_and_leaves_its_last_frame(
+        self, run, saved
+    ):
         text = GLFW + "glfw.swap_buffers(window); glfw.terminate(); raise SystemExit(7)"
         status, said = run(text, "--frames", "4", "-o", "out.png")
         assert status == 7 and "ended after 1 of 4 frames" in said
@@ -145,7 +147,9 @@ class TestStopping:
 @pytest.mark.parametrize(
     "text",
     [
-        pytest.param(GLUT + "glutInitContextVersion(4, 1); glutCreateWindow('')", marks=needs("OpenGL")),
+        pytest.param(
+            GLUT + "glutInitContextVersion(4, 1); glutCreateWindow('')", marks=needs("OpenGL")
+        ),
         "import glfw; glfw.init(); glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 4)\n"
         "raise SystemExit(not glfw.create_window(8, 8, '', None, None))",
         pytest.param(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, Array, as_values, deliver, is_pointer
+from softgl.gl.arrays import DTYPES, Array, as_values, deliver, is_pointer, is_untyped
 from softgl.gl.entry import Implementation, entry_point
 from softgl.gl.errors import InvalidEnum, InvalidValue, enum_name
 from softgl.jit import stubs
@@ -104,7 +104,7 @@ def spelt(name: str, suffixes: str) -> Callable[[F], F]:
 
 def numbers(data: Array, kind: Kind, count: int | None) -> Sequence[Any]:
     """An array argument's values. Floats keep their precision, as they do in the stubs."""
-    is_raw = is_pointer(data) or isinstance(data, bytes | bytearray | memoryview)
+    is_raw = is_pointer(data) or is_untyped(data)
     values: list[Any] = as_values(
         data, kind.dtype if is_raw or kind.mask else float, count
     ).tolist()
