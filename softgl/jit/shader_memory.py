@@ -49,6 +49,7 @@ class ShaderFunction(Function):
         self.blocks = self._blocks
         self._array_reads = sorted(array_reads)
         self._arrays: dict[tuple[int, int], Value] = {}
+        self.zero_word = Value(self, U64, 1, "ptrtoint (ptr @zero to i64)", True)  # its address
         self._take_arguments()
 
     def _take_arguments(self) -> None:
@@ -56,9 +57,9 @@ class ShaderFunction(Function):
             self.arguments[:5]
         )
         self.count, self.stop = self.arguments[5:]
-        self.inputs = [Row(inputs, row) for row in range(self.program.usage.inputs.bit_length())]
+        rows = range(self.program.usage.inputs.bit_length())
+        self.inputs: list[Slot] = [Row(inputs, row) for row in rows]
         self.batch_offset = self.constant(0, U64)  # of the batch within a row, in bytes
-        self.zero_word = Value(self, U64, 1, "ptrtoint (ptr @zero to i64)", True)  # its address
         self.stores = 0  # how many rows have been written
         self._loaded: dict[tuple[str, Row], Value] = {}
         self._spare: list[list[Row]] = []

@@ -21,7 +21,8 @@ MAX_AXES = 8  # an axis that repeats its elements counts as two
 
 JOB = np.dtype(
     [
-        ("elements", "u8"),
+        ("start", "u8"),  # the elements that it covers
+        ("end", "u8"),
         ("share", "u8"),  # the elements of one ticket
         ("size", "u8"),  # in bytes, with its steps
         ("continues", "u8"),  # whether another job follows; only if there is just one ticket
@@ -43,8 +44,8 @@ STEP = np.dtype(
     ]
 )
 
-_MOVER = U64, U64, U64, U64, U64  # step, arguments, first element, count, rows
-_WIDTH = 8
+MOVER = U64, U64, U64, U64, U64  # step, arguments, first element, count, rows
+WIDTH = 8
 _CACHE_LINE = 64
 
 
@@ -55,9 +56,48 @@ class Move(Enum):
     RAMP = "a linear function of each element's offset"
 
 
+def look_ahead(function: Function, address: Value, size: int, distance: int) -> None:
+    """Prefetches WIDTH elements of `size` words, `distance` bytes on."""
+    for line in range(0, 4 * size * WIDTH, _CACHE_LINE):
+        function.prefetch(address + (distance + line))
+
+
+def read_spaced(function: Function, address: Value, stride: Value | int, size: int) -> list[Value]:
+    """Each of `size` adjacent words, of WIDTH elements that are `stride` bytes apart."""
+    if isinstance(stride, int) and stride == 4 * size < 16:
+        words = function.load(address, F32, size * WIDTH)
+        return [shuffle(words, range(word, size * WIDTH, size)) for word in range(size)]
+    pieces = ((0, 2), (8, 1)) if size == 3 else ((0, size),)
+    gathered = (function.gather_spaced(address + at, stride, WIDTH, F32, n) for at, n in pieces)
+    return [value for values in gathered for value in values]
+
+
+def write_adjacent(function: Function, address: Value, rows: list[Value]) -> None:
+    """The words of the first element, then those of the second, and so on."""
+    count, size = rows[0].count, len(rows)
+    words = concatenate(rows + rows[:1] * (size == 3))
+    if (count, size) != (WIDTH, 4):
+        order = [word * count + lane for lane in range(count) for word in range(size)]
+        function.store(address, shuffle(words, order))
+        return
+    # Elements n and n + 4 share a vector, so that no shuffle crosses a 16-byte boundary.
+    pairs = [
+        concatenate([shuffle(concatenate(two), _unpacked(half)) for two in (rows[:2], rows[2:])])
+        for half in (0, 2)
+    ]
+    for n in range(4):
+        both = shuffle(pairs[n // 2].view(F64), [n % 2 + at for at in (0, 4, 2, 6)])
+        for half in (0, 1):
+            function.store(address, shuffle(both, (2 * half, 2 * half + 1)), 16 * (n + 4 * half))
+
+
+def _unpacked(first: int) -> list[int]:
+    return [first + lane + row for lane in (0, 1, 4, 5) for row in (0, WIDTH)]
+
+
 class _Mover(Function):
     def __init__(self, words: int) -> None:
-        super().__init__(_MOVER, _WIDTH)
+        super().__init__(MOVER, WIDTH)
         self.step, self.call_arguments, self.first, self.count, rows = self.arguments
         self.words = words
         self.rows = rows + self.field(self.step, STEP, "row")
@@ -97,9 +137,6 @@ class _Mover(Function):
 
         self.loop([self.count.like(0)], lambda done: done < self.count, plane)
 
-    def _lane_pointers(self, address: Value, offsets: Value) -> Callable[[int], str]:
-        return lambda lane: self._pointer(address, self.stride * lane)
-
     def _put(self, row: Value, values: Sequence[Value]) -> None:
         for word, value in enumerate(values):
             self.store(row, value, word * abi.ROW_BYTES)
@@ -109,28 +146,19 @@ class _Mover(Function):
 
     def _look_ahead(self, address: Value) -> None:
         """Memory would otherwise stand idle while a list is shaded."""
-        for line in range(0, 4 * self.words * _WIDTH, _CACHE_LINE):
-            self.prefetch(address + (4 * self.words * abi.LIST_LANES + line))
+        look_ahead(self, address, self.words, 4 * self.words * abi.LIST_LANES)
 
     def _adjacent(self, address: Value) -> list[Value]:
         self._look_ahead(address)
-        if self.words == 4:
-            return self._spaced(address)
-        words, size = self.load(address, F32, self.words * _WIDTH), self.words
-        return [shuffle(words, range(word, size * _WIDTH, size)) for word in range(size)]
+        return read_spaced(self, address, 4 * self.words, self.words)
 
     def _spaced(self, address: Value) -> list[Value]:
-        if self.words == 3:
-            return [
-                *self.gather(address, self.index(), F32, 2),
-                *self.gather(address + 8, self.index(), F32),
-            ]
-        return self.gather(address, self.index(), F32, self.words)
+        return read_spaced(self, address, self.stride, self.words)
 
     def load_run(self, address: Value, row: Value, length: Value) -> None:
         def batches(read: Callable[[Value], list[Value]], stop: Value) -> list[Value]:
             self.each(
-                0, stop, _WIDTH, lambda n: self._put(row + n * 4, read(address + n * self.stride))
+                0, stop, WIDTH, lambda n: self._put(row + n * 4, read(address + n * self.stride))
             )
             return [stop]
 
@@ -138,7 +166,7 @@ class _Mover(Function):
             values = [self.spread(value) for value in self._one(address)]
             return batches(lambda _: values, length)
 
-        whole = length & -_WIDTH
+        whole = length & -WIDTH
         (done,) = self.branch(
             self.stride == 4 * self.words,
             lambda: batches(self._adjacent, whole),
@@ -153,14 +181,12 @@ class _Mover(Function):
 
         def write(lane: Value, count: int) -> None:
             rows = [self.load(row + lane * 4, F32, count, n * abi.ROW_BYTES) for n in range(size)]
-            order = [word * count + n for n in range(count) for word in range(size)]
-            words = shuffle(concatenate(rows + rows[:1] * (size == 3)), order)
-            self.store(address + lane * self.stride, words)
+            write_adjacent(self, address + lane * self.stride, rows)
             if count > 1:
                 self._look_ahead(address + lane * self.stride)
 
-        whole = (length & -_WIDTH) * (self.stride == 4 * size).astype(U64)
-        self.each(0, whole, _WIDTH, lambda lane: write(lane, _WIDTH))
+        whole = (length & -WIDTH) * (self.stride == 4 * size).astype(U64)
+        self.each(0, whole, WIDTH, lambda lane: write(lane, WIDTH))
         self.each(whole, length, 1, lambda lane: write(lane, 1))
 
     def count_run(self, offset: Value, row: Value, length: Value, ramp: bool) -> None:
@@ -172,7 +198,7 @@ class _Mover(Function):
                 value = (low + value.astype(F64) * slope).astype(F32)
             self.store(row + lane * 4, value)
 
-        self.each(0, length, _WIDTH, batch)
+        self.each(0, length, WIDTH, batch)
 
 
 @routine
@@ -196,10 +222,10 @@ def task_routine(row_count: int) -> Function:
     rows = function.scratch(row_count * abi.ROW_BYTES)
 
     def run_job(job: Value, _: Value) -> list[Value]:
-        elements, share, size, continues, constants, blocks = (
+        start, last, share, size, continues, constants, blocks = (
             function.field(job, JOB, name) for name in JOB.names or ()
         )
-        end = minimum((ticket + 1) * share, elements)
+        end = minimum(start + (ticket + 1) * share, last)
 
         def run_step(step: Value, first: Value) -> None:
             code, rank, row = (function.field(step, STEP, n) for n in ("routine", "rank", "row"))
@@ -216,7 +242,7 @@ def task_routine(row_count: int) -> Function:
                 job + JOB.itemsize, job + size, STEP.itemsize, lambda s: run_step(s, first)
             )
 
-        function.each(ticket * share, end, abi.LIST_LANES, run_list)
+        function.each(start + ticket * share, end, abi.LIST_LANES, run_list)
         return [job + size, continues]
 
     start = [function.load(arguments, U64), ticket.like(1)]

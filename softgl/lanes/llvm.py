@@ -291,7 +291,18 @@ class Function(Lanes):
         return pointer
 
     def gather(self, address: Value, offsets: Value, dtype: DType, parts: int = 1) -> list[Value]:
-        pointer, unit = self._lane_pointers(address, offsets), np.dtype(f"u{dtype.itemsize}")
+        return self._gather(self._lane_pointers(address, offsets), offsets.count, dtype, parts)
+
+    def gather_spaced(
+        self, address: Value, stride: Value | int, lanes: int, dtype: DType, parts: int
+    ) -> list[Value]:
+        """As `gather`, where each lane's offset is its number times `stride`."""
+        return self._gather(lambda n: self._pointer(address, stride * n), lanes, dtype, parts)
+
+    def _gather(
+        self, pointer: Callable[[int], str], lanes: int, dtype: DType, parts: int
+    ) -> list[Value]:
+        unit = np.dtype(f"u{dtype.itemsize}")
         # Groups of up to eight bytes load as one integer, which goes straight into its lane.
         size = parts * dtype.itemsize
         kind, count = (np.dtype(f"u{size}"), 1) if size <= 8 else (unit, parts)
@@ -299,15 +310,15 @@ class Function(Lanes):
             kind = F64  # x86 loads a double, but no integer, into the upper half of a register
         groups = [
             Value(self, kind, count, self._effect(f"load {type_name(kind, count)}, {pointer(n)}"))
-            for n in range(offsets.count)
+            for n in range(lanes)
         ]
         # Place the groups so that separating the parts never crosses a 16-byte boundary.
-        run = max(1, min(4, offsets.count) // parts)
-        runs = [range(start, start + run) for start in range(0, offsets.count, run)]
-        rows = parts if offsets.count >= 4 else 1
-        order = [lane for row in range(rows) for lanes in runs[row::rows] for lane in lanes]
+        run = max(1, min(4, lanes) // parts)
+        runs = [range(start, start + run) for start in range(0, lanes, run)]
+        rows = parts if lanes >= 4 else 1
+        order = [lane for row in range(rows) for each in runs[row::rows] for lane in each]
         together = self.concatenate([groups[lane] for lane in order]).view(dtype)
-        starts = [order.index(lane) * parts for lane in range(offsets.count)]
+        starts = [order.index(lane) * parts for lane in range(lanes)]
         return [self.shuffle(together, [at + part for at in starts]) for part in range(parts)]
 
     def scatter(self, address: Value, offsets: Value, value: Value) -> None:

@@ -114,6 +114,23 @@ def test_a_position_past_a_floats_precision_gathers_exactly():
     assert (result[-9:] == values[-9:]).all()
 
 
+@pytest.mark.parametrize(("size", "step"), [(1, 1), (1, -2), (2, 1), (3, 1), (3, 2), (4, 1)])
+def test_long_streams_give_the_same_as_their_parts(size, step):
+    type = f"float{size}".removesuffix("1")
+    kernel = brook.compile(f"""
+        kernel void f(float k, {type} a<>, {type} one<>, float g[], out {type} r<>) {{
+            r += k * a + one;
+            if (a.x > 0.5) r = sin(r) + g[a.x * 9] + cos(a);
+        }}""").f
+    last = (size,) * (size > 1)
+    values, one, table = random(70_006, *last)[::step], random(1, *last), random(9)
+    whole, parts = np.ones((2, len(values) + 1, *last), "f")
+    kernel(3, values, one, table, whole[:-1])
+    for part, result in zip(np.array_split(values, 7), np.array_split(parts[:-1], 7), strict=True):
+        kernel(3, part, one, table, result)
+    assert (whole == parts).all()
+
+
 def test_domains_are_not_copied():
     source, target = random(600, 600), empty(600, 600)
     MODULE.copy1(source[::2, 100:400], target[:300, ::-2])
@@ -177,9 +194,16 @@ def test_integers_and_constants_of_each_kind():
 def test_structs_go_by_field_name_whatever_the_padding():
     fields = [("turn", "f4", (2, 2)), ("flag", "u1"), ("id", "i4"), ("place", "f4", 3)]
     items, moved = np.zeros((2, 300), fields)
-    items["turn"], items["place"], items["id"] = random(300, 2, 2), random(300, 3), range(299, -1, -1)
+    items["turn"], items["place"], items["id"] = (
+        random(300, 2, 2),
+        random(300, 3),
+        range(299, -1, -1),
+    )
     moved["flag"] = 7
-    for base in {"place": (1, 2, 3), "id": 5, "turn": [[0, 1], [1, 0]]}, ((1, 2, 3), 5, [0, 1, 1, 0]):
+    for base in (
+        {"place": (1, 2, 3), "id": 5, "turn": [[0, 1], [1, 0]]},
+        ((1, 2, 3), 5, [0, 1, 1, 0]),
+    ):
         MODULE.move(base, items, items, moved)
         assert np.allclose(moved["place"], items["place"] + items["place"][::-1] + (1, 2, 3))
         assert (moved["id"] == np.arange(300) + 5).all()

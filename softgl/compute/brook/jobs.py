@@ -12,12 +12,14 @@ from softgl.jit import abi, streams
 from softgl.jit.native import Routine
 from softgl.jit.shader import shader_routine
 from softgl.jit.streams import JOB, STEP, Move, mover_routine
+from softgl.jit.streams_fused import Fusion, Run, can_fuse, fused_routine
 from softgl.lang.brook import CompiledKernel
 from softgl.lang.brook.programs import PASS_COMPONENTS
 
 Axes = Sequence[tuple[int, int]]  # extent and stride, the slowest first
 
 _TICKET_WORK = 512  # instructions and moved words, times lists: worth waking a thread for
+_WORTH_FUSING = 1 << 15  # elements
 _MOST_TICKETS = 512
 _ROW_STEP = 64  # jobs share the task routine of the next multiple of this many rows
 
@@ -37,7 +39,7 @@ class Job:
     """One kernel over `elements` elements. Add its loads, then `shade`, then add its stores."""
 
     def __init__(self, compiled: CompiledKernel, elements: int) -> None:
-        self.compiled, self.elements = compiled, elements
+        self.compiled, self.elements = compiled, range(elements)
         inputs = (*compiled.inputs.values(), *compiled.positions.values())
         self._first_output = 1 + max(component for each in inputs for component in each)
         self.rows = self._first_output + PASS_COMPONENTS * len(compiled.programs)
@@ -45,6 +47,7 @@ class Job:
         self.routines: list[Routine] = []
         self.steps: list[tuple[object, ...]] = []
         self._work = 0
+        self._runs: dict[Move, list[Run]] = {Move.LOAD: [], Move.STORE: []}  # that could be fused
 
     def _add(
         self,
@@ -72,6 +75,10 @@ class Job:
         for row, offset, words in runs:
             self._add(mover_routine(move, words), row, axes, (pointer, offset))
             self._work += words
+            (_, stride), (lines, _), *_ = _merged(axes)
+            if lines == 1 and (move is Move.LOAD or stride == 4 * words):
+                first = row if move is Move.LOAD else row - self._first_output
+                self._runs[move].append(Run(first, words, pointer, offset, stride))
 
     def load(self, pointer: int, axes: Axes, scalars: Sequence[int], inputs: Sequence[int]) -> None:
         """`pointer` is where the array's address is among the arguments."""
@@ -95,22 +102,35 @@ class Job:
     ) -> None:
         self._move(Move.STORE, pointer, axes, scalars, [self._first_output + n for n in outputs])
 
+    def sped_up(self, constants: int, blocks: int) -> list[Job]:
+        """Jobs with the same effect: if it is worth compiling, a fused one and then the rest."""
+        (program, *_), (loads, stores) = self.compiled.programs, self._runs.values()
+        count, fits = len(self.elements), len(self.steps) == len(loads) + 1 + len(stores)
+        if count < _WORTH_FUSING or not (fits and can_fuse(program)):
+            return [self]
+        fused = Job(self.compiled, count - count % streams.WIDTH)
+        fusion = Fusion(tuple(loads), tuple(stores), constants, blocks)
+        fused._add(fused_routine(program, fusion), 0, axes=())
+        fused._work, self.elements = self._work, self.elements[len(fused.elements) :]
+        return [fused, self] if self.elements else [fused]
+
     @property
     def share(self) -> int:
         """The elements of one ticket."""
         lists = 1 if self.loops else _TICKET_WORK // (self._work + 1) + 1
-        least = round_up(self.elements // _MOST_TICKETS, abi.LIST_LANES)
+        least = round_up(len(self.elements) // _MOST_TICKETS, abi.LIST_LANES)
         return max(lists * abi.LIST_LANES, least)
 
     @property
     def tickets(self) -> int:
-        return -(-self.elements // self.share)
+        return -(-len(self.elements) // self.share)
 
 
 class Schedule:
     """Jobs that run in turn. `launches` has the first job's address, and the tickets, of each."""
 
     def __init__(self, jobs: Sequence[Job], constants: int, blocks: int) -> None:
+        jobs = [part for job in jobs for part in job.sped_up(constants, blocks)]
         self._jobs = jobs  # which keep their routines loaded
         self.task = streams.task_routine(round_up(max(job.rows for job in jobs), _ROW_STEP))
         self.loops = any(job.loops for job in jobs)
@@ -120,7 +140,8 @@ class Schedule:
                 starts.append((len(records), job.tickets))
             continued = following is not None and job.tickets == following.tickets == 1
             size = JOB.itemsize + len(job.steps) * STEP.itemsize
-            header = job.elements, job.share, size, continued, constants, blocks
+            span = job.elements.start, job.elements.stop
+            header = *span, job.share, size, continued, constants, blocks
             records += np.array(header, JOB).tobytes() + np.array(job.steps, STEP).tobytes()
         self._records = np.frombuffer(records, np.uint8)
         self.launches = [(address_of(self._records) + at, tickets) for at, tickets in starts]

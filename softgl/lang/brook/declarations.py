@@ -15,7 +15,6 @@ from softgl.lang.checker.specifiers import resolve, sized
 from softgl.lang.checker.statements import define_function
 from softgl.lang.checker.variables import declare_variables
 from softgl.lang.diagnostics import Refusal
-from softgl.lang.lexer import Token
 from softgl.lang.shader import Function, Variable
 
 NO_SCATTER = (
