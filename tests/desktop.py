@@ -56,7 +56,7 @@ class Desktop:
 
     def focus(self, title):
         """Put the window in the top left corner, under the pointer."""
-        window = self.run("xdotool", "search", "--sync", "--onlyvisible", "--name", title)
+        window = self.run("xdotool", "search", "--sync", "--onlyvisible", title)
         self.run("xdotool", "windowmove", window, 0, 0, "mousemove", 5, 5, "windowfocus", window)
         return window
 

@@ -26,6 +26,7 @@ AFTER = {
     "OpenGL.error": "pyopengl_platform:add_reasons",
     "OpenGL.GL": "pyopengl_names:bind_gl",
     "OpenGL.GLU": "pyopengl_names:bind_glu",
+    "OpenGL.raw.GLUT": "pyopengl_glut:forward_raw_glut",
     "OpenGL.GLUT": "pyopengl_glut:bind_glut",
     "OpenGL.raw.GLU": "pyopengl_names:bind_raw_glu",
     "OpenGL.osmesa": "pyopengl_osmesa:complete",
@@ -38,7 +39,7 @@ AFTER = {
     "pygame": "pygame:replace_display",
     "pyglet.lib": "pyglet:replace_libraries",
     "vispy.app.backends": "vispy:prefer_glfw",
-    "vispy.app.backends._glfw": "vispy:keep_drawing",
+    "vispy.app.backends._glfw": "vispy:adapt_glfw",
 }
 """What to call once a module's own code has run."""
 
@@ -49,16 +50,20 @@ INSTEAD = {
     "pyglet.gl.lib_wgl": "pyglet:link_to_table",
     "pyglet.gl": "pyglet:choose_platform",
     "pyglet.display": "pyglet:choose_platform",
+    "pyglet.canvas": "pyglet:choose_platform",  # pyglet.display, before 2.1
+    "pyglet.canvas.headless": "pyglet:replace_platform",
     "pyglet.gl.headless": "pyglet:replace_platform",
     "pyglet.display.headless": "pyglet:replace_platform",
     "pyglet.window.headless": "pyglet:replace_platform",
+    "pyglet.input.linux.x11_xinput": "pyglet:without_x11_devices",
+    "pyglet.input.linux.x11_xinput_tablet": "pyglet:without_x11_devices",
     "vispy.gloo.gl.gl2": "vispy:load_table",
     "vispy.ext.egl": "vispy:load_table",
     "vispy.ext.osmesa": "vispy:load_table",
 }
 """What to call in place of a module's own code. It may call `run_original`."""
 
-TOO_LATE = ["OpenGL.platform", "pyglet.gl", "pyglet.display", "vispy.gloo.gl.gl2"]
+TOO_LATE = ["OpenGL.platform", "pyglet.gl", "pyglet.display", "pyglet.canvas", "vispy.gloo.gl.gl2"]
 """Modules that choose their OpenGL as they load. The others in `AFTER` can be adapted later."""
 
 _IMPORTERS = (

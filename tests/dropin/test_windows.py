@@ -1,5 +1,6 @@
 """Each program draws a green top left quarter, on a red that rises by a fifth a frame."""
 
+from ctypes.util import find_library
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -83,7 +84,7 @@ def test_off_screen_it_stops_at_the_frame_and_saves_it(no_desktop, saved, librar
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_on_a_display_it_shows_takes_keys_resizes_and_loads_no_gl(desktop, library):
     start(desktop, library)
-    window = desktop.focus("Subject")
+    window = desktop.focus("Subject|on_pygame")  # xdotool cannot read SDL's titles
     desktop.run("xdotool", "key", "w")
     desktop.expect("key w")
     desktop.await_screen(shows(picture(5)))
@@ -93,6 +94,19 @@ def test_on_a_display_it_shows_takes_keys_resizes_and_loads_no_gl(desktop, libra
     assert "libGL" not in Path(f"/proc/{desktop.process.pid}/maps").read_text()
     desktop.run("xdotool", "key", "q")
     assert desktop.finish()[0] == 0
+
+
+@needs("OpenGL")
+@pytest.mark.skipif(not find_library("GL"), reason="needs the system's GL")
+@pytest.mark.parametrize("desktop", [16], indirect=True)
+def test_other_displays_are_shown_through_the_systems_gl(desktop):
+    start(desktop, "glfw")
+    desktop.focus("Subject")
+    desktop.run("xdotool", "key", "w")
+    desktop.expect("key w")
+    assert "libGL" in Path(f"/proc/{desktop.process.pid}/maps").read_text()
+    desktop.run("xdotool", "key", "q")
+    assert desktop.finish() == (0, "key q\n")
 
 
 @needs("OpenGL")
@@ -153,8 +167,8 @@ class TestStopping:
         "import glfw; glfw.init(); glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 4)\n"
         "raise SystemExit(not glfw.create_window(8, 8, '', None, None))",
         pytest.param(
-            "from pygame import *; display.init(); display.gl_set_attribute(GL_CONTEXT_MAJOR_VERSION, 4)\n"
-            "display.set_mode((8, 8), OPENGL)",
+            "from pygame import *; display.init()\n"
+            "display.gl_set_attribute(GL_CONTEXT_MAJOR_VERSION, 4); display.set_mode((8, 8), OPENGL)",
             marks=needs("pygame"),
         ),
         pytest.param(
@@ -183,6 +197,17 @@ print("returned", bool(glutEstablishOverlay))
         status, said = run(GLUT + text)
         lines = [line for line in said.splitlines() if not line.startswith("softgl:")]
         assert (status, lines) == (0, ["0", "30", "60", "closed", "returned False"])
+
+    def test_old_programs_get_away_with_what_they_always_have(self, run):
+        text = """
+from OpenGL.raw.GLUT import glutPostRedisplay
+glutPostRedisplay()
+gluQuadricNormals(gluNewQuadric(), GL_SMOOTH)
+glLightfv(GL_LIGHT0, GL_DIFFUSE, (GLfloat * 4)(1, 0.5, 0, 1))
+print(*glGetLightfv(GL_LIGHT0, GL_DIFFUSE))
+"""
+        status, said = run(GLUT + text)
+        assert status == 0 and "GLWarning: gluQuadricNormals" in said and "1.0 0.5 0.0 1.0" in said
 
     def test_an_exception_comes_out_of_the_loop(self, run):
         status, said = run(GLUT + "glutDisplayFunc(lambda: 1 / 0); glutMainLoop()")
@@ -216,4 +241,4 @@ glutDisplayFunc(shapes)
 glutMainLoop()
 """
         assert run(GLUT + text, "-o", "out.png") == (0, "")
-        golden(saved())
+        golden.check(saved())

@@ -56,7 +56,7 @@ class _Display:
         surface = self._plain["set_mode"](size, plain, 0, display)
         swaps.fit(context, *surface.get_size())
         if self._context is None:
-            context.viewport.box = context.scissor.box = (0, 0, *surface.get_size())
+            context.viewport.box = context.scissor.box = (0, 0, context.width, context.height)
             pygame.register_quit(self._forget)
         self._context, self._pace.interval = context, vsync
         self._hidden = bool(flags & pygame.HIDDEN)

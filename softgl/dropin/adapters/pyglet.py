@@ -48,6 +48,11 @@ def choose_platform(module: Any) -> None:
 
 
 def replace_platform(module: Any) -> None:
-    for name, source in _PLATFORM[module.__name__].items():
+    for name, source in _PLATFORM[module.__name__.replace("canvas", "display")].items():
         adapter, _, kind = source.partition(":")
         setattr(module, name, getattr(import_module(f"{__package__}.{adapter}"), kind))
+
+
+def without_x11_devices(module: Any) -> None:
+    """They belong to pyglet's own X11 windows. Controllers and joysticks do not come this way."""
+    module.get_devices = module.get_tablets = lambda display=None: []

@@ -8,7 +8,9 @@ from pyglet import gl
 from pyglet.gl import base
 
 from softgl.dropin import contexts
+from softgl.gl.context import Context as SoftglContext
 
+_Matched: Any = getattr(base, "DisplayConfig", None) or base.CanvasConfig  # before 2.1
 _BITS = {
     **dict.fromkeys(("red_size", "green_size", "blue_size", "alpha_size", "stencil_size"), 8),
     **{f"accum_{channel}_size": 0 for channel in ("red", "green", "blue", "alpha")},
@@ -25,10 +27,11 @@ class Config(base.Config):  # type: ignore[misc]
         return [] if self.stereo or self.opengl_api != "gl" else [DisplayConfig(canvas, self)]
 
 
-class DisplayConfig(base.DisplayConfig):  # type: ignore[misc]
+class DisplayConfig(_Matched):  # type: ignore[misc]
     def __init__(self, canvas: Any, wanted: Config) -> None:
         super().__init__(canvas, wanted)
-        vars(self).update(_BITS)
+        for name, value in _BITS.items():
+            setattr(self, name, value)
         self.samples = 4 if (wanted.samples or 0) > 1 else 0
         self.sample_buffers = int(self.samples > 0)
 
@@ -44,7 +47,7 @@ class Context(base.Context):  # type: ignore[misc]
         super().__init__(config, share)
         version = config.major_version or 2, config.minor_version or 0
         try:
-            self.softgl: contexts.Context = contexts.create(
+            self.softgl: SoftglContext = contexts.create(
                 1, 1, config.samples, share and share.softgl, version, version >= (3, 2)
             )
         except contexts.VersionError as error:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
-from pyglet.display import base
+import pyglet
 
 from softgl.dropin import panes
 
+base: Any = import_module(f"pyglet.{'canvas' if pyglet.version < '2.1' else 'display'}.base")
 Canvas = base.Canvas
 
 

@@ -112,7 +112,8 @@ class _Input:
 class Window(BaseWindow):  # type: ignore[misc]
     """Programs subclass it, so what it adds to pyglet's names starts with `_softgl`."""
 
-    _fullscreen: bool
+    _width: int
+    _height: int
 
     def _create(self) -> None:
         glfw = panes.start()
@@ -129,7 +130,7 @@ class Window(BaseWindow):  # type: ignore[misc]
         if self._fullscreen:
             self._recreate(["fullscreen"])
         _Input(self, self._softgl_pane.handle)
-        self.canvas = pyglet.display.Canvas(self.display)
+        self.canvas = self.config.canvas
         self.context.attach(self.canvas)
         self._event_queue.append(("_on_internal_resize", self._width, self._height))
         if not getattr(self, "_shadow", False):

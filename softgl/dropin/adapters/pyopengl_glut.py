@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 from softgl.dropin.adapters.pyopengl_names import guarded
@@ -20,3 +22,16 @@ def bind_glut(package: Any) -> None:
                     if hasattr(part, name):
                         setattr(part, name, bound)
     package.HAVE_FREEGLUT = True
+
+
+def forward_raw_glut(module: Any) -> None:
+    """Editors suggest imports from here. Each function has a class to itself."""
+    for name, raw in vars(module).items():
+        if name.startswith("glut") and type(raw).__name__ == name:
+            forward = partial(_forward, raw, type(raw).__call__)
+            type(raw).__call__ = staticmethod(forward)  # type: ignore[method-assign]
+
+
+def _forward(raw: Any, refuse: Any, *arguments: Any) -> Any:
+    bound = getattr(import_module("OpenGL.GLUT"), raw.__name__)
+    return refuse(raw, *arguments) if type(bound).__name__ == raw.__name__ else bound(*arguments)

@@ -36,10 +36,47 @@ def prefer_glfw(backends: Any) -> None:
     backends.CORE_BACKENDS[:] = sorted(others, key=lambda backend: backend[0] != "Glfw")
 
 
-def keep_drawing(backend: Any) -> None:
+def adapt_glfw(backend: Any) -> None:
+    if backend.available:
+        _start_as_qt_does(backend)
+        _keep_drawing(backend)
+
+
+def _start_as_qt_does(backend: Any) -> None:
+    """Most programs are written for Qt, which sends no event until a canvas is shown."""
+    plain = backend.CanvasBackend
+    create, set_visible, draw = plain.__init__, plain._vispy_set_visible, plain._on_draw
+
+    def create_quietly(self: Any, canvas: Any, **named: Any) -> None:
+        self._started = self._drawn = False
+        with canvas.events.initialize.blocker(), canvas.events.resize.blocker():
+            create(self, canvas, **named)
+        self._needs_draw = bool(named["show"])
+
+    def start(self: Any) -> None:
+        self._vispy_canvas.set_current()
+        if not self._started:
+            self._started = True
+            self._vispy_canvas.events.initialize()
+        self._on_resize(self._id, *self._vispy_get_size())
+
+    def show_and_start(self: Any, visible: bool) -> None:
+        set_visible(self, visible)
+        if visible and self._id and not self._started:
+            start(self)
+
+    def start_and_draw(self: Any, _id: object = None) -> None:
+        if self._vispy_canvas and self._id and not self._drawn:
+            self._drawn = True
+            start(self)
+        draw(self)
+
+    plain.__init__, plain._vispy_set_visible = create_quietly, show_and_start
+    plain._on_draw = start_and_draw
+
+
+def _keep_drawing(backend: Any) -> None:
     """vispy's loop spins, and draws only on demand."""
-    if not backend.available:
-        return
 
     def run(self: Any) -> None:
         windows = backend._get_glfw_windows()

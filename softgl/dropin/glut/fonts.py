@@ -54,6 +54,7 @@ def _longest_line(font: Any, text: Text) -> float:
 
 def _draw_bitmaps(font: Any, codes: bytes | list[int], breaks_lines: bool) -> None:
     store, height, x = current.context.pixel_store, font["height"], 0
+    left, bottom = font["origin"]
     unpacking, store.unpack = store.unpack, TIGHT
     try:
         for code in codes:
@@ -62,7 +63,7 @@ def _draw_bitmaps(font: Any, codes: bytes | list[int], breaks_lines: bool) -> No
                 gl.glBitmap(0, 0, 0, 0, -x, -height, None)
                 x = 0
             elif rows:
-                gl.glBitmap(width, height, *font["origin"], width, 0, bytes.fromhex(rows))
+                gl.glBitmap(width, height, left, bottom, width, 0, bytes.fromhex(rows))
                 x += width
     finally:
         store.unpack = unpacking

@@ -105,7 +105,7 @@ class Window:
             self.pane.swap(self.top.picture)
 
     def resize(self, width: int, height: int) -> None:
-        if width > 0 and height > 0:
+        if width > 0 and height > 0 and not self.context.closed:
             self.size = width, height
             swaps.fit(self.context, width, height)
 

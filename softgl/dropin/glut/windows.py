@@ -179,7 +179,7 @@ def glutReshapeWindow(width: int, height: int) -> None:
     if window.parent is None:
         glutLeaveFullScreen()
         system_glfw().set_window_size(window.pane.handle, *size)
-    session.events.append(lambda: window.context.closed or window.resize(*size))
+    session.events.append(lambda: window.resize(*size))
 
 
 def glutPositionWindow(x: int, y: int) -> None:
