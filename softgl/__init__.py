@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from softgl import debug as debug
     from softgl import gl as gl
     from softgl import glu as glu
     from softgl import shapes as shapes
@@ -35,6 +36,7 @@ _SHORT_NAMES = {
     "GLError": "softgl.gl.errors:GLError",
     "GLWarning": "softgl.gl.errors:GLWarning",
     "current_context": "softgl.gl.entry:current_context",
+    "debug": "softgl.debug",
     "gl": "softgl.gl",
     "set_threads": "softgl.device.threads:set_threads",
     "glu": "softgl.glu",

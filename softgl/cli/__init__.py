@@ -6,10 +6,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from softgl.cli import device, diff, run, shade, toolchain, view
+from softgl.cli import device, diff, inspect, run, shade, toolchain, view
 from softgl.kit.scripts import Parser, plain_errors
 
-MODULES = (run, view, shade, diff, device, toolchain)
+MODULES = (run, view, shade, diff, inspect, device, toolchain)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import REMAINDER, Namespace
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +28,9 @@ def register(commands: Commands) -> None:
         metavar="FILE",
         help="save what the window shows then (.png, .jpg); without --frames, at the first swap",
     )
+    parser.add_argument(
+        "--capture", type=Path, metavar="FILE", help="save the last frame, for softgl inspect"
+    )
     parser.add_argument("program", nargs=REMAINDER, metavar="SCRIPT", help="and its arguments")
     parser.set_defaults(hand_over=partial(_run, parser))
 
@@ -45,4 +49,12 @@ def _run(parser: Parser, args: Namespace) -> None:
         with plain_errors():
             swaps.stop_after(args.frames or 1, args.output)
     hooks.install()
-    running.run(target, arguments, args.module)
+    with ExitStack() as stack:
+        if args.capture:
+            from softgl.debug import capture_last_frame
+
+            if args.capture.exists() and not args.module and args.capture.samefile(target):
+                parser.error(f"{target} is the script; choose another file for --capture")
+            with plain_errors():
+                stack.enter_context(capture_last_frame(args.capture))
+        running.run(target, arguments, args.module)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,12 @@ def register(commands: Any) -> None:
         default="2.0",
         help="1.0 allows only floats, and no branches (default: 2.0)",
     )
+    compiler.add_argument(
+        "--emit",
+        choices=("ir", "isa", "r600", "llvm", "native"),
+        default="isa",
+        help="the stage to show (default: isa, softgl's own assembly)",
+    )
     compiler.add_argument("-o", "--output", type=Path, help="a .sgb binary, or else assembly")
     compiler.set_defaults(run=_compile)
 
@@ -47,6 +54,15 @@ def register(commands: Any) -> None:
 
 
 def _compile(args: Namespace) -> None:
+    from softgl.debug.stages import listings
+
+    if args.emit != "isa" and args.output and args.output.suffix.lower() == ".sgb":
+        raise ValueError(f"a .sgb file holds softgl's own code, and not --emit {args.emit}")
+    with listings(args.emit) as listing:
+        _compile_with(args, listing)
+
+
+def _compile_with(args: Namespace, listing: Callable[[Program], str]) -> None:
     from softgl import isa
 
     text, capability = read_text(args.file), int(float(args.capability))
@@ -62,7 +78,7 @@ def _compile(args: Namespace) -> None:
         _deliver(isa.encode(*programs.values()), args.file, args.output)
     else:
         listings = (
-            f"# {name}\n" * (len(programs) > 1) + isa.disassemble(program, True)
+            f"# {name}\n" * (len(programs) > 1) + listing(program)
             for name, program in programs.items()
         )
         _deliver("\n".join(listings), args.file, args.output)
@@ -112,6 +128,7 @@ def _compiled(path: Path, text: str, stage: str | None, capability: int) -> Prog
     from softgl.isa.spelling import is_assembly
     from softgl.lang import arb, link
     from softgl.lang.link.export import named_program
+    from softgl.lang.link.linker import link_or_log
 
     variant = link.Variant(capability=capability)
     if is_assembly(text):
@@ -123,10 +140,9 @@ def _compiled(path: Path, text: str, stage: str | None, capability: int) -> Prog
         request, variant = link.Request(()), variant._replace(**{f"{stage}_stage": glsl})  # type: ignore[arg-type]
     else:
         request = link.Request((link.Source(stage, complete_shadertoy(text), str(path)),))
-    try:
-        linked = link.link(request, variant)
-    except link.LinkError as error:
-        raise ValueError(error.log.rstrip()) from None
+    linked = link_or_log(request, variant)  # afresh: the cache keeps no IR
+    if isinstance(linked, str):
+        raise ValueError(linked.rstrip())
     print(linked.log, end="", file=sys.stderr)
     program = named_program(linked, stage)
     if header:  # its spans point into generated GLSL, which would only puzzle

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from softgl.gl.indices import index_values
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
+    from softgl.isa import Program
 
 _PRIMITIVES_AT_ONCE = 1 << 14
 
@@ -58,24 +59,39 @@ class Draw(NamedTuple):
 
     def shaded(self, ctx: Context, most: int = sys.maxsize) -> Iterator[NDArray[np.uint32]]:
         """The first `most` primitives' vertex outputs, in (primitives, corners, registers, 4)s."""
-        for part in self._batches(ctx) if most else ():
+        for part in self._settled_batches(ctx) if most else ():
             yield part[:most]
             most -= len(part)
             if most <= 0:
                 break
 
-    def _batches(self, ctx: Context) -> Iterator[NDArray[np.uint32]]:
-        drawing, topology = ctx.drawing, device.Topology(self.mode)
-        vertex, geometry = drawing.executable.vertex, drawing.executable.geometry
+    def _settled_batches(self, ctx: Context) -> Iterator[NDArray[np.uint32]]:
+        drawing = ctx.drawing
+        programs = drawing.executable.vertex, drawing.executable.geometry
         first = ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION
-        assembled = [
-            run[device.assemble(topology, len(run), first, neighbours=bool(geometry))]
-            for run in self._runs()
-        ]
-        corners = np.concatenate(assembled or [[]])
         for image in drawing.textures.images:
             ctx.commands.settle(image)
-        shared = drawing.textures, drawing.blocks, self.constants
+        return self.batches(*programs, first, drawing.textures, drawing.blocks)
+
+    def corners(self, provoking_first: bool, neighbours: bool) -> NDArray[Any]:
+        """The vertex numbers of one instance's primitives, a row each."""
+        topology = device.Topology(self.mode)
+        assembled = [
+            run[device.assemble(topology, len(run), provoking_first, neighbours=neighbours)]
+            for run in self._runs()
+        ]
+        return np.concatenate(assembled or [[]])
+
+    def batches(
+        self,
+        vertex: Program,
+        geometry: Program | None,
+        first: bool,
+        textures: device.TextureTable,
+        blocks: device.UniformBlocks,
+    ) -> Iterator[NDArray[np.uint32]]:
+        """What `shaded` gives, from the device's objects alone. `first` is the provoking vertex."""
+        corners, shared = self.corners(first, bool(geometry)), (textures, blocks, self.constants)
         total = len(corners) * self.instances
         for start in range(0, total, _PRIMITIVES_AT_ONCE):
             numbers = np.arange(start, min(start + _PRIMITIVES_AT_ONCE, total))

@@ -25,9 +25,15 @@ class Layout(NamedTuple):
     varyings: tuple[Varying, ...] = ()
 
 
+OBSERVERS: list[Callable[[Graph, Layout, tuple[Instruction, ...]], None]] = []
+"""Each is shown every graph that is written out, with its instructions."""
+
+
 def emit(graph: Graph, stage: Stage, layout: Layout) -> Program:
     """The program of a graph that `liveness` has marked for `layout.outputs`."""
     emitter = _Emitter(Schedule(graph.body, layout.outputs.values()), layout)
+    for observer in OBSERVERS:
+        observer(graph, layout, tuple(emitter.instructions))
     return Program(
         stage,
         tuple(emitter.instructions),

@@ -28,18 +28,25 @@ def disassemble(program: Program, source: bool = False) -> str:
         f".capability {usage.capability}.0",
     ]
     lines += [*_declarations(program), ""]
-    depth, shown = 0, None
-    for instruction in program.instructions:
-        depth -= instruction.opcode in ("ELSE", "ENDIF", "ENDLOOP")
-        indent = "    " * depth
+    shown = None
+    for instruction, text in zip(program.instructions, indented(program), strict=True):
+        indent = text[: -len(text.lstrip())]
         if source and (span := instruction.span) and (span.source.name, span.line) != shown:
             shown = span.source.name, span.line
             lines.append(f"{indent}# {span.line}: {' '.join(span.text.split())[:_COMMENT_LENGTH]}")
-        lines.append(indent + instruction_text(instruction))
-        depth += instruction.opcode in ("IF", "ELSE", "LOOP")
+        lines.append(text)
     counts = (len(program.instructions), usage.temporaries, usage.constants)
     lines += ["", "# instructions: {}, temporaries: {}, constants: {}".format(*counts), ""]
     return "\n".join(lines)
+
+
+def indented(program: Program) -> Iterator[str]:
+    """Each instruction's line."""
+    depth = 0
+    for instruction in program.instructions:
+        depth -= instruction.opcode in ("ELSE", "ENDIF", "ENDLOOP")
+        yield "    " * depth + instruction_text(instruction)
+        depth += instruction.opcode in ("IF", "ELSE", "LOOP")
 
 
 def _declarations(program: Program) -> Iterator[str]:

@@ -48,7 +48,7 @@ def run(
     textures, usage = textures or {}, program.usage
     if missing := [f"s{use.slot}" for use in usage.samplers if use.slot not in textures]:
         raise ValueError(f"the program reads {', '.join(missing)}: give textures={{slot: texture}}")
-    names = _names(program)
+    names = named_places(program)
     constants = np.zeros(4 * interface.MAX_CONSTANTS, U32)
     for symbol in program.symbols:
         if symbol.role == Role.UNIFORM:
@@ -85,7 +85,7 @@ def run(
     return results | {"alive": machine.active[:count]} if usage.kills else results
 
 
-def _names(program: Program) -> dict[str, tuple[str, list[int], Any]]:
+def named_places(program: Program) -> dict[str, tuple[str, list[int], Any]]:
     """Each symbol's register letter, the place of each of its scalars, and their dtype."""
     names = {}
     for symbol in program.symbols:

@@ -12,7 +12,7 @@ from softgl.jit.target import target
 _ROUTINES_KEPT = 256
 
 
-def _add_passes(passes: Any) -> None:
+def shader_passes(passes: Any) -> None:
     # The emitter's output is in SSA form, with dead components gone and uniforms hoisted.
     passes.add_sccp_pass()
     passes.add_aggressive_dce_pass()
@@ -28,4 +28,4 @@ def shader_routine(program: Program) -> Routine:
 
         return emit(program, target().vector_lanes)
 
-    return load(("shader", program.digest), text, _add_passes)
+    return load(("shader", program.digest), text, shader_passes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -168,6 +168,15 @@ def _plan(executable: Executable) -> _Plan:
     lookups = tuple(stage.usage.lookups if stage else () for stage in stages)
     plan = executable.sampling = _shared_plan(tuple(executable.linked.samplers), lookups)
     return plan
+
+
+def incomplete_textures(ctx: Context, executable: Executable) -> Iterator[str]:
+    """What is wrong with each texture that the program samples and cannot use."""
+    for slot in (executable.sampling or _plan(executable)).slots:
+        unit = executable.units[slot.number] if slot.unit is None else slot.unit
+        binding = _binding(ctx, unit, slot.target, slot.scalar)
+        if binding.texture is None:
+            yield _incomplete(binding, unit, f"{slot.sampler.name} reads as opaque black")[0]
 
 
 def _device_texture(ctx: Context, slot: _Slot, unit: int, binding: Binding) -> DeviceTexture:

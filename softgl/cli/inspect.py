@@ -1,0 +1,26 @@
+"""`softgl inspect`: a page about a capture."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from softgl.kit.scripts import Commands
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("inspect", help="write an HTML page about a captured frame")
+    parser.add_argument("file", type=Path, help="from softgl run --capture, or Frame.save")
+    parser.add_argument("-o", "--output", type=Path, help="the default is FILE with .html")
+    parser.set_defaults(run=_inspect)
+
+
+def _inspect(args: Namespace) -> None:
+    from softgl import debug
+
+    frame, output = debug.load(args.file), args.output or args.file.with_suffix(".html")
+    if output.exists() and output.samefile(args.file):
+        raise ValueError(f"{output} is the capture; choose another file with -o")
+    frame.save_page(output, args.file.name)
+    print(frame.explain())
+    print(f"wrote {output}")
