@@ -33,7 +33,11 @@ _LONGEST = 60  # characters of an argument
 
 def call_text(function: Implementation, arguments: tuple[Any, ...]) -> str:
     name, code = function.__name__, function.__code__
-    defaults = dict(enumerate(function.__defaults__ or (), code.co_argcount - 1 - len(function.__defaults__ or ())))
+    defaults = dict(
+        enumerate(
+            function.__defaults__ or (), code.co_argcount - 1 - len(function.__defaults__ or ())
+        )
+    )
     while arguments and _is_left_out(arguments[-1], defaults.get(len(arguments) - 1, ...)):
         arguments = arguments[:-1]
     parameters = (*code.co_varnames[1 : code.co_argcount], *[""] * len(arguments))
@@ -69,7 +73,7 @@ def _argument(call: str, parameter: str, value: Any) -> str:
 
 @functools.cache
 def _is_library(file: str) -> bool:
-    folders = [Path(softgl.__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib"))]
+    folders = [str(Path(softgl.__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))]
     own = file.startswith(("<entry point>", "<frozen "))
     return own or any(Path(file).is_relative_to(folder) for folder in folders)
 

@@ -116,7 +116,7 @@ class _Session:
                 watcher.take_commands()
 
     def _keep_frame(self) -> None:
-        """A frame that draws nothing, as the one in which a program tidies up, replaces no other."""
+        """A frame that draws nothing, as when a program tidies up, replaces no other."""
         found = self.recorder.finish(self.window)
         if _draws(found) or not (_draws(self.result) or self.result.commands):
             self.result = found
@@ -206,7 +206,7 @@ class _Watcher:
         self._begun: records.Call | None = None
         self.take_commands()
         vars(ctx)["watcher"] = self
-        ctx.__class__ = _watched_class(self._class)
+        ctx.__class__ = _watched_class(self._class)  # type: ignore[arg-type]
         vars(ctx.classic)["arm"] = stubs.disarm  # the stubs would take calls unseen
 
     def take_commands(self) -> None:

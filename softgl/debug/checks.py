@@ -125,7 +125,7 @@ class _Checker:
     def shaders(self, shaders: records.Shaders) -> None:
         _require(0 < shaders.variant.draw_buffers <= interface.COLORS, "it has too many outputs")
         pair = _program(shaders.vertex, Stage.VERTEX), _program(shaders.fragment, Stage.FRAGMENT)
-        geometry = shaders.geometry and _program(shaders.geometry, Stage.GEOMETRY)
+        geometry = _program(shaders.geometry, Stage.GEOMETRY) if shaders.geometry else None
         self.programs.append(Programs(*pair, geometry))
 
     def window(self, number: int) -> None:

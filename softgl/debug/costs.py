@@ -49,7 +49,7 @@ class DrawCost(NamedTuple):
     milliseconds: float
 
 
-class Table(Report[NamedTuple]):  # type: ignore[misc]
+class Table(Report[NamedTuple]):
     """Rows of one kind, which it shows in columns."""
 
     nothing = "The frame has no draws."

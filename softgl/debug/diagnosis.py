@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _ADVICE = {
     geometry.NOT_A_NUMBER: "has a position that is NaN or infinite, such as {}",
     geometry.COLLAPSED: "has the position {} at every corner, as a matrix of zeros gives",
-    geometry.BEHIND: "has w <= 0, as in gl_Position = {}. The camera looks down -z from the origin: "
-    "move the model to negative z, or the camera back",
+    geometry.BEHIND: "has w <= 0, as in gl_Position = {}. The camera looks down -z from the "
+    "origin: move the model to negative z, or the camera back",
     geometry.NEAR: "has z < -w, as in gl_Position = {}. It is closer than the near plane, or with "
     "no perspective, behind the camera",
     geometry.FAR: "has z > w, as in gl_Position = {}. Raise the projection's far distance, or "
@@ -40,7 +40,7 @@ _ADVICE = {
 
 
 class Finding(NamedTuple):
-    """`ending` is a few fixed words; `causes` are mistakes that GL allows, which may lie behind it."""
+    """`ending` is a few fixed words; `causes` are mistakes that may lie behind it."""
 
     draw: int | None  # None for a call that gave the device nothing
     call: str

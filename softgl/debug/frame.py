@@ -82,7 +82,7 @@ class Frame:
         return listing.entries(self)
 
     def explain(self) -> diagnosis.Findings:
-        """Where each draw that does not show ended, and what GL allowed that looks like a mistake."""
+        """Where each draw that does not show ended, and the likely causes."""
         return diagnosis.explain(self)
 
     def costs(self) -> costs.Table:

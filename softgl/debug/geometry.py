@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def vertex_inputs(replay: Replay, draw: Draw, vertices: Array, instances: Array)
     return inputs
 
 
-def _reasons(state: State, outputs: Array) -> Iterator[tuple[str, Array]]:
+def _reasons(state: State, outputs: Array) -> Iterator[tuple[str, Any]]:
     """Which of some (primitives, corners, registers, 4) each reason would end."""
     x, y, z, w = position = outputs[:, :, interface.POSITION].T.astype(np.float64)
     rasterizer = state.rasterizer

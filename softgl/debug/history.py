@@ -72,7 +72,7 @@ class Vertex:
 
 @dataclass(repr=False)
 class FragmentEvent(Event):
-    """`outcome` is culled, scissored, killed, failed stencil or depth, masked, written or blended."""
+    """What became of one primitive here."""
 
     draw: int
     primitive: int
@@ -179,7 +179,7 @@ def pixel_history(frame: Frame, x: int, y: int, view: View) -> History:
     history = History(title, first.color())
     for position, command in enumerate(commands):
         watching = [spot for spot in spots if position < spot.end]
-        events = {
+        events: dict[_Spot, list[Event]] = {
             spot: list(spot.fragments(position, command) if isinstance(command, Draw) else ())
             for spot in watching
         }
@@ -259,31 +259,27 @@ class _Spot:
             color = self.color()
             for fragment, outcome, detail, texels in judge.verdicts(found, target):
                 before, color = color, color if texels is None else self.color(texels)
-                event = *self._event(draw), outcome, detail, before, color
+                event = Event(*self._event(draw), outcome, detail, before, color)
                 yield self._described(event, position, draw, fragment)
 
     def _described(
-        self,
-        event: tuple,
-        position: int,
-        draw: Draw,
-        fragment: Fragment,  # type: ignore[type-arg]
+        self, event: Event, position: int, draw: Draw, fragment: Fragment
     ) -> FragmentEvent:
         program = self._frame.program(draw, Stage.FRAGMENT)
         inputs, usage = fragment.quad[..., fragment.lane], program.usage
         has_geometry = self._replay.bound(draw).state.geometry
         register = None if has_geometry else taps.instance_register(program)
-        return FragmentEvent(  # type: ignore[misc]
-            *event,
-            self._frame.draws.index(position),
-            int(inputs[interface.PRIMITIVE, 1]),
-            0 if draw.instances == 1 else register and int(inputs[register, 0]),
-            _depth(fragment, usage.writes_depth),
-            programs.named(program, "v", inputs, usage.inputs),
-            programs.named(program, "o", fragment.outputs, usage.outputs),
-            self._frame,
-            position,
-            fragment,
+        return FragmentEvent(
+            **vars(event),
+            draw=self._frame.draws.index(position),
+            primitive=int(inputs[interface.PRIMITIVE, 1]),
+            instance=0 if draw.instances == 1 else register and int(inputs[register, 0]),
+            depth=_depth(fragment, usage.writes_depth),
+            inputs=programs.named(program, "v", inputs, usage.inputs),
+            outputs=programs.named(program, "o", fragment.outputs, usage.outputs),
+            _frame=self._frame,
+            _position=position,
+            _fragment=fragment,
         )
 
 
@@ -326,7 +322,9 @@ class _Judge:
         left, bottom, width, height = state.viewport.scissor or (x, y, 1, 1)
         self._inside = left <= x < left + width and bottom <= y < bottom + height
 
-    def _after(self, lives: Callable[[Fragment], bool]) -> tuple[list[Fragment], dict, Array]:  # type: ignore[type-arg]
+    def _after(
+        self, lives: Callable[[Fragment], bool]
+    ) -> tuple[list[Fragment], dict[View, Array], Array]:
         saved = [texels.copy() for texels in self._reach]
         passed = self._run(lives) if self._inside else []
         after, watched = {view: t.copy() for view, t in self._pixel.items()}, self._watched.copy()
@@ -334,7 +332,7 @@ class _Judge:
             texels[:] = old
         return passed, after, watched
 
-    def _before(self, earlier: list[Fragment]) -> tuple[list[Fragment], dict, Array]:  # type: ignore[type-arg]
+    def _before(self, earlier: list[Fragment]) -> tuple[list[Fragment], dict[View, Array], Array]:
         keys = {fragment.key for fragment in earlier}
         return self._after(lambda fragment: fragment.alive and fragment.key in keys)
 

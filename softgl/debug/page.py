@@ -1,7 +1,7 @@
 """One self-contained HTML page about a frame.
 
-Pictures are stored as patches, each of the pixels that one command changed, which the page lays over
-one another. All text goes in as JSON, and reaches the document only as text nodes.
+Pictures are stored as patches, each of the pixels that one command changed, which the page lays
+over one another. All text goes in as JSON, and reaches the document only as text nodes.
 """
 
 from __future__ import annotations
@@ -183,7 +183,7 @@ class _Page:
             drawn = (view for setup in capture.setups for view in setup.targets.views)
             shown = list({view for view in drawn if view.image == command.image}) or shown[:0]
             shown += [View(command.image)] * (command.image == capture.window)
-        films = {}
+        films: dict[str, _Film] = {}
         for view in shown:
             kind = "depth" if view.image in self._depths else "colour"
             film = self._film(kind, view)

@@ -50,7 +50,7 @@ class Scalar(NamedTuple):
     channel: int  # or the literal's bits
     negate: bool = False
     absolute: bool = False
-    index: tuple[str, int] | None = None
+    indexer: tuple[str, int] | None = None
 
     @property
     def cell(self) -> tuple[str, int]:
@@ -66,7 +66,7 @@ class Operation(NamedTuple):
 
     @property
     def reads(self) -> list[tuple[str, int]]:
-        indices = [s.index for s in (*self.sources, self.result) if s and s.index]
+        indices = [s.indexer for s in (*self.sources, self.result) if s and s.indexer]
         return [source.cell for source in self.sources] + indices
 
 
@@ -98,7 +98,7 @@ def schedule(groups: list[list[Bundle]]) -> list[Bundle]:
     for ways in groups:
         reads = [cell for op in ways[0].values() for cell in op.reads]
         writes = [op.result.cell for op in ways[0].values() if op.result]
-        # A bundle reads before it writes, so a register can be reused in the one that last reads it.
+        # A bundle reads before it writes, so the one that last reads a register can reuse it.
         after = [written.get(cell, -1) + 1 for cell in reads + writes]
         at = max([0, *after, *(read.get(cell, 0) for cell in writes)])
         while at < len(bundles):
@@ -116,7 +116,8 @@ def schedule(groups: list[list[Bundle]]) -> list[Bundle]:
 
 class _Listing:
     def __init__(self, program: Program) -> None:
-        self.program, self.registers = program, {}  # type: Program, dict[object, str]
+        self.program = program
+        self.registers: dict[object, str] = {}
         self.clauses: list[tuple[str, int, str, list[str]]] = []  # kind, words, note and lines
         self.number = self.bundles = self.operations = self._scratches = 0
         self._groups: list[list[Bundle]] = []
@@ -140,7 +141,7 @@ class _Listing:
         banks = {File.CONSTANT: "KC0", File.TABLE: "KC1", File.ARRAY: f"A{operand.array}"}
         bank = banks.get(operand.file)
         name = f"{bank}[{place}]" if bank else self._register(operand[:2])
-        return Scalar(name, channel, index=index)
+        return Scalar(name, channel, indexer=index)
 
     def _source(self, source: Src, position: int) -> Scalar:
         if source.file == File.IMMEDIATE:
@@ -225,7 +226,7 @@ class _Listing:
         kind = kind if instruction.opcode in _RECIPES else "MEM"
         read = [scalar for source in sources for scalar in source.values()]
         last, _, _, lines = self.clauses[-1] if self.clauses else ("", 0, "", [])
-        waits = any(each.cell in self._fetched or each.index in self._fetched for each in read)
+        waits = any(each.cell in self._fetched or each.indexer in self._fetched for each in read)
         if last != kind or len(lines) == _CLAUSE_FETCHES or waits:
             lines, self._fetched = [], set()
         else:
@@ -277,7 +278,8 @@ class _Listing:
             self.operations += len(bundle)
 
     def _export(self) -> None:
-        program, exports = self.program, {}  # type: Program, dict[str, list[str]]
+        program = self.program
+        exports: dict[str, list[str]] = {}
         for n in range(interface.VERTEX_OUTPUTS):
             if mask := program.usage.outputs >> 4 * n & 15:
                 first = interface.FIRST_VARYING * (n >= interface.FIRST_VARYING)
@@ -293,10 +295,10 @@ class _Listing:
 
 
 def _is_needed(result: Scalar, later: list[Bundle]) -> bool:
-    """Whether a result must be written: not if only the next bundle reads it, which has PV or PS."""
+    """Whether a result must be written: not if only the next bundle reads it, as PV or PS."""
     for distance, bundle in enumerate(later):
         for op in bundle.values():
-            indexes = any(s and s.index == result.cell for s in (*op.sources, op.result))
+            indexes = any(s and s.indexer == result.cell for s in (*op.sources, op.result))
             if indexes or (distance and result.cell in op.reads):
                 return True
         if result.register[0] != "A" and any(op.result == result for op in bundle.values()):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -34,7 +34,7 @@ class Origin(NamedTuple):
 
 
 class Recorder:
-    """Builds a capture a pass at a time. Memory is read just before the pass, as the device will."""
+    """Builds a capture a pass at a time. Memory is read just before the device reads it."""
 
     def __init__(self, label: Callable[[device.Image], str]) -> None:
         self.capture = records.Capture()
@@ -61,7 +61,9 @@ class Recorder:
         """Add what Python itself has written since the last pass to an image that is shown."""
         for image, number in self._numbers.items():  # a mipmap is made before it has an owner
             if isinstance(image, device.Image) and self.capture.images[number].label == UNNAMED:
-                self.capture.images[number] = replace(self.capture.images[number], label=self._label(image))
+                self.capture.images[number] = replace(
+                    self.capture.images[number], label=self._label(image)
+                )
         if window is not None and self.capture.calls:
             self.capture.window = self._image(window, len(self.capture.calls) - 1)
             self.end_pass()
@@ -107,7 +109,10 @@ class Recorder:
             codes = code(executable.vertex), code(executable.fragment)
             link = saved.save(executable.request), executable.variant
             return records.Shaders(
-                origin.label, *codes, *link, executable.geometry and code(executable.geometry)
+                origin.label,
+                *codes,
+                *link,
+                code(executable.geometry) if executable.geometry else None,
             )
 
         return self.number(self.capture.shaders, executable, make)
@@ -128,7 +133,7 @@ class Recorder:
             self.number(capture.stages, pipeline.stages, lambda: records.Stages(*pipeline.stages)),
             tuple(
                 records.Attribute(
-                    a.register, a.format, a.storage and self._buffer(a.storage), *a[3:]
+                    a.register, a.format, self._buffer(a.storage) if a.storage else None, *a[3:]
                 )
                 for a in binding.vertices.attributes
             ),
@@ -147,10 +152,10 @@ class Recorder:
         number = self._current[binding] = self.number(capture.setups, setup, lambda: setup)
         return number
 
-    def draw(self, call: int, binding: _Binding, *fields: Any, indices: Any, rest: Any) -> None:
-        setup = self._setup(binding, call)
-        indices = indices and self._buffer(indices)
-        self.capture.commands.append(records.Draw(call, setup, *fields, indices, *rest))
+    def draw(self, draw: records.Draw, binding: _Binding, indices: device.Storage | None) -> None:
+        """Add a draw, filling in what depends on memory."""
+        setup, buffer = self._setup(binding, draw.call), self._buffer(indices) if indices else None
+        self.capture.commands.append(replace(draw, setup=setup, indices=buffer))
 
     def operation(self, call: int, operation: device.Operation) -> None:
         """One from the program's own memory is left out: its result is seen when it is needed."""
@@ -253,11 +258,14 @@ class RecordingBuffer(device.CommandBuffer):
         runs: device.Runs | None = None,
     ) -> None:
         shape = device.Topology(runs.topology if runs else topology)
-        spans = runs and tuple(zip(runs.firsts.tolist(), runs.counts.tolist(), strict=True))
-        fields = shape, bytes(constants), int(first), int(count), int(instances)
-        rest = index_size, int(base_vertex), spans, self._noted.origin.unset()
-        note = partial(self._recorder.draw, self._call(), self._noted.frozen(), *fields)
-        self._pending.append(partial(note, indices=indices, rest=rest))
+        spans = (
+            tuple(zip(runs.firsts.tolist(), runs.counts.tolist(), strict=True)) if runs else None
+        )
+        draw = records.Draw(
+            self._call(), 0, shape, bytes(constants), int(first), int(count), int(instances), None,
+            cast(Any, index_size), int(base_vertex), spans, self._noted.origin.unset(),
+        )  # fmt: skip
+        self._pending.append(partial(self._recorder.draw, draw, self._noted.frozen(), indices))
         self.draws += 1
         super().draw(
             topology, constants, first, count, instances, indices, index_size, base_vertex, runs

@@ -123,9 +123,9 @@ class Replay:
         s = self.capture.stages[setup.stages]
         colors, depth, stencil = setup.targets.colors, setup.targets.depth, setup.targets.stencil
         targets = device.Targets(
-            [color and self.view(color) for color in colors],
-            depth and self.view(depth),
-            stencil and self.view(stencil),
+            [self.view(color) if color else None for color in colors],
+            self.view(depth) if depth else None,
+            self.view(stencil) if stencil else None,
             setup.targets.size,
             setup.targets.layers,
         )

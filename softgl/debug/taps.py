@@ -38,7 +38,7 @@ _SAMPLES = 0x1111  # the bits of a quad's mask that are its first pixel's
 
 
 def _words(address: int, count: int) -> Array:
-    return np.frombuffer((ctypes.c_uint32 * count).from_address(address), np.uint32)
+    return np.frombuffer(memoryview((ctypes.c_uint32 * count).from_address(address)), np.uint32)
 
 
 def _registers(address: int, count: int) -> Array:
