@@ -20,7 +20,7 @@ def main() -> None:
         cli.main(["inspect", "ball.sgc"])
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1100, "height": 1080})
+            page = browser.new_page(viewport={"width": 1320, "height": 1260})
             page.goto(Path("ball.html").absolute().as_uri())
             for view in "depth", "overdraw", "wireframe", "colour":
                 page.get_by_role("button", name=view, exact=True).click()
