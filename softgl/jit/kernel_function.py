@@ -1,0 +1,167 @@
+"""The function that a kernel becomes: its launch record, its faults, and values that count up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from softgl.isa import kernel
+from softgl.isa.kernel import WARP, Cause
+from softgl.jit import abi
+from softgl.jit.kernel_abi import BUFFER, FAULT, LAUNCH
+from softgl.jit.shader_memory import Deferred, ShaderFunction, Slot
+from softgl.lanes import BOOL, F64, I32, U32, U64, DType, Value, concatenate, lane_bits
+from softgl.lanes.llvm import Function, type_name
+
+FRAME_ALIGNMENT = 64
+
+
+class Ramp(Deferred):
+    """Integers that rise by `step` from lane to lane, in equal runs that start at `firsts`.
+
+    Addresses made from the thread's index are like this, so they are computed as scalars.
+    """
+
+    __slots__ = ("firsts", "step")
+
+    def __init__(self, firsts: Sequence[Value], step: int) -> None:
+        self.firsts = [first.view(I32) for first in firsts]
+        self.step = step
+
+
+class LaunchFunction(Function):
+    """A task whose arguments are a launch."""
+
+    def setting(self, name: str, element: int = 0) -> Value:
+        """A field of the launch that does not change."""
+        dtype = LAUNCH[name].base
+        at = offset_of(LAUNCH, name) + element * dtype.itemsize
+        return self.load(self.arguments[0], dtype, offset=at, invariant=True)
+
+    def counter(self, name: str) -> Value:
+        """A field of the launch that threads change."""
+        return self.load_volatile(self.arguments[0], U32, offset_of(LAUNCH, name))
+
+    def atomic(self, operation: str, address: Value, *values: Value) -> Value:
+        """LLVM's atomicrmw, or with two values its cmpxchg. The result is the old word."""
+        pointer = self._pointer(address).removesuffix(", align 1")
+        operands = ", ".join([pointer, *(f"{type_name(v.dtype)} {v.data}" for v in values)])
+        if len(values) == 1:
+            name = self._effect(f"atomicrmw {operation} {operands} seq_cst")
+        else:
+            pair = self._effect(f"cmpxchg {operands} seq_cst seq_cst")
+            name = self._effect(f"extractvalue {{i32, i1}} {pair}, 0")
+        return Value(self, values[0].dtype, 1, name)
+
+    def poll(self, nap: bool) -> None:
+        """Let Python look at its signals, and tell all threads to stop if it says so."""
+        callee = self._pure(f"inttoptr i64 {self.setting('poll').data} to ptr", U64, 1, True)
+        answer = Value(self, I32, 1, self._effect(f"call i32 {callee.data}(i32 {int(nap)})"))
+        self.atomic("or", self.arguments[3], answer)
+
+    def when(self, condition: Value, body: Callable[[], object]) -> None:
+        """`if condition: body()`"""
+
+        def then() -> Sequence[Value]:
+            body()
+            return ()
+
+        self.branch(condition, then)
+
+
+def offset_of(layout: DType, name: str) -> int:
+    assert layout.fields
+    return int(layout.fields[name][1])
+
+
+class KernelFunction(ShaderFunction, LaunchFunction):
+    """A batch is a warp. `frame` is memory of the warp's own, which outlasts a barrier."""
+
+    parameters = abi.TASK
+    frame: Value
+
+    def _take_arguments(self) -> None:
+        self.width = WARP
+        self.launch, self.worker, self.chunk, self.stop = self.arguments
+        self.buffers = kernel.buffers(self.program)
+        self.table = self.launch + LAUNCH.itemsize
+        self._constants = self.table + len(self.buffers) * BUFFER.itemsize
+        self.frame_bytes = 0
+        self.types: dict[str, tuple[DType, int]] = {}  # of the values that blocks may share
+        self.divides_as_doubles = False
+        self._faulted = self.new_block()
+        self._fault_words = [self.phi(self._faulted, U32, 1) for _ in range(6)]
+
+    def _pure(self, instruction: str, dtype: DType, count: int, invariant: bool) -> Value:
+        value = super()._pure(instruction, dtype, count, invariant)
+        self.types[value.data] = dtype, count
+        return value
+
+    def load(
+        self, address: Value, dtype: DType, count: int = 1, offset: int = 0, invariant: bool = False
+    ) -> Value:
+        value = super().load(address, dtype, count, offset, invariant)
+        self.types[value.data] = dtype, count
+        return value
+
+    def apply(self, operation: str, values: Sequence[Value], result: DType) -> Value:
+        if operation == "quotient" and self.divides_as_doubles:
+            # No CPU divides vectors of integers, and doubles are exact for 32 bits.
+            return (values[0].astype(F64) / values[1].astype(F64)).astype(result, in_range=True)
+        return super().apply(operation, values, result)
+
+    def value(self, slot: Slot, dtype: DType) -> Value:
+        if not isinstance(slot, Ramp):
+            return super().value(slot, dtype)
+        run = WARP // len(slot.firsts)
+        steps = self.constant([lane * slot.step for lane in range(run)], I32)
+        return concatenate([first + steps for first in slot.firsts]).view(dtype)
+
+    def reserve(self, size: int) -> int:
+        """The offset of `size` new bytes in the frame."""
+        start = self.frame_bytes + -self.frame_bytes % min(size & -size, FRAME_ALIGNMENT)
+        self.frame_bytes = start + size
+        return start
+
+    def batch_memory(self, size: int) -> Value:
+        return self.frame + self.reserve(size)
+
+    def bits(self, mask: Value) -> Value:
+        """A bit for each lane of an I32 mask."""
+        return lane_bits(self.spread(mask) < 0).astype(U32)
+
+    def first_lane(self, bits: Value) -> Value:
+        return self.intrinsic("cttz.i32", [bits, self.constant(0, BOOL)], U32, 1)
+
+    def likely(self, condition: Value) -> Value:
+        return self.intrinsic("expect.i1", [condition, self.constant(1, BOOL)], BOOL, 1)
+
+    def clear(self, address: Value, size: Value) -> None:
+        self._declarations["declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"] = None
+        pointer = self._pointer(address).removesuffix(", align 1")
+        self.block.lines.append(
+            f"call void @llvm.memset.p0.i64({pointer}, i8 0, i64 {size.data}, i1 false)"
+        )
+
+    def require(
+        self, holds: Value, cause: Cause, instruction: Value, lane: Value, *details: Value
+    ) -> None:
+        """Go on if something holds, and otherwise end with a fault."""
+        words = [self.constant(cause, U32), instruction, lane, *details]
+        words += [self.constant(0, U32)] * (len(self._fault_words) - len(words))
+        for phi, word in zip(self._fault_words, words, strict=True):
+            self.feed(phi, word.view(U32), self.block)
+        onward = self.new_block()
+        self.jump_if(self.likely(holds), onward, self._faulted)
+        self.block = onward
+
+    def report_faults(self, block: Value, warp: Value) -> None:
+        """Write the end that all faults share."""
+        if not self._fault_words[0].incoming:
+            self._faulted.phis.clear()
+            return
+        self.block = self._faulted
+        cause, instruction, lane, *details = (phi.value for phi in self._fault_words)
+        record = self.launch + offset_of(LAUNCH, "faults") + self.worker * FAULT.itemsize
+        for number, word in enumerate([block, cause, instruction, warp * WARP + lane, *details]):
+            self.store(record, word, 4 * number)
+        self.atomic("umin", self.launch + offset_of(LAUNCH, "failed"), self.chunk.astype(U32))
