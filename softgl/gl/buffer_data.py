@@ -105,7 +105,7 @@ def glCopyBufferSubData(
     destination.write(ctx, written.start, written.stop, keep=False)[:] = source.read(ctx)[read]
 
 
-def _map(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
+def map_range(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
     buffer.check_unmapped()
     if mapping.access & gl.GL_MAP_INVALIDATE_BUFFER_BIT:
         buffer.allocate(ctx, buffer.size)
@@ -127,7 +127,7 @@ def glMapBuffer(ctx: Context, target: int, access: int) -> int:
     """Returns the address of the contents."""
     buffer = bound_buffer(ctx, target)
     bits = _ACCESS_BITS[check_enum("access", access, _ACCESS_BITS)]
-    return _map(ctx, buffer, Mapping(0, buffer.size, bits))
+    return map_range(ctx, buffer, Mapping(0, buffer.size, bits))
 
 
 @entry_point
@@ -147,7 +147,7 @@ def glMapBufferRange(ctx: Context, target: int, offset: int, length: int, access
         )
     if access & gl.GL_MAP_FLUSH_EXPLICIT_BIT and not access & _WRITE:
         raise InvalidOperation("GL_MAP_FLUSH_EXPLICIT_BIT needs GL_MAP_WRITE_BIT")
-    return _map(ctx, buffer, Mapping(index(offset), index(length), index(access)))
+    return map_range(ctx, buffer, Mapping(index(offset), index(length), index(access)))
 
 
 def _mapping(buffer: Buffer) -> Mapping:

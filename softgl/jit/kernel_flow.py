@@ -65,7 +65,9 @@ class Warp(Batch):
         slot = self._moved(instruction.srcs[0], 0, "u", False)
         buffer = slot if isinstance(slot, int) else self.function.value(slot, U32)
         offsets, active = self._integers(instruction.srcs[1]), self.get(ACTIVE)
-        return Access(self.function, instruction, self._number(instruction), buffer, offsets, active)
+        return Access(
+            self.function, instruction, self._number(instruction), buffer, offsets, active
+        )
 
     def _step(self, step: Step) -> None:
         instruction, function = step.instruction, self.function

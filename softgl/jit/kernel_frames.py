@@ -21,7 +21,7 @@ _REMOVABLE = re.compile(r"%v\d+ = (?!atomicrmw|cmpxchg|load volatile|call i32 %)
 
 def keep_across(function: KernelFunction, body: Sequence[Block], resumed: Sequence[Block]) -> None:
     """`body` has the warp's blocks, and `resumed` those of them that follow a barrier."""
-    _drop_dead_code(function.blocks)
+    _drop_dead_code(function.blocks, function.frame)
     blocks = {block.label: block for block in body}
     incoming: dict[str, list[tuple[Phi, int]]] = defaultdict(list)  # by where it comes from
     for phi in (phi for block in function.blocks for phi in block.phis):
@@ -85,9 +85,9 @@ def _reload(
         phi.incoming[position] = renamed(phi.incoming[position])
 
 
-def _drop_dead_code(blocks: Sequence[Block]) -> None:
+def _drop_dead_code(blocks: Sequence[Block], kept: Value) -> None:
     sources: dict[str, list[str]] = {}
-    pending: list[str] = []
+    pending = [kept.data]
     for block in blocks:
         pending += _NAME.findall(block.exit)
         for line in (*map(str, block.phis), *block.lines):

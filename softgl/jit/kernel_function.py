@@ -81,13 +81,13 @@ class KernelFunction(ShaderFunction, LaunchFunction):
 
     def _take_arguments(self) -> None:
         self.width = WARP
+        self.types: dict[str, tuple[DType, int]] = {}  # of the values that blocks may share
+        self.divides_as_doubles = False
         self.launch, self.worker, self.chunk, self.stop = self.arguments
         self.buffers = kernel.buffers(self.program)
         self.table = self.launch + LAUNCH.itemsize
         self._constants = self.table + len(self.buffers) * BUFFER.itemsize
         self.frame_bytes = 0
-        self.types: dict[str, tuple[DType, int]] = {}  # of the values that blocks may share
-        self.divides_as_doubles = False
         self._faulted = self.new_block()
         self._fault_words = [self.phi(self._faulted, U32, 1) for _ in range(6)]
 

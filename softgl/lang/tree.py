@@ -47,6 +47,21 @@ class Element(NamedTuple):
     position: Expression
 
 
+class Dereference(NamedTuple):
+    """What a pointer points to, in a dialect that has pointers."""
+
+    token: Token
+    type: Type
+    pointer: Expression
+    const: bool
+
+
+class AddressOf(NamedTuple):
+    token: Token
+    type: Type
+    operand: Expression
+
+
 class Construct(NamedTuple):
     """A constructor, or an implicit conversion."""
 
@@ -115,7 +130,7 @@ class BuiltinCall(NamedTuple):
 
 Expression = (
     Constant | Reference | Swizzle | Member | Element | Construct | Unary | Binary | Conditional
-    | Assignment | Comma | Call | BuiltinCall
+    | Assignment | Comma | Call | BuiltinCall | Dereference | AddressOf
 )  # fmt: skip
 
 

@@ -66,7 +66,9 @@ def distance(source: Type, target: Type) -> int:
 def promoted(context: Context, node: Expression) -> Expression:
     """In C, what is narrower than an int takes part in arithmetic as one."""
     narrow = node.type.bits < 32 or node.type.base == "bool"
-    return converted(context, node, node.type.with_base("int")) if narrow else node
+    if not node.type.rows:
+        return node
+    return converted(context, node, node.type.with_base("int" if narrow else node.type.base))
 
 
 def mismatch(node: Expression, target: Type, role: str) -> Refusal:

@@ -32,7 +32,7 @@ def braced(context: Context, node: syntax.Braces, type: Type) -> Expression:
     if items:
         raise Refusal(items[-1].token, f"this value is one too many for {a(type)}")
     missing = type.size - sum([part.type.size for part in parts])
-    if missing:
+    if missing or not parts:
         scalar = vector(type.base, 1) if type.rows else type
         parts.append(Constant(node.token, scalar, (0,) * missing))
     return folded(context, tree.Construct(node.token, type, parts), parts)

@@ -198,6 +198,10 @@ def mark_written(context: Context, target: Expression) -> None:
         ):
             raise Refusal(target.token, f"cannot assign to {target.token}: it repeats a component")
         target = target.base
+    if isinstance(target, tree.Dereference):
+        if target.const:
+            raise Refusal(target.token, f"cannot assign through {a(target.pointer.type)}")
+        return
     if isinstance(target, Constant):
         raise Refusal(target.token, "cannot assign to a constant")
     if not isinstance(target, tree.Reference):

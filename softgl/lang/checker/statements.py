@@ -173,7 +173,7 @@ def _stray_label(context: Context, node: syntax.Label) -> list[Statement]:
     raise Refusal(node.token, f"{node.token} must be directly inside a switch")
 
 
-def _jump(context: Context, node: syntax.Jump) -> list[Statement]:
+def jump(context: Context, node: syntax.Jump) -> list[Statement]:
     token = node.token
     if token.kind == "return":
         return [tree.Jump(token, _returned(context, node))]
@@ -223,5 +223,5 @@ _RULES: dict[type, Callable[[Context, Any], list[Statement]]] = {
     syntax.Loop: _loop,
     syntax.Switch: _switch,
     syntax.Label: _stray_label,
-    syntax.Jump: _jump,
+    syntax.Jump: jump,
 }

@@ -53,17 +53,18 @@ class ExpressionLowering:
         """Evaluates any indices in `node`, but does not yet read what it names."""
         if isinstance(node, tree.Reference):
             return self.variable(node.variable)
+        if isinstance(node, (tree.Swizzle, tree.Member, tree.Element)):
+            return self.part(self.place(node.base), node)
+        return Place(self.value(node), node.type)
+
+    def part(self, base: Place, node: tree.Swizzle | tree.Member | tree.Element) -> Place:
         if isinstance(node, tree.Swizzle):
-            return _swizzled(self.place(node.base), node.components, node.type)
+            return _swizzled(base, node.components, node.type)
         if isinstance(node, tree.Member):
-            base = self.place(node.base)
             fields = base.type.fields
             offset = sum([field.type.size for field in fields[: node.number]])
             return _part(base.home, offset, fields[node.number].type)
-        if isinstance(node, tree.Element):
-            base = self.place(node.base)
-            return self._element(base, self.value(node.position))
-        return Place(self.value(node), node.type)
+        return self._element(base, self.value(node.position))
 
     def _element(self, base: Place, position: Value) -> Place:
         home, element, length = base.home, base.type.element, base.type.length

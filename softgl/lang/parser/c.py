@@ -25,7 +25,7 @@ class CParser(Parser):
     def __init__(self, tokens: list[Token], language: Language, log: Log) -> None:
         super().__init__(tokens, language, log)
         self.type_names: set[str] = set()
-        needed = _needed([*_items(tokens[:-1])], self.root_kinds)
+        needed = _needed([*items(tokens[:-1])], self.root_kinds)
         kept = [token for token in needed if token.kind not in self.ignored_kinds]
         super().__init__([*kept, tokens[-1]], language, log)
 
@@ -70,7 +70,7 @@ class CParser(Parser):
         return syntax.Call(type, None, [self._unary()])
 
 
-def _items(tokens: list[Token]) -> Iterator[list[Token]]:
+def items(tokens: list[Token]) -> Iterator[list[Token]]:
     """The tokens of each declaration at the top of a file."""
     start = depth = 0
     is_function = False
@@ -84,7 +84,7 @@ def _items(tokens: list[Token]) -> Iterator[list[Token]]:
     yield tokens[start:]
 
 
-def _declared_names(item: list[Token]) -> Iterator[str]:
+def declared_names(item: list[Token]) -> Iterator[str]:
     depth, in_initializer = 0, False
     for token, following in pairwise(item):
         depth += (token.kind in _OPENERS) - (token.kind in _CLOSERS)
@@ -94,16 +94,16 @@ def _declared_names(item: list[Token]) -> Iterator[str]:
                 yield token.text
 
 
-def _needed(items: list[list[Token]], root_kinds: frozenset[str]) -> list[Token]:
+def _needed(declarations: list[list[Token]], root_kinds: frozenset[str]) -> list[Token]:
     declarers = defaultdict(list)
-    for number, item in enumerate(items):
-        for name in _declared_names(item):
+    for number, item in enumerate(declarations):
+        for name in declared_names(item):
             declarers[name].append(number)
-    needed = {n for n, item in enumerate(items) if any(t.kind in root_kinds for t in item)}
+    needed = {n for n, item in enumerate(declarations) if any(t.kind in root_kinds for t in item)}
     pending = list(needed)
     while pending:
         number = pending.pop()
-        item = items[number]
+        item = declarations[number]
         own = {token.text for before, token in pairwise(item) if before.kind == "type"}
         used = {token.text for before, token in pairwise([item[0], *item]) if before.kind != "."}
         for name in used - own:
@@ -111,4 +111,4 @@ def _needed(items: list[list[Token]], root_kinds: frozenset[str]) -> list[Token]
             if name in declarers and declarers[name][0] <= number:
                 pending += set(declarers[name]) - needed
                 needed.update(declarers.pop(name))
-    return [token for number in sorted(needed) for token in items[number]]
+    return [token for number in sorted(needed) for token in declarations[number]]
