@@ -33,7 +33,7 @@ from softgl.raster.topology import STRIPS
 from softgl.units.blending import Blend
 
 _FIELDS: Any = layout.PipelineState
-_new = object.__new__
+_BOUNDS_AT, _copy_state, _new = _FIELDS.bounds.offset, _FIELDS.from_buffer_copy, object.__new__
 _pack_mapping = struct.Struct("10f").pack_into  # scale, offset and guard
 _pack_bounds = struct.Struct("8i").pack_into  # bounds and point_bounds
 _LARGEST, _FARTHEST = layout.MAX_SIZE, 2 * layout.MAX_SIZE  # a viewport's size and corner
@@ -259,7 +259,7 @@ class Pipeline:
         twin.vertex, twin.fragment, twin.targets = self.vertex, self.fragment, self.targets
         twin.may_not_end, twin._routines = self.may_not_end, self._routines
         twin.geometry = self.geometry
-        twin._others, twin.state = self._others, _FIELDS.from_buffer_copy(self.state)
+        twin._others, twin.state = self._others, _copy_state(self.state)
         twin.address = ctypes.addressof(twin.state)
         twin._place(box, depth_range, scissor, self)
         return twin
@@ -282,7 +282,7 @@ class Pipeline:
         if scissor:
             inside = intersection(whole, scissor)
             bounds, whole = inside if bounds == whole else intersection(bounds, scissor), inside
-        _pack_bounds(self.state, _FIELDS.bounds.offset, *bounds, *whole)
+        _pack_bounds(self.state, _BOUNDS_AT, *bounds, *whole)
 
     def _keep(self, routine: Routine) -> int:
         self._routines.append(routine)

@@ -37,7 +37,7 @@ _SAMPLES = len(device.SAMPLE_PLACES)
 
 
 def state_key(ctx: Context) -> tuple[Any, ...]:
-    """Everything that `FixedStages` is made from."""
+    """Everything that `FixedStages` is made from, but for `ctx.color`."""
     return (
         *ctx.clipping.__dict__.values(),
         *ctx.point.__dict__.values(),
@@ -46,7 +46,6 @@ def state_key(ctx: Context) -> tuple[Any, ...]:
         *ctx.multisample.__dict__.values(),
         *ctx.depth_test.__dict__.values(),
         *ctx.stencil.__dict__.values(),
-        *ctx.color.__dict__.values(),
         ctx.rasterizer.provoking_vertex,
         ctx.classic.smooths(ctx),
         ctx.classic.points.sprite,

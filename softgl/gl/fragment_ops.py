@@ -111,7 +111,7 @@ def _blend_func(ctx: Context, srcRGB: int, dstRGB: int, srcAlpha: int, dstAlpha:
         for factor in factors:
             check_enum("blend factor", factor, FACTORS)
         color.factors = factors
-        ctx.dirty |= dirty.PIPELINE
+        ctx.dirty |= dirty.BLENDING
 
 
 glBlendFuncSeparate = entry_point(_blend_func, "glBlendFuncSeparate")

@@ -103,7 +103,7 @@ class Stencil(Group, path="stencil", attrib=gl.GL_STENCIL_BUFFER_BIT, dirty=dirt
     back: StencilFace = variable(StencilFace())
 
 
-class ColorOutput(Group, path="color", attrib=gl.GL_COLOR_BUFFER_BIT, dirty=dirty.PIPELINE):
+class ColorOutput(Group, path="color", attrib=gl.GL_COLOR_BUFFER_BIT, dirty=dirty.BLENDING):
     blended: int = variable(0, attrib=gl.GL_COLOR_BUFFER_BIT | gl.GL_ENABLE_BIT)  # a bit a buffer
     # The source and destination factors for colour, then for alpha.
     factors: tuple[int, int, int, int] = variable((gl.GL_ONE, gl.GL_ZERO, gl.GL_ONE, gl.GL_ZERO))

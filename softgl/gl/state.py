@@ -11,6 +11,7 @@ light, per texture unit) uses `query` and `capability`, and overrides `save` and
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
@@ -96,6 +97,7 @@ class Group:
     attrib: ClassVar[int]
     client: ClassVar[bool]
     dirty: ClassVar[int]
+    path: ClassVar[str]
     of: ClassVar[Getter]
     _defaults: ClassVar[dict[str, Any]]
     _attribs: ClassVar[dict[str, int]]
@@ -105,7 +107,7 @@ class Group:
         cls, *, path: str, attrib: int = 0, dirty: int = 0, client: bool = False
     ) -> None:
         cls.of, cls.attrib, cls.dirty, cls.client = attrgetter(path), attrib, dirty, client
-        cls._defaults, cls._attribs, cls._dirties = {}, {}, {}
+        cls.path, cls._defaults, cls._attribs, cls._dirties = path, {}, {}, {}
         for name, field in list(vars(cls).items()):
             if isinstance(field, _Field):
                 delattr(cls, name)
@@ -140,6 +142,19 @@ class Group:
         if getattr(self, name) != value:
             setattr(self, name, value)
             ctx.dirty |= self._dirties[name]
+
+    @staticmethod
+    @cache
+    def fields_that_dirty(bit: int) -> Getter:
+        """What gives a context's values of all the fields, in any group, that set this bit."""
+        return attrgetter(
+            *(
+                f"{kind.path}.{name}"
+                for kind in GROUPS
+                for name, bits in kind._dirties.items()
+                if bits & bit
+            )
+        )
 
     def save(self, mask: int) -> dict[str, Any]:
         """What a push of these attribute bits keeps of this group."""

@@ -30,7 +30,8 @@ NO_MODE = object()
 _NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
 _SELECTS_PROGRAM = dirty.PROGRAM | dirty.TARGETS | dirty.LINKAGE
 _SELECTS_STAGES = dirty.PIPELINE | dirty.TARGETS  # multisampled targets turn smoothing off
-_SELECTS_PIPELINE = dirty.PIPELINE | dirty.LINKAGE | dirty.WINDOW
+_SELECTS_BLENDS = _SELECTS_STAGES | dirty.BLENDING
+_SELECTS_PIPELINE = _SELECTS_BLENDS | dirty.LINKAGE | dirty.WINDOW
 _SELECTS_OUTPUTS = dirty.PIPELINE | dirty.OUTPUTS
 _FOLLOW_PROGRAM = dirty.LINKAGE | dirty.TEXTURES | dirty.BLOCKS
 
@@ -57,13 +58,16 @@ class Drawing:
         self.counter: device.Storage | None = None
         self.fixed_function: Linkage | None = None
         self.choices: dict[tuple[Any, ...], tuple[Executable, Hashable]] = {}
-        self.known_stages: dict[tuple[Any, ...], FixedStages] = {}
+        # By `state_key`, and then by the colour output, which changes more often.
+        self.known_stages: dict[tuple[Any, ...], dict[tuple[Any, ...], FixedStages]] = {}
+        self.stages_by_color: dict[tuple[Any, ...], FixedStages] = {}
         self.known_inputs: dict[tuple[Any, ...], Inputs] = {}
 
     def forget(self) -> None:
         """Empty the caches, which would keep a deleted program's code alive."""
         self.choices.clear()
         self.known_stages.clear()
+        self.stages_by_color = {}
         for inputs in list(self.known_inputs.values()):
             inputs.drop()
 
@@ -109,9 +113,11 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         _choose_executable(ctx, mode)
     executable = drawing.executable
     if changed & _SELECTS_STAGES:
-        key = state_key(ctx)
-        known = drawing.known_stages
-        drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 1024)
+        key, stages = state_key(ctx), drawing.known_stages
+        drawing.stages_by_color = stages.get(key) or remember(stages, key, {}, 512)
+    if changed & _SELECTS_BLENDS:
+        key, known = tuple(ctx.color.__dict__.values()), drawing.stages_by_color
+        drawing.stages = known.get(key) or remember(known, key, FixedStages(ctx), 64)
     if changed & _SELECTS_PIPELINE:
         sizes_points = classic.sizes_points or ctx.point.size_from_program
         drawing.pipeline = drawing.stages.pipeline(ctx, executable, drawing.targets, sizes_points)

@@ -24,7 +24,7 @@ _DEPTH = 16
 class Saving:
     """What one mask keeps of one context."""
 
-    __slots__ = ("fields", "others", "plain", "rows")
+    __slots__ = ("fields", "has_materials", "others", "plain", "rows")
 
     def __init__(self, ctx: Context, client: bool, mask: int) -> None:
         groups = [kind.of(ctx) for kind in GROUPS if kind.client == client]
@@ -39,6 +39,7 @@ class Saving:
         # Copying and comparing whole groups is much quicker than picking fields from them.
         self.fields = [vars(group) for group, _ in self.plain]
         keepers = [each for each in groups if isinstance(each, KeepsRows) and mask & each.attrib]
+        self.has_materials = ctx.classic.lighting in keepers
         self.rows = np.array([row for each in keepers for row in each.kept_rows], np.intp)
 
 
@@ -46,23 +47,34 @@ class Saving:
 Pushed = tuple[Saving, list[dict[str, Any]], list[dict[str, Any]], Any]
 
 
-def _push(ctx: Context, client: bool, mask: int) -> None:
+def push(ctx: Context, client: bool, mask: int, copies: dict[Saving, Any]) -> None:
+    """`copies` has the fields from earlier pushes, if none of them can have changed since."""
     classic, key = ctx.classic, (client, mask)
     stack, known = classic.attribute_stacks[client], classic.savings
     if len(stack) == _DEPTH:
         raise StackOverflow(f"the stack is full, {_DEPTH} deep; is there a push without its pop?")
     saving = known.get(key) or remember(known, key, Saving(ctx, client, mask), 256)
+    fields = copies.get(saving)
+    if fields is None:
+        fields = copies[saving] = list(map(dict.copy, saving.fields))
+    if saving.has_materials:
+        classic.lighting.catch_up()
     others = [group.save(mask) for group in saving.others] if saving.others else []
     rows = classic.table.whole_rows[saving.rows]
-    stack.append((saving, list(map(dict.copy, saving.fields)), others, rows))
+    stack.append((saving, fields, others, rows))
 
 
-def _pop(ctx: Context, client: bool) -> None:
+def pop(ctx: Context, client: bool, only_rows: bool = False) -> None:
+    """With `only_rows`, nothing else has changed since the push."""
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
     saving, fields, others, rows = stack.pop()
+    if not saving.has_materials:
+        ctx.classic.lighting.catch_up()
     ctx.classic.table.whole_rows[saving.rows] = rows
+    if only_rows:
+        return
     for (group, names), saved in compress(
         zip(saving.plain, fields, strict=True), map(ne, saving.fields, fields)
     ):
@@ -74,24 +86,22 @@ def _pop(ctx: Context, client: bool) -> None:
 
 @export
 def glPushAttrib(ctx: Context, mask: int) -> None:
-    ctx.classic.lighting.catch_up()
-    _push(ctx, False, mask)
+    push(ctx, False, mask, {})
 
 
 @export
 def glPopAttrib(ctx: Context) -> None:
-    ctx.classic.lighting.catch_up()
-    _pop(ctx, False)
+    pop(ctx, False)
 
 
 @export
 def glPushClientAttrib(ctx: Context, mask: int) -> None:
-    _push(ctx, True, mask)
+    push(ctx, True, mask, {})
 
 
 @export
 def glPopClientAttrib(ctx: Context) -> None:
-    _pop(ctx, True)
+    pop(ctx, True)
 
 
 query(gl.GL_ATTRIB_STACK_DEPTH, lambda ctx: len(ctx.classic.attribute_stacks[False]))

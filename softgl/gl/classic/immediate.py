@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array
-from softgl.gl.classic import drawing
+from softgl.gl.classic import attribute_stacks, drawing
 from softgl.gl.classic.calls import (
     CALLS,
     IN_BLOCKS,
@@ -77,18 +77,16 @@ class Immediate(Recorder):
         name = function.__name__
         if name in _QUESTIONS:
             return function(ctx, *arguments)
+        if name == "glPushAttrib":
+            return self.queue.push(ctx, *arguments)
+        if name == "glPopAttrib":
+            return self._pop(ctx)
         situation = self.queue.following((function, arguments))
-        if situation is not None:
-            if situation is not self.queue.situation:
-                self._switch(ctx, function, arguments)
-        elif name == "glPushAttrib":
-            function(ctx, *arguments)
-            self.queue.pushed.append(self.queue.situation)
-        elif name == "glPopAttrib":
-            self._pop(ctx, function)
-        else:
+        if situation is None:
             self.finish(ctx)
             return function(ctx, *arguments)
+        if situation is not self.queue.situation:
+            self._switch(ctx, function, arguments)
         return None
 
     def _switch(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> None:
@@ -105,17 +103,17 @@ class Immediate(Recorder):
         else:
             self.queue.enter(situation)
 
-    def _pop(self, ctx: Context, function: Implementation) -> None:
+    def _pop(self, ctx: Context) -> None:
         """The batch goes on if the pop can bring back nothing but numbers and switches."""
         if self.registers.blocks:
             _queue_blocks()
         switches = self.queue.pop()
         if switches is None:
             self.finish(ctx)
-            function(ctx)
+            attribute_stacks.pop(ctx, False)
             self._open(ctx)  # so that the next push is seen
             return
-        function(ctx)
+        attribute_stacks.pop(ctx, False, only_rows=not switches)
         for cap in switches:
             if self._is_open:
                 name = "glEnable" if CAPABILITIES[cap].get(ctx) else "glDisable"

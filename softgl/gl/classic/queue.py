@@ -17,6 +17,7 @@ import numpy as np
 from softgl import device
 from softgl.device.memory import address_of
 from softgl.gl import dirty
+from softgl.gl.classic import attribute_stacks
 from softgl.gl.classic.drawing import Plan, prepare
 from softgl.gl.classic.geometry import Geometry, Vertices
 from softgl.gl.entry import Implementation
@@ -55,13 +56,14 @@ Call = tuple[Implementation, tuple[Any, ...]]
 class _Situation:
     """The state that a batch began with, but for some `settings`."""
 
-    __slots__ = ("after", "runs", "runs_address", "settings", "templates")
+    __slots__ = ("after", "copies", "runs", "runs_address", "settings", "templates")
 
     def __init__(self, settings: dict[Any, Call]) -> None:
         self.settings = settings
         self.templates: dict[Geometry | int, tuple[bytes, bytes]] = {}
         self.runs = _NO_RUNS[:]  # the addresses of those whose key is a mode
         self.runs_address = self.runs.buffer_info()[0]
+        self.copies: dict[Any, Any] = {}  # of the state, for glPushAttrib
         self.after: dict[Call, _Situation] = {}
 
 
@@ -72,8 +74,8 @@ class Queue:
         self._registers = registers
         self._situations: dict[frozenset[Any], _Situation] = {}
         self._first = _Situation({})
-        self._has_templates = False
-        self.pushed: list[_Situation] = []  # one for each glPushAttrib of this batch
+        self._has_templates = self._has_pushed = False
+        self._pushed: list[_Situation] = []  # one for each glPushAttrib of this batch
         self.enter(self._first)
         records, constants = np.empty((2, _QUEUE_BYTES), np.uint8)
         self._records, self._constants = records.data, constants.data
@@ -108,11 +110,16 @@ class Queue:
             self.situation.after[call] = found
         return found
 
+    def push(self, ctx: Context, mask: int) -> None:
+        self._has_pushed = True
+        attribute_stacks.push(ctx, False, mask, self.situation.copies)
+        self._pushed.append(self.situation)
+
     def pop(self) -> list[int] | None:
         """The switches set since the last glPushAttrib, or None if that may not be all."""
-        if not self.pushed:
+        if not self._pushed:
             return None
-        before, switches = self.pushed.pop(), []
+        before, switches = self._pushed.pop(), []
         if before is not self.situation:
             for name, call in self.situation.settings.items():
                 if before.settings.get(name) != call:
@@ -124,7 +131,10 @@ class Queue:
     def close(self, commands: device.CommandBuffer) -> None:
         """Hand over what is queued, and forget the templates."""
         first = self._first
-        self.pushed.clear()
+        if self._has_pushed:
+            self._has_pushed = False
+            self._pushed.clear()
+            first.copies.clear()
         if self._situations:
             self.enter(first)
             for situation in first, *self._situations.values():

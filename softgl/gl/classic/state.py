@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
 from softgl.gl.caches import remember
@@ -73,6 +73,7 @@ class ClassicState:
         self.layers: tuple[Layer, ...] | None = None  # None under a user's fragment shader
         self.sizes_points = False
         self.plan: Plan | None = None
+        self._variants: dict[Hashable, tuple[Variant, tuple[int, ...], Any, bool]] = {}
         self._plans: dict[tuple[Any, ...], Plan] = {}
         self._readers: dict[tuple[Any, ...], tuple[Callable[[], bytes], Linked]] = {}
 
@@ -106,8 +107,15 @@ class ClassicState:
     smooths = staticmethod(variants.smooths)
 
     def variant(self, ctx: Context, base: Linked | None, kind: int) -> Variant:
+        key = variants.choice_key(ctx, base, kind)
+        found = self._variants.get(key)
+        if found is None:
+            chosen = variants.choose(ctx, base, kind)
+            found = chosen, self.vertex_materials, self.layers, self.sizes_points
+            remember(self._variants, key, found, _PROGRAMS_KEPT)
         self.plan = None
-        return variants.choose(ctx, base, kind)
+        chosen, self.vertex_materials, self.layers, self.sizes_points = found
+        return chosen
 
     def textures_changed(self, ctx: Context) -> bool:
         """Whether the bound textures need another fragment stage."""
@@ -128,6 +136,7 @@ class ClassicState:
 
     def forget(self) -> None:
         """Empty the caches, which would keep a deleted program's code alive."""
+        self._variants.clear()
         self._plans.clear()
         self._readers.clear()
 

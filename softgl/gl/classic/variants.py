@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.classic import table
 from softgl.gl.classic.fragment_shader import (
@@ -20,6 +22,7 @@ from softgl.gl.classic.vertex_shader import (
     rectangle_stage,
     vertex_stage,
 )
+from softgl.gl.state import Group
 from softgl.lang.link.results import Linked, Variant
 
 if TYPE_CHECKING:
@@ -107,6 +110,22 @@ def _may_hide_edges(ctx: Context, base: Linked | None) -> bool:
         not (base and base.vertex)
         or "gl_Vertex" in base.builtins
         or bool(ctx.vertices.array.enabled >> table.EDGE_FLAG & 1)
+    )
+
+
+def choice_key(ctx: Context, base: Linked | None, kind: int) -> Hashable:
+    """Everything that `choose` goes by."""
+    classic, stages = ctx.classic, user_stages(ctx, base)
+    return (
+        Group.fields_that_dirty(dirty.PROGRAM)(ctx),
+        classic.texturing.layers(ctx) if stages[1] is None else None,
+        ctx.vertices.array.enabled >> table.EDGE_FLAG & 1,
+        ctx.drawing.targets.kind,
+        classic.wanted_materials,
+        classic.rectangle,
+        ctx.linkage,
+        stages,
+        kind,
     )
 
 
