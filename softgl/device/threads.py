@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from softgl.device.memory import Storage, writable_address
+from softgl.device.watchdog import Watchdog
 from softgl.raster import layout
 from softgl.raster.loader import kernels
 from softgl.raster.topology import ASSEMBLIES
@@ -51,6 +52,7 @@ class _Pool:
             worker.lock = _allocate_lock()
             _acquire_lock(worker.lock, True)
         self._deputy: ThreadPoolExecutor | None = None
+        self._watchdog = Watchdog(self._stop)
         self._threads = [
             threading.Thread(target=self._serve, args=(n,), name=f"softgl-{n}", daemon=True)
             for n in range(1, count)
@@ -60,6 +62,16 @@ class _Pool:
 
     def _serve(self, number: int) -> None:
         self.kernels.serve(self.address, number)
+
+    def _stop(self) -> None:
+        self.state.stop[0] = 1
+
+    def attempt(self, kernel: Callable[..., None], *arguments: int) -> bool:
+        """Whether it ran to its end on this thread, before Ctrl-C could seem to be ignored."""
+        self.state.stop[0] = 0
+        with self._watchdog:
+            kernel(self.address, *arguments)
+        return not self.state.stop[0]
 
     def call(self, kernel: Callable[..., None], may_not_end: bool, *arguments: int) -> None:
         self.state.stop[0] = 0
@@ -71,7 +83,7 @@ class _Pool:
         try:
             self._deputy.submit(kernel, self.address, *arguments).result()
         except BaseException:
-            self.state.stop[0] = 1
+            self._stop()
             self._deputy.shutdown()
             self._deputy = None
             raise
@@ -160,3 +172,10 @@ def run_tasks(routine: int, arguments: int, count: int, may_not_end: bool) -> No
     with _lock:
         pool = _started()
         pool.call(pool.kernels.run_tasks, may_not_end, routine, arguments, count)
+
+
+def attempt_tasks(routine: int, arguments: int, count: int) -> bool:
+    """As `run_tasks`, for work that may not end but is mostly brief. False if it was cut short."""
+    with _lock:
+        pool = _started()
+        return pool.attempt(pool.kernels.run_tasks, routine, arguments, count)

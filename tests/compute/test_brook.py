@@ -1,4 +1,6 @@
 import functools
+import signal
+import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +18,9 @@ kernel void copy1(float a<>, out float r<>) { r = a; }
 kernel void copy2(float2 a<>, out float2 r<>) { r = a; }
 kernel void copy3(float3 a<>, out float3 r<>) { r = a; }
 kernel void copy4(float4 a<>, out float4 r<>) { r = a; }
-kernel void both(float a<>, float b<>, out float sum<>, out float gap<>) { sum = a + b; gap = a - b; }
+kernel void both(float a<>, float b<>, out float sum<>, out float gap<>) {
+    sum = a + b; gap = a - b;
+}
 kernel void where(float a<>, out float4 own<>, out float4 its<>) {
     own = indexof(own); its = indexof a;
 }
@@ -47,7 +51,13 @@ reduce void highest(reduce float3 r, float3 v<>) { r = max(r, v); }
 reduce void last(float v<>, reduce float r<>) { r = v; }
 reduce void modular(int n, int v<>, reduce int r<>) { r = (r + v) % n; }
 reduce void compose(uint2 f<>, reduce uint2 r<>) { r = uint2(f.x * r.x, f.x * r.y + f.y); }
-reduce void hull(Span s<>, reduce Span r<>) { r.low = min(r.low, s.low); r.high = max(r.high, s.high); }
+reduce void hull(Span s<>, reduce Span r<>) {
+    r.low = min(r.low, s.low); r.high = max(r.high, s.high);
+}
+kernel void spin(uint turns, uint a<>, out uint r<>) {
+    r = a;
+    for (uint i = 0; i < turns || turns == 0; i++) r = r * 3 + 1;
+}
 """)
 
 
@@ -305,6 +315,25 @@ def test_threads_may_share_a_kernel():
         assert list(pool.map(MODULE.total, arrays)) == [MODULE.total(each) for each in arrays]
 
 
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_small_launch_that_takes_long_runs_once_to_its_end(in_place):
+    turns, values = 30_000_000, np.full(3, 5, np.uint32)
+    result = values if in_place else np.zeros_like(values)
+    MODULE.spin(turns, values, result)
+    assert (result == (11 * pow(3, turns, 2**33) - 1) // 2 % 2**32).all()
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_stops_a_kernel_that_never_ends():
+    values, result = np.ones((2, 5), np.uint32)
+    MODULE.spin(2, values, result)
+    threading.Timer(0.1, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        MODULE.spin(0, values, result)
+    MODULE.spin(1, values, result)
+    assert (result == 4).all()
+
+
 X = random(6, 4)
 
 
@@ -314,7 +343,7 @@ X = random(6, 4)
         (lambda r: MODULE.saxpy(2, X, r), TypeError, r"saxpy\(a, x, y, r\) is missing 'r'"),
         (lambda r: MODULE.saxpy(2, X, X, r, r), TypeError, "takes 4 arguments, not 5"),
         (lambda r: MODULE.saxpy(2, X, X, r=r, x=X), TypeError, "repeated argument 'x'"),
-        (lambda r: MODULE.saxpy(2, X, X.astype(float), r), TypeError, "'y' .* float32, not float64"),
+        (lambda r: MODULE.saxpy(2, X, X.astype(float), r), TypeError, "'y' .* not float64"),
         (lambda r: MODULE.saxpy(2, X.astype(">f4"), X, r), TypeError, "'x' must have dtype"),
         (lambda r: MODULE.saxpy(2, X.tolist(), X, r), TypeError, "'x' must be a numpy array"),
         (lambda r: MODULE.saxpy(2, X[:, :3], X, r), ValueError, r"'x' .* \(\.\.\., 4\)"),
@@ -328,8 +357,8 @@ X = random(6, 4)
         (lambda r: MODULE.modular(2**31, X.view("i")), ValueError, "'n' takes whole numbers"),
         (lambda r: MODULE.both(X, X, r, X[:3].copy()), ValueError, "'gap' .* one shape"),
         (lambda r: MODULE.both(X, X, r, r), ValueError, "'gap' shares memory with .* 'sum'"),
-        (lambda r: MODULE.both(X, X, r, np.broadcast_to(X, X.shape)), ValueError, "'gap' is a read-only"),
-        (lambda r: MODULE.gather1(X, r[0], r), ValueError, "'r' shares memory with the gather array 'g'"),
+        (lambda r: MODULE.both(X, X, r, np.broadcast_to(X, (6, 4))), ValueError, "'gap' is a read"),
+        (lambda r: MODULE.gather1(X, r[0], r), ValueError, "'r' shares .* gather array 'g'"),
         (lambda r: MODULE.gather1(X, X, r), ValueError, r"'g' is declared \[\]"),
         (lambda r: MODULE.sized(X, r), ValueError, r"'g' is declared \[2\]\[3\]"),
         (lambda r: MODULE.copy1(X, r[None, None, None]), ValueError, "'r' has 5 axes"),

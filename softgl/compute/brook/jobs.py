@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from math import prod
 
 import numpy as np
 
 from softgl.device.memory import address_of, round_up
+from softgl.device.threads import attempt_tasks, run_tasks
 from softgl.jit import abi, streams
 from softgl.jit.native import Routine
 from softgl.jit.shader import shader_routine
@@ -19,7 +21,7 @@ from softgl.lang.brook.programs import PASS_COMPONENTS
 Axes = Sequence[tuple[int, int]]  # extent and stride, the slowest first
 
 _TICKET_WORK = 512  # instructions and moved words, times lists: worth waking a thread for
-_WORTH_FUSING = 1 << 15  # elements
+_LARGE = 1 << 15  # elements
 _MOST_TICKETS = 512
 _ROW_STEP = 64  # jobs share the task routine of the next multiple of this many rows
 
@@ -44,6 +46,8 @@ class Job:
         self._first_output = 1 + max(component for each in inputs for component in each)
         self.rows = self._first_output + PASS_COMPONENTS * len(compiled.programs)
         self.loops = any(program.usage.may_not_end for program in compiled.programs)
+        # Whether a second run would give what the first did, if no arrays overlap.
+        self.can_repeat = all(max(compiled.inputs.get(p, [-1])) < 0 for p in compiled.outputs)
         self.routines: list[Routine] = []
         self.steps: list[tuple[object, ...]] = []
         self._work = 0
@@ -106,7 +110,7 @@ class Job:
         """Jobs with the same effect: if it is worth compiling, a fused one and then the rest."""
         (program, *_), (loads, stores) = self.compiled.programs, self._runs.values()
         count, fits = len(self.elements), len(self.steps) == len(loads) + 1 + len(stores)
-        if count < _WORTH_FUSING or not (fits and can_fuse(program)):
+        if count < _LARGE or not (fits and can_fuse(program)):
             return [self]
         fused = Job(self.compiled, count - count % streams.WIDTH)
         fusion = Fusion(tuple(loads), tuple(stores), constants, blocks)
@@ -134,6 +138,7 @@ class Schedule:
         self._jobs = jobs  # which keep their routines loaded
         self.task = streams.task_routine(round_up(max(job.rows for job in jobs), _ROW_STEP))
         self.loops = any(job.loops for job in jobs)
+        self._seems_brief = all(len(j.elements) < _LARGE and j.can_repeat for j in jobs)
         records, starts, continued = b"", [], False
         for job, following in zip(jobs, [*jobs[1:], None], strict=True):
             if not continued:
@@ -145,3 +150,18 @@ class Schedule:
             records += np.array(header, JOB).tobytes() + np.array(job.steps, STEP).tobytes()
         self._records = np.frombuffer(records, np.uint8)
         self.launches = [(address_of(self._records) + at, tickets) for at, tickets in starts]
+
+    def run(self, arguments: array[int], overlaps: bool) -> None:
+        """Loops need another thread to run them, so that this one sees Ctrl-C. That takes longer
+        than a small job does, so one that can be started again is first tried here.
+        """
+        task, address = self.task.address, arguments.buffer_info()[0]
+        if self.loops and self._seems_brief and not overlaps:
+            for arguments[0], tickets in self.launches:
+                if not attempt_tasks(task, address, tickets):
+                    self._seems_brief = False
+                    break
+            else:
+                return
+        for arguments[0], tickets in self.launches:
+            run_tasks(task, address, tickets, self.loops)

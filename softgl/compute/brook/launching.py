@@ -14,7 +14,6 @@ from softgl.compute.brook.arguments import bases, constant_of, dtype_of, named, 
 from softgl.compute.brook.iterators import Iter
 from softgl.compute.brook.plans import Plan, Record
 from softgl.device.memory import address_of
-from softgl.device.threads import run_tasks
 from softgl.isa.disassembler import disassemble
 from softgl.lang.brook import Kernel, Role, compile_kernel
 from softgl.lang.diagnostics import count
@@ -34,7 +33,11 @@ class StreamKernel:
         self._plans: dict[tuple[Any, ...], Plan] = {}
         numbered = [*enumerate(kernel.parameters)]
         self._arrays = [number for number, p in numbered if p.role is not Role.CONSTANT]
-        self._constants = [(n, p, record.starts[p]) for n, p in numbered if p.role is Role.CONSTANT]
+        self._constants = [
+            (number, p, record.starts[p], dtype_of(p.type).shape if p.type.rows else None)
+            for number, p in numbered
+            if p.role is Role.CONSTANT
+        ]
 
     def __repr__(self) -> str:
         return f"<Brook kernel {self._signature()}>"
@@ -97,11 +100,13 @@ class StreamKernel:
         values = plan.values[:]
         for number in plan.streams:
             values[_ARRAYS + number] = address_of(arguments[number])
-        copied = plan.repacked
+        copied, overlaps = plan.repacked, False
         for output, other, low, high in plan.hazards:
             gap = values[_ARRAYS + other] - values[_ARRAYS + output]
-            if low < gap < high and self._needs_copy(plan, arguments, output, other, gap):
-                copied = [*copied, other]
+            if low < gap < high:
+                overlaps = True
+                if self._needs_copy(plan, arguments, output, other, gap):
+                    copied = [*copied, other]
         if copied:
             copies = {n: packed(self._kernel.parameters[n].element, arguments[n]) for n in copied}
             self._launch([copies.get(number, given) for number, given in enumerate(arguments)])
@@ -113,26 +118,26 @@ class StreamKernel:
             values[Record.SCRATCH] = address_of(scratch)
             values[Record.SCRATCH + 1] = values[Record.SCRATCH] + plan.scratch[0]
         record = self._packed(values, arguments)
-        if schedule := plan.schedule:
-            for record[0], tickets in schedule.launches:
-                run_tasks(schedule.task.address, record.buffer_info()[0], tickets, schedule.loops)
+        if plan.schedule:
+            plan.schedule.run(record, overlaps)
 
     def _packed(self, values: list[Any], arguments: Sequence[Any]) -> array[int]:
         pack = self._record.packing.pack
-        try:  # plain numbers and tuples of them go straight in; `pack` refuses what is not
+        try:  # numbers, tuples and arrays go straight in, since `pack` refuses what is wrong
             quick = values[:]
-            for number, parameter, start in self._constants:
-                given, size = arguments[number], parameter.type.size
-                if size > 1 and type(given) in (tuple, list) and len(given) == size:
-                    quick[start : start + size] = given
-                elif size == 1 and not isinstance(given, np.ndarray):
-                    quick[start] = given
-                else:
-                    quick[start : start + size] = constant_of(self._kernel, parameter, given)
+            for number, parameter, start, shape in self._constants:
+                given = arguments[number]
+                if isinstance(given, np.ndarray) and given.shape == shape:
+                    given = given.ravel().tolist()
+                elif shape == () and not isinstance(given, np.ndarray):
+                    given = (given,)
+                elif type(given) not in (tuple, list) or shape != (len(given),):
+                    given = constant_of(self._kernel, parameter, given)
+                quick[start : start + len(given)] = given
             return array("Q", pack(*quick))
         except (struct.error, OverflowError, TypeError):
             pass
-        for number, parameter, start in self._constants:
+        for number, parameter, start, _ in self._constants:
             numbers = constant_of(self._kernel, parameter, arguments[number])
             values[start : start + len(numbers)] = numbers
         return array("Q", pack(*values))

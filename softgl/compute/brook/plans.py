@@ -143,7 +143,7 @@ class Plan:
         kernel, target = self._kernel, self.streams[result]
         number = next(n for n, p in enumerate(kernel.parameters) if p.role is Role.INPUT)
         source, pointer = self.streams[number], _pointer(number)
-        if not target.shape:
+        if prod(target.shape) == 1:
             target = Stream((1,) * len(source.shape), (0,) * len(source.shape), target.scalars)
         _check_blocks(kernel, number, source.shape, result, target.shape)
         if not prod(source.shape):

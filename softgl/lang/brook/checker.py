@@ -117,7 +117,7 @@ def _call(context: Context, node: syntax.Call) -> Expression:
     is_zero = [argument.token.text for argument in node.arguments] == ["0"]
     if isinstance(type, Type) and type.fields and is_zero:
         return tree.Constant(token, type, (0,) * type.size)
-    return cast(Expression, RULES[syntax.Call](context, node))
+    return RULES[syntax.Call](context, node)
 
 
 def _is_call(operator: str, left: Type, right: Type) -> bool:
@@ -160,7 +160,7 @@ def _assignment(context: Context, node: syntax.Assignment) -> Expression:
 
 def _prefix(context: Context, node: syntax.Prefix) -> Expression:
     if node.token.kind != "!":
-        return cast(Expression, RULES[syntax.Prefix](context, node))
+        return RULES[syntax.Prefix](context, node)
     operand = expression(context, node.operand)
     if operand.type.is_vector:
         return call(context, node.token, [operand])

@@ -22,6 +22,7 @@ from softgl.lang.brook.lowering import KernelLowering
 from softgl.lang.diagnostics import CompileError, Log, Refusal
 
 PASS_COMPONENTS = 4 * interface.COLORS
+_MOST_OUTPUTS = 64  # registers, in all passes: their rows are on the stack
 _C_ARITHMETIC = 3  # the optimiser's rules for kernels, which keep the order of operations
 
 Components = tuple[int, ...]  # 4 * register + component for each scalar; -1 if it is not read
@@ -65,6 +66,8 @@ def _compiled(kernel: Kernel, fold: int, capability: int) -> CompiledKernel:
     written = [parameter for parameter in kernel.parameters if parameter.direction != "in"]
     places = _packed(leaf.size for p in written for _, leaf in p.type.leaves())
     outputs = {p: tuple(next(places) for _ in range(p.type.size)) for p in written}
+    if max(map(max, outputs.values())) >= 4 * _MOST_OUTPUTS:
+        raise ProgramError(f"a kernel writes at most {_MOST_OUTPUTS} float4s of streams")
     passes: dict[int, dict[int, Scalar]] = {}
     for components, value in zip(outputs.values(), values, strict=True):
         for component, scalar in zip(components, value, strict=True):

@@ -162,6 +162,8 @@ REFUSED = {
     "reduce void f(float a<>, float b<>, reduce float r<>) {}": "one input stream and one result",
     "reduce void f(float2 a<>, reduce float r<>) {}": "must have one type",
     "reduce void f(float a<>, reduce float r<>) { r = indexof(a).x; }": "no indexof",
+    "struct S { float a[300]; }; kernel void f(out S r<>) {}": "writes at most 64",
+    "struct S { float4 a[41]; }; kernel void f(S s<>, out S r<>) { r = s; }": "reads at most 40",
     "kernal void f(float a<>, out float r<>) {}": "has no kernel",
     "": "has no kernel",
 }
