@@ -15,6 +15,7 @@ from softgl.lang.versions import Language
 # These are keywords only before a type, since `iter`, `kernel` and `half` make good names.
 _QUALIFIERS = frozenset(("kernel", "reduce", "iter", "in", "out", "inout", "uniform", "vout"))
 _SHORT_FLOATS = ("half", "fixed")
+_OPERANDS = ("name", "number", "(", "type")
 _HINTS = ("unroll", "loop", "branch", "flatten")
 _SUFFIXED = re.compile(r"(\d+)[fFhH]|([\d.]*\.\d*(?:[eE][+-]?\d+)?)[hH]")
 
@@ -42,6 +43,12 @@ class BrookParser(CParser):
         if re.fullmatch(r"double[2-4]?", self.token.text):
             raise Refusal(self.token, f"Brook has no {self.token}; kernels compute in float")
         return super().type_specifier()
+
+    def _cast(self) -> syntax.Expression | None:
+        name = self.tokens[self.position + 1]
+        if name.text in _SHORT_FLOATS and self.peek(2) == ")" and self.peek(3) in _OPERANDS:
+            name.kind, name.text = "type", "float"
+        return super()._cast()
 
     def _parameter(self) -> syntax.Declaration:
         """qualifiers type name ( <> | { '[' [ size ] ']' } )"""

@@ -59,7 +59,8 @@ def distance(source: Type, target: Type) -> int:
     to_float = source.base != "float" and target.base == "float"
     loses = (source.base == "float" and target.base != "float") + 4 * (target.rows < source.rows)
     promotes = target is INT and (source.bits < 32 or source.base == "bool")
-    steps = ((1 if promotes else 2) + to_float) * source.rows
+    is_same = (source.base, source.bits) == (target.base, target.bits) and source.rows
+    steps = 0 if is_same else ((1 if promotes else 2) + to_float) * source.rows
     return steps + 16 * (source.rows != target.rows) + 256 * loses
 
 

@@ -43,6 +43,8 @@ BODIES = {
     "r = v > 0 ? v : -2 * v.wzyx;": (np.where(X > 0, X, -2 * X[:, ::-1]),),
     "r = (v < 1 && v >= -1) + 2 * !(v != v.xxzz || v > 5);":
         (((X < 1) & (X >= -1)) + 2.0 * (X[:, [0, 0, 2, 2]] == X),),
+    "r.xy = v.xy > 0 ? 1 : 0; r.zw = max((int2)v.zw, 0) * (half)2;":
+        (x > 0, y > 0, 2 * np.trunc(X[:, 2:]).clip(0)),
     "r = v.x > 0 ? v : 7;": (np.where(X[:, :1] > 0, X, 7),),
     "r.x = any(v > 2); r.y = all(v.xy < 0); r.z = any(floor(v.xy)); r.w = isfinite(1 / r.x);":
         ((X > 2).any(1), (X[:, :2] < 0).all(1), np.floor(X[:, :2]).any(1), (X > 2).any(1)),
