@@ -48,6 +48,7 @@ def emit(program: Program, vector_lanes: int) -> ShaderFunction:
     planner = Planner(program)
     phases = planner.phases()
     function = ShaderFunction(program, planner.array_reads)
+    function.writes_left = planner.filled_once()
     lane_bytes = sum(4 * program.arrays[array] for array, _ in planner.array_reads)
     registers = Registers()
     for phase in phases:

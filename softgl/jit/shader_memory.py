@@ -49,6 +49,10 @@ class ShaderFunction(Function):
         self.blocks = self._blocks
         self._array_reads = sorted(array_reads)
         self._arrays: dict[tuple[int, int], Value] = {}
+        # For arrays that are only filled and then read: the writes to come, and the elements.
+        self.writes_left: dict[tuple[int, int], int] = {}
+        self._elements: dict[tuple[int, int], dict[int, Value]] = {}
+        self._shared: set[tuple[int, int]] = set()  # those that have one copy for all lanes
         self.zero_word = Value(self, U64, 1, "ptrtoint (ptr @zero to i64)", True)  # its address
         self._take_arguments()
 
@@ -156,8 +160,13 @@ class ShaderFunction(Function):
         """A component of a constant, a table entry or an array element."""
         program = self.program
         if src.file == File.ARRAY:
+            key = src.array, component
+            if index is None and key in self._elements:
+                return self._elements[key].get(src.register, 0)
             element = self._element(src, index, program.arrays[src.array])
-            base = self._arrays[src.array, component]
+            base = self._arrays[key]
+            if key in self._shared:
+                return self._fetch(base, element * 4, False)
             if element.count == 1:
                 return self.load(base + (element * 4 * self.width).astype(U64), F32, self.width)
             return self._fetch(base, (element * self.width + self.index()) * 4, False)
@@ -189,15 +198,37 @@ class ShaderFunction(Function):
         size = 4 * self.width
         zero = self.spread(self.constant(0, I32))
         for array, component in self._array_reads:
+            if (array, component) in self.writes_left:
+                continue
             length = self.program.arrays[array]
             base = self._arrays[array, component] = self.batch_memory((length + 1) * size)
             end = base + length * size
             self.each(base, end, size, lambda address: self.store(address, zero))
 
+    def _fill(self, key: tuple[int, int], element: int, value: Value) -> None:
+        """The last write stores them all: once a call, if they depend only on uniforms."""
+        elements = self._elements.setdefault(key, {})
+        elements[element] = value.view(F32)
+        self.writes_left[key] -= 1
+        if self.writes_left[key]:
+            return
+        block, width, length = self.block, self.width, self.program.arrays[key[0]]
+        if all(each.invariant and each.count == 1 for each in elements.values()):
+            self._shared.add(key)
+            self.block, width = self._top, 1
+        base = self._arrays[key] = self.scratch(4 * width * length)
+        for number in range(length):
+            lanes = self.spread(self.value(elements.get(number, 0), F32), width)
+            self.store(base, lanes, 4 * width * number)
+        self.block = block
+
     def write(
         self, dst: Dst, component: int, index: Value | None, value: Value, mask: Value | None
     ) -> None:
         """Set a component of an array element, in the lanes of `mask` if there is one."""
+        if (dst.array, component) in self.writes_left:
+            self._fill((dst.array, component), dst.register, value)
+            return
         base, length = self._arrays[dst.array, component], self.program.arrays[dst.array]
         element = self.constant(dst.register, I32)
         if index is not None:

@@ -178,6 +178,29 @@ class Planner:
         # Remembering what each loop needed keeps nested loops from taking exponential time.
         self._heads: dict[int, Demands] = {}
 
+    def filled_once(self) -> dict[tuple[int, int], int]:
+        """The arrays' components that are set at fixed places, unconditionally, before any read.
+
+        For each, how many writes that takes.
+        """
+        writes: dict[tuple[int, int], int] = {}
+        read: set[int] = set()
+        changing: set[int] = set()
+        for node in simplified(tree(self.program.instructions)) if self.array_reads else ():
+            for instruction in _instructions(node):
+                read.update(src.array for src in instruction.srcs if src.file == File.ARRAY)
+                if (dst := instruction.dst) and dst.file == File.ARRAY:
+                    if dst.relative or dst.array in read or instruction is not node:
+                        changing.add(dst.array)
+                    for component in dst.components:
+                        writes[dst.array, component] = writes.get((dst.array, component), 0) + 1
+        return {
+            key: count
+            for key, count in writes.items()
+            # Most of a large array that is hardly written is better cleared by a loop.
+            if key[0] not in changing and 2 * count >= self.program.arrays[key[0]]
+        }
+
     def phases(self) -> list[Phase]:
         """Cut the program at its texture reads, around its loops, and where it gets long."""
         unstored = set() if self.program.geometry else set(self._outputs)

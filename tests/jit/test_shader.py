@@ -100,6 +100,37 @@ def test_every_formula_gives_the_interpreters_bits(files):
             assert_same(program, seed, 256)
 
 
+@pytest.mark.parametrize("source", ["c0", "v0"])
+@pytest.mark.parametrize("later", ["", "MOV a0[1], v2", "IF v2.x\nMOV a0[1].y, c1\nENDIF"])
+def test_an_array_that_is_filled_and_then_read(source, later):
+    program = isa.assemble(f""".vertex
+        .array a0 4
+        MOV a0[0], c1
+        MOV a0[1].xy, {source}
+        MOV a0[3], {source}.wzyx
+        MOV a0[0].y, 2.5
+        AND r0.x, v1.x, 7
+        AND r0.y, c2.x, 3
+        MOV o0, a0[r0.x]
+        {later}
+        MOV o1, a0[r0.y]
+        ADD o2, a0[1], a0[2]
+    """)
+    assert_same(program, 1)
+
+
+@pytest.mark.parametrize("mask", ["x", "xy", "yzw", "xw"])
+def test_block_reads_that_are_shared_adjacent_scattered_or_out_of_range(mask):
+    program = isa.assemble(f".vertex\nLDU o0.{mask}, v0.x, b0")
+    resources = Resources(blocks={0: np.arange(1, 301, dtype=np.uint32).tobytes()})
+    for step in range(6):
+        for start in (0, 45, 297):
+            inputs = np.zeros((INPUTS, 4, 256), np.uint32)
+            inputs[0, 0] = 4 * (start + step * np.arange(256))
+            expected, _ = run_reference(program, inputs, resources)
+            assert (run_native(program, inputs, resources)[0] == expected).all()
+
+
 COUNT_DOWN = """.vertex
 MOV r0.x, v0.x
 LOOP
