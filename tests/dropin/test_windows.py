@@ -203,6 +203,7 @@ print("returned", bool(glutEstablishOverlay))
 from OpenGL.raw.GLUT import glutPostRedisplay
 glutPostRedisplay()
 gluQuadricNormals(gluNewQuadric(), GL_SMOOTH)
+glutSolidSphere(1, 0, 0)
 glLightfv(GL_LIGHT0, GL_DIFFUSE, (GLfloat * 4)(1, 0.5, 0, 1))
 print(*glGetLightfv(GL_LIGHT0, GL_DIFFUSE))
 """

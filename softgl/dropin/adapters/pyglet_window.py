@@ -16,6 +16,7 @@ from softgl.window.screen import key_names
 from softgl.window.system import has_display, system_glfw
 
 _POLL = 1 / 120
+_RESIZED = "_on_internal_resize" if hasattr(BaseWindow, "_on_internal_resize") else "on_resize"
 _BUTTONS = mouse.LEFT, mouse.RIGHT, mouse.MIDDLE, mouse.MOUSE4, mouse.MOUSE5
 # glfw's modifier bits, lowest first.
 _MODIFIERS = key.MOD_SHIFT, key.MOD_CTRL, key.MOD_ALT, key.MOD_WINDOWS
@@ -132,7 +133,7 @@ class Window(BaseWindow):  # type: ignore[misc]
         _Input(self, self._softgl_pane.handle)
         self.canvas = self.config.canvas
         self.context.attach(self.canvas)
-        self._event_queue.append(("_on_internal_resize", self._width, self._height))
+        self._event_queue.append((_RESIZED, self._width, self._height))
         if not getattr(self, "_shadow", False):
             pyglet.clock.schedule_interval(self._softgl_poll, _POLL)
 
@@ -146,7 +147,7 @@ class Window(BaseWindow):  # type: ignore[misc]
         if min(width, height) > 0 and (width, height) != (context.width, context.height):
             self._width, self._height = width, height
             swaps.fit(context, width, height)
-            self._event_queue.append(("_on_internal_resize", width, height))
+            self._event_queue.append((_RESIZED, width, height))
 
     def _softgl_poll(self, dt: float) -> None:
         """pyglet's loop does not watch glfw's events, so its clock does."""
@@ -184,8 +185,9 @@ class Window(BaseWindow):  # type: ignore[misc]
     def dispatch_pending_events(self) -> None:
         self._allow_dispatch_event = True
         while self._event_queue:
-            event = self._event_queue.popleft()
-            if event[0] == "_on_internal_resize":
+            event = self._event_queue[0]
+            del self._event_queue[0]  # a list in pyglet 2.0, and a deque since
+            if event[0] == _RESIZED:
                 self.switch_to()
             EventDispatcher.dispatch_event(self, *event)
         self._allow_dispatch_event = False

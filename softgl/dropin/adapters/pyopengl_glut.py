@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
-from functools import partial
+import warnings
+from functools import partial, wraps
 from importlib import import_module
 from typing import Any
 
-from softgl.dropin.adapters.pyopengl_names import guarded
+from softgl.dropin.adapters.pyopengl_names import Function, guarded
+from softgl.gl.errors import GLWarning
+
+
+def _lenient(shape: Function) -> Function:
+    """GLUT draws nothing for a shape with too few slices, and carries on."""
+
+    @wraps(shape)
+    def draw(*arguments: Any) -> None:
+        try:
+            shape(*arguments)
+        except ValueError as error:
+            warnings.warn(f"{shape.__name__}: {error}", GLWarning, stacklevel=3)
+
+    return draw
 
 
 def bind_glut(package: Any) -> None:
@@ -16,7 +31,8 @@ def bind_glut(package: Any) -> None:
     for module in windows, loop, input, menus, queries, fonts, shapes:
         for name, function in vars(module).items():
             if name.startswith("glut"):
-                bound = guarded(function) if module in (fonts, shapes) else function
+                bound = _lenient(function) if module is shapes else function
+                bound = guarded(bound) if module in (fonts, shapes) else bound
                 setattr(package, name, bound)
                 for part in package.special, package.freeglut:
                     if hasattr(part, name):
