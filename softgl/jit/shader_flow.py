@@ -31,6 +31,7 @@ Carried = tuple[Slot, Callable[[], None]]
 ACTIVE = -2  # the lanes that are running
 DONE = -3  # the lanes that have left the innermost loop
 
+_KEEPING_COST = 5  # of setting a register aside at a BRK, which also takes up a hardware register
 _WORTH_SKIPPING = 12  # the cost above which a test and a jump pay for themselves
 
 
@@ -252,7 +253,8 @@ class Batch:
         occupied, edges = self.occupied, list[Edge]()
         self.registers = start | {ACTIVE: active}
         control = self._control()
-        if side.cost > _WORTH_SKIPPING:
+        kept = len(self._loop.results) if self._loop and side.breaks else 0
+        if side.cost + _KEEPING_COST * kept > _WORTH_SKIPPING:
             self._unless_empty(edges, control)
         if self._loop:
             self._loop.splits += 1

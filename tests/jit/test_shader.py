@@ -122,7 +122,9 @@ def test_an_array_that_is_filled_and_then_read(source, later):
 @pytest.mark.parametrize("mask", ["x", "xy", "yzw", "xw"])
 def test_block_reads_that_are_shared_adjacent_scattered_or_out_of_range(mask):
     program = isa.assemble(f".vertex\nLDU o0.{mask}, v0.x, b0")
-    resources = Resources(blocks={0: np.arange(1, 301, dtype=np.uint32).tobytes()})
+    resources = Resources(
+        np.zeros((1, 4), np.uint32), {}, {0: np.arange(300, 0, -1, "u4").tobytes()}
+    )
     for step in range(6):
         for start in (0, 45, 297):
             inputs = np.zeros((INPUTS, 4, 256), np.uint32)
