@@ -185,10 +185,11 @@ class CommandBuffer:
         """
         return bytearray() if self._inlined else self._draws[-_DRAW_BYTES:]
 
-    def repeat(self, records: memoryview, constants: memoryview) -> None:
+    def repeat(self, records: memoryview, constants: memoryview, owners: object = None) -> None:
         """Add copies of draws that are in this pass, with other ranges and these `constants`.
 
-        Each record's `constants` is an offset into those, and is changed in place.
+        Each record's `constants` is an offset into those, and is changed in place. `owners`
+        keeps alive any vertices that the pass has not met, and which never change.
         """
         start = len(self._constants)
         offsets = np.ndarray(
@@ -199,6 +200,7 @@ class CommandBuffer:
             _DRAW_BYTES,
         )
         offsets += start
+        self._owners.append(owners)
         self._draws += records
         self._constants += constants
         if start > _CONSTANT_BYTES_BUDGET or len(self._draws) > _DRAW_BYTES_BUDGET:

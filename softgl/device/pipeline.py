@@ -274,11 +274,11 @@ class Pipeline:
         self.viewport: tuple[Any, ...] = box, depth_range, scissor
         whole = 0, 0, self.targets.width, self.targets.height
         if original and original.viewport[0] == box and original.viewport[1] == depth_range:
-            bounds: Area = original._bounds
+            bounds = original._bounds
         else:
             _set_viewport(self.state, box, depth_range)
             bounds = intersection(whole, box)
-        self._bounds = bounds
+        self._bounds: Area = bounds
         if scissor:
             inside = intersection(whole, scissor)
             bounds, whole = inside if bounds == whole else intersection(bounds, scissor), inside

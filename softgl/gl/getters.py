@@ -134,11 +134,13 @@ def converted(value: Any, dtype: DTypeLike, normalized: bool = False) -> Any:
 
 
 def _getter(name: str, dtype: DTypeLike) -> Callable[..., Any]:
+    wanted = np.dtype(dtype)
+
     def get(ctx: Context, pname: int, data: Array = None) -> Any:
         found = QUERIES.get(pname)
         if found is None:
             raise bad_enum("name of state to get", pname)
-        return deliver(converted(found.get(ctx), dtype, found.normalized), dtype, data)
+        return deliver(converted(found.get(ctx), wanted, found.normalized), wanted, data)
 
     return entry_point(get, name)
 

@@ -66,7 +66,7 @@ class Linkage:
         for uniform in self.linked.uniforms:
             self._first_locations[uniform.name] = len(self.locations)
             self.locations += [Location(uniform, i) for i in range(uniform.length or 1)]
-        self._mixes_samplers = len({each.type for each in self.linked.samplers}) > 1
+        self.mixes_samplers = len({each.type for each in self.linked.samplers}) > 1
         self.shortcuts: defaultdict[str, dict[int, Any]] = defaultdict(dict)  # see uniforms.py
         self.assigned: set[str] = set()  # the uniforms that have been given a value
         self._variants: dict[Variant, Executable] = {}
@@ -96,8 +96,6 @@ class Linkage:
 
     def sampler_clash(self) -> str | None:
         """Why the program cannot run, if samplers of different types are set to one unit."""
-        if not self._mixes_samplers:
-            return None
         first_on_unit: dict[int, Sampler] = {}
         for sampler in self.linked.samplers:
             unit = self.units[sampler.slot]
@@ -133,6 +131,7 @@ class Executable:
         self.constants = linkage.constants
         self.units = linkage.units
         self.block_bindings = linkage.block_bindings
+        self.samples = bool(linked.samplers)
         self.sampling: Any = None  # the plan that `images.bindings` keeps
         self.numbers_primitives = bool({"gl_PrimitiveID", "gl_PrimitiveIDIn"} & linked.builtins)
         self.registers = tuple(filter(self.reads, range(ATTRIBUTES)))

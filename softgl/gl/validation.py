@@ -122,9 +122,13 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         sizes_points = classic.sizes_points or ctx.point.size_from_program
         drawing.pipeline = drawing.stages.pipeline(ctx, executable, drawing.targets, sizes_points)
     if changed & dirty.TEXTURES:
-        drawing.textures = (
-            _textures(ctx, executable) if executable.linked.samplers else _NO_TEXTURES
-        )
+        if (
+            (linkage := ctx.linkage)
+            and linkage.mixes_samplers
+            and (clash := linkage.sampler_clash())
+        ):
+            raise InvalidOperation(clash)
+        drawing.textures = texture_table(ctx, executable) if executable.samples else _NO_TEXTURES
     if changed & dirty.BLOCKS:
         drawing.blocks = _blocks(ctx, executable) if executable.linked.blocks else _NO_BLOCKS
     if changed & _SELECTS_OUTPUTS or drawing.unusual:
@@ -173,15 +177,11 @@ def _executable(ctx: Context, kind: int) -> Executable:
         ) from None
 
 
-def _textures(ctx: Context, executable: Executable) -> device.TextureTable:
-    if ctx.linkage and (clash := ctx.linkage.sampler_clash()):
-        raise InvalidOperation(clash)
-    return texture_table(ctx, executable)
-
-
 def _blocks(ctx: Context, executable: Executable) -> device.UniformBlocks:
     bound = ctx.buffers.ranges[gl.GL_UNIFORM_BUFFER]
-    ranges, copied, shared = [], set(), set()
+    ranges = []
+    copied: set[device.Storage] = set()
+    shared: set[device.Storage] = set()
     for block, binding in zip(executable.linked.blocks, executable.block_bindings, strict=True):
         source = bound[binding]
         size = source.available

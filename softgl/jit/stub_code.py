@@ -293,14 +293,38 @@ def _emit(stub: _Stub) -> None:
 
 def _geometry(stub: _Stub) -> None:
     stub.require(stub.count == 1)
-    templates = stub.registers().templates
+    templates, geometry = stub.registers().templates, stub.arguments.load()
     stub.require(templates != 0)
-    template = stub.call("PyDict_GetItemWithError", templates, stub.arguments.load())
+    template = stub.call("PyDict_GetItemWithError", templates, geometry)
     registers = stub.registers()
-    stub.require((template != 0) & (registers.inside == 0))
-    _queue_run(stub, registers)
-    _queue_record(stub, registers, template, _queue_constants(stub, registers, template, 1))
+    stub.require(registers.inside == 0)
+    with stub.either(template != 0) as (known, new):
+        with known:
+            _queue_run(stub, registers)
+            _queue_record(stub, registers, template, _queue_constants(stub, registers, template, 1))
+        with new:
+            _queue_like_another(stub, registers, geometry)
     stub.finish()
+
+
+def _queue_like_another(stub: _Stub, registers: Fields, geometry: Number) -> None:
+    """Take the state from other geometry's template, and the rest from this one's last record."""
+    stub.require((geometry + _TYPE).load() == stub.spelling.geometry)
+    last = stub.call("PyObject_GetAttr", geometry, stub.spelling.last_record)
+    stub.require(last != 0)
+    stub.call("Py_DecRef", last)  # the geometry still holds it
+    stub.require(last != stub.links._Py_NoneStruct)
+    likeness = (last + _TUPLE_ITEMS + 8).load()
+    template = stub.call("PyDict_GetItemWithError", registers.templates, likeness)
+    stub.require(template != 0)
+    stub.require(stub.call("PyList_Append", registers.kept, last, result=INT) == 0)
+    _queue_run(stub, registers)
+    record = _queue_record(stub, registers, last, _queue_constants(stub, registers, template, 1))
+    streams = (record + registers.streams_at).load()
+    _copy_words(
+        stub, record, (template + _TUPLE_ITEMS).load() + _BYTES_DATA, registers.constants_at
+    )
+    (record + registers.streams_at).store(streams)
 
 
 def _queue_run(stub: _Stub, registers: Fields) -> None:

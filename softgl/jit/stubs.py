@@ -47,6 +47,7 @@ PYTHON_SYMBOLS = (
     *("PyFloat_AsDouble", "PyLong_AsLongLong", "PySequence_Tuple", "PyBytes_FromStringAndSize"),
     *("PyObject_GetBuffer", "PyBuffer_Release", "PyErr_Occurred", "PyErr_Clear"),
     *("PyObject_Vectorcall", "PyThreadState_Get", "PyThreadState_GetID"),
+    *("PyObject_GetAttr", "PyList_Append"),
 )
 # Loading the machine code takes about as long as this many calls in Python.
 _CALLS_BEFORE_LOADING = 500
@@ -84,13 +85,15 @@ class Registers(ctypes.Structure):
         # of its snapshot. With one, a stub can queue the same draw with other matrices and colours.
         ("run_templates", c_int64),  # address of one for each mode, or nulls
         ("templates", c_int64),  # a dict of them by geometry; both are null in a list
+        ("kept", c_int64),  # a list of what the queued draws need to stay alive
         ("records", c_int64),  # address of the queue
         ("record_end", c_int64),  # how many bytes of it are in use
         ("constants", c_int64),  # address of the queued draws' constants
         ("constant_end", c_int64),
         ("queue_bytes", c_int64),  # the size of each of those two
         ("record_bytes", c_int64),
-        ("constants_at", c_int64),  # where in a record these are: an int64, and two int32s
+        ("constants_at", c_int64),  # where in a record these are: two int64s, and two int32s
+        ("streams_at", c_int64),
         ("first_at", c_int64),
         ("count_at", c_int64),
     )
@@ -121,6 +124,8 @@ class Spelling(ctypes.Structure):
         ("offset", c_double),
         ("divisor", c_double),
         ("choices", c_int64),  # for a material: a dict with a mask of rows for each face and name
+        ("geometry", c_int64),  # the class of geometry, and the name of its last record
+        ("last_record", c_int64),
         ("largest", c_double),  # if not 0, its value must be from 0 to this
     )
 

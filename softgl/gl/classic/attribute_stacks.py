@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import compress
-from operator import ne
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,21 +40,29 @@ class Saving:
         self.has_materials = ctx.classic.lighting in keepers
         self.rows = np.array([row for each in keepers for row in each.kept_rows], np.intp)
 
+    def changes(self, copies: list[dict[str, Any]]) -> list[tuple[Group, dict[str, Any]]]:
+        """What each group must restore to be as it was when `fields` were copied."""
+        return [
+            (group, {name: then[name] for name in names if then[name] is not now[name]})
+            for (group, names), now, then in zip(self.plain, self.fields, copies, strict=True)
+            if now != then
+        ]
+
 
 # Copies of a saving's `fields`, what each of its `others` gave, and its `rows`.
 Pushed = tuple[Saving, list[dict[str, Any]], list[dict[str, Any]], Any]
 
 
-def push(ctx: Context, client: bool, mask: int, copies: dict[Saving, Any]) -> None:
-    """`copies` has the fields from earlier pushes, if none of them can have changed since."""
+def push(ctx: Context, client: bool, mask: int, known: dict[Any, Any]) -> None:
+    """`known` keeps what pushes and pops work out, for as long as no field changes."""
     classic, key = ctx.classic, (client, mask)
-    stack, known = classic.attribute_stacks[client], classic.savings
+    stack, savings = classic.attribute_stacks[client], classic.savings
     if len(stack) == _DEPTH:
         raise StackOverflow(f"the stack is full, {_DEPTH} deep; is there a push without its pop?")
-    saving = known.get(key) or remember(known, key, Saving(ctx, client, mask), 256)
-    fields = copies.get(saving)
+    saving = savings.get(key) or remember(savings, key, Saving(ctx, client, mask), 256)
+    fields = known.get(saving)
     if fields is None:
-        fields = copies[saving] = list(map(dict.copy, saving.fields))
+        fields = known[saving] = list(map(dict.copy, saving.fields))
     if saving.has_materials:
         classic.lighting.catch_up()
     others = [group.save(mask) for group in saving.others] if saving.others else []
@@ -64,8 +70,7 @@ def push(ctx: Context, client: bool, mask: int, copies: dict[Saving, Any]) -> No
     stack.append((saving, fields, others, rows))
 
 
-def pop(ctx: Context, client: bool, only_rows: bool = False) -> None:
-    """With `only_rows`, nothing else has changed since the push."""
+def pop(ctx: Context, client: bool, known: dict[Any, Any]) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
@@ -73,12 +78,10 @@ def pop(ctx: Context, client: bool, only_rows: bool = False) -> None:
     if not saving.has_materials:
         ctx.classic.lighting.catch_up()
     ctx.classic.table.whole_rows[saving.rows] = rows
-    if only_rows:
-        return
-    for (group, names), saved in compress(
-        zip(saving.plain, fields, strict=True), map(ne, saving.fields, fields)
-    ):
-        group.restore(ctx, {name: saved[name] for name in names})
+    if id(fields) not in known:
+        known[id(fields)] = fields, saving.changes(fields)
+    for group, saved in known[id(fields)][1]:
+        group.restore(ctx, saved)
     if others:
         for group, saved in zip(saving.others, others, strict=True):
             group.restore(ctx, saved)
@@ -91,7 +94,7 @@ def glPushAttrib(ctx: Context, mask: int) -> None:
 
 @export
 def glPopAttrib(ctx: Context) -> None:
-    pop(ctx, False)
+    pop(ctx, False, {})
 
 
 @export
@@ -101,7 +104,7 @@ def glPushClientAttrib(ctx: Context, mask: int) -> None:
 
 @export
 def glPopClientAttrib(ctx: Context) -> None:
-    pop(ctx, True)
+    pop(ctx, True, {})
 
 
 query(gl.GL_ATTRIB_STACK_DEPTH, lambda ctx: len(ctx.classic.attribute_stacks[False]))

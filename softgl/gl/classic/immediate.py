@@ -110,10 +110,10 @@ class Immediate(Recorder):
         switches = self.queue.pop()
         if switches is None:
             self.finish(ctx)
-            attribute_stacks.pop(ctx, False)
+            attribute_stacks.pop(ctx, False, {})
             self._open(ctx)  # so that the next push is seen
             return
-        attribute_stacks.pop(ctx, False, only_rows=not switches)
+        attribute_stacks.pop(ctx, False, self.queue.situation.attributes)
         for cap in switches:
             if self._is_open:
                 name = "glEnable" if CAPABILITIES[cap].get(ctx) else "glDisable"
@@ -263,7 +263,14 @@ def _emit(ctx: Context) -> None:
 
 
 _queue_blocks = as_call(export(_emit, stub="emit"))
-export(draw_geometry, "glDrawGeometrySOFTGL", "geometry")
+_LAST_RECORD = "last_record"
+export(
+    draw_geometry,
+    "glDrawGeometrySOFTGL",
+    "geometry",
+    geometry=id(Geometry),
+    last_record=id(_LAST_RECORD),
+)
 export(begin, "glBegin", "begin")
 export(end, "glEnd", "end")
 

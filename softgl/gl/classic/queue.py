@@ -3,13 +3,15 @@
 Programs draw the same list or kind of block again and again, with only matrices, colours and
 materials changed between. Those are all in the table, so the rest of the draw's record holds.
 They also go back and forth between a few textures and switches, so each combination of those that
-a batch meets keeps its own templates.
+a batch meets keeps its own templates. Geometry that has been drawn before can borrow the template
+of any other that has the same mode and is read alike.
 """
 
 from __future__ import annotations
 
 import ctypes
 from array import array
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,14 +58,14 @@ Call = tuple[Implementation, tuple[Any, ...]]
 class _Situation:
     """The state that a batch began with, but for some `settings`."""
 
-    __slots__ = ("after", "copies", "runs", "runs_address", "settings", "templates")
+    __slots__ = ("after", "attributes", "runs", "runs_address", "settings", "templates")
 
     def __init__(self, settings: dict[Any, Call]) -> None:
         self.settings = settings
-        self.templates: dict[Geometry | int, tuple[bytes, bytes]] = {}
+        self.templates: dict[Hashable, tuple[bytes, bytes]] = {}
         self.runs = _NO_RUNS[:]  # the addresses of those whose key is a mode
         self.runs_address = self.runs.buffer_info()[0]
-        self.copies: dict[Any, Any] = {}  # of the state, for glPushAttrib
+        self.attributes: dict[Any, Any] = {}  # what glPushAttrib and glPopAttrib have found here
         self.after: dict[Call, _Situation] = {}
 
 
@@ -83,7 +85,12 @@ class Queue:
         registers.records, registers.constants = address_of(records), address_of(constants)
         record: Any = layout.Draw
         registers.queue_bytes, registers.record_bytes = _QUEUE_BYTES, ctypes.sizeof(record)
-        registers.constants_at = record.constants.offset
+        registers.constants_at, registers.streams_at = (
+            record.constants.offset,
+            record.streams.offset,
+        )
+        self._kept: list[object] = []
+        registers.kept, registers.kept_list = id(self._kept), self._kept
         registers.first_at, registers.count_at = record.first.offset, record.count.offset
 
     def enter(self, situation: _Situation) -> None:
@@ -112,7 +119,7 @@ class Queue:
 
     def push(self, ctx: Context, mask: int) -> None:
         self._has_pushed = True
-        attribute_stacks.push(ctx, False, mask, self.situation.copies)
+        attribute_stacks.push(ctx, False, mask, self.situation.attributes)
         self._pushed.append(self.situation)
 
     def pop(self) -> list[int] | None:
@@ -134,7 +141,7 @@ class Queue:
         if self._has_pushed:
             self._has_pushed = False
             self._pushed.clear()
-            first.copies.clear()
+            first.attributes.clear()
         if self._situations:
             self.enter(first)
             for situation in first, *self._situations.values():
@@ -150,7 +157,9 @@ class Queue:
         registers = self._registers
         queued = self._records[: registers.record_end], self._constants[: registers.constant_end]
         registers.record_end = registers.constant_end = 0
-        commands.repeat(*queued)
+        owners = self._kept.copy()
+        self._kept.clear()
+        commands.repeat(*queued, owners)
 
     def draw(
         self,
@@ -200,6 +209,10 @@ class Queue:
             template = situation.templates[key] = bytes(recorded + plan.user), plan.rows
             if key is mode:
                 situation.runs[mode] = id(template)
+            elif isinstance(key, Geometry):
+                likeness = plan.wanted, mode
+                situation.templates[likeness] = template
+                key.last_record = bytes(recorded), likeness, source, indices, runs
 
 
 def _prepare_materials(

@@ -214,7 +214,7 @@ def _declare_queries(mode: int | None, matrix: int, transposed: int, depth: int)
     def row(ctx: Context) -> int:
         return _row(ctx, mode or ctx.classic.transform.mode)
 
-    query(matrix, lambda ctx: ctx.classic.table.rows[row(ctx) :][:4])
+    query(matrix, lambda ctx: ctx.classic.table.rows[(first := row(ctx)) : first + 4])
     query(transposed, lambda ctx: ctx.classic.table.rows[row(ctx) :][:4].T)
     query(depth, lambda ctx: int(ctx.classic.transform.depths[_STACK_OF_ROW[row(ctx)]]) + 1)
 

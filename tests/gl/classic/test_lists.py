@@ -162,3 +162,26 @@ def test_a_forgotten_end_of_list_or_begin_is_explained(ctx):
     gl.glNewList(3, gl.GL_COMPILE)
     with pytest.warns(gl.GLWarning, match="list 3 has had no glEndList"):
         ctx.pixels()
+
+
+def test_many_different_lists_draw_alike_in_every_frame(ctx, either_way):
+    """From the second frame on they borrow each other's templates; the last deletes them early."""
+    for name in range(1, 17):
+        gl.glNewList(name, gl.GL_COMPILE)
+        if name % 3 == 0:
+            gl.glColor3f(name / 16, 1, 0)
+        gl.glBegin([gl.GL_TRIANGLE_FAN, gl.GL_LINE_LOOP][name % 2])
+        for corner in range(3 + name % 4):
+            gl.glVertex2f(name / 9 - 1 + corner % 2 / 9, corner / 4 - 0.7)
+        gl.glEnd()
+        gl.glEndList()
+    pictures = []
+    for _ in range(3):
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glColor3f(1, 1, 1)
+        gl.glCallLists(range(1, 17))
+        if len(pictures) == 2:
+            gl.glDeleteLists(1, 16)
+        pictures.append(ctx.pixels())
+    assert pictures[0].any()
+    assert all(np.array_equal(pictures[0], picture) for picture in pictures)
