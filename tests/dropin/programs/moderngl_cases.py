@@ -131,3 +131,16 @@ def test_a_context_in_each_thread():
     for thread in threads:
         thread.join()
     assert results == {10: 10, 20: 20, 30: 30}
+
+
+def test_a_geometry_shader(ctx):
+    program = ctx.program(
+        vertex_shader="#version 330\nvoid main() {}",
+        geometry_shader="""#version 330
+            layout(points) in; layout(points, max_vertices = 3) out; out float n;
+            void main() { for (int i = 0; i < 3; ++i) { n = i; EmitVertex(); } }""",
+        varyings=["n"],
+    )
+    out = ctx.buffer(reserve=12)
+    ctx.vertex_array(program, []).transform(out, moderngl.POINTS, vertices=1)
+    assert np.frombuffer(out.read(), "f4").tolist() == [0, 1, 2]
