@@ -48,10 +48,24 @@ def measure(name, size):
         print(f"| {name} | {model} | {size:,} | {shown} | {' | '.join(others)} |", flush=True)
 
 
+def against_the_simulator():
+    from benchmarks.simulator import pairs
+
+    print("\n| Kernel of 1,024 threads | Time | Against numba's CUDA simulator |\n|---|--:|--:|")
+    for name, result, ours, simulated in pairs():
+        simulated_time, expected = best_time(simulated), result.copy()
+        result[...] = 0
+        seconds = best_time(ours)
+        if agreeing(result, expected) < 1:
+            raise SystemExit(f"{name}: a result differs from the simulator's")
+        print(f"| {name} | {seconds * 1e6:.1f} µs | {simulated_time / seconds:,.0f}x |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(WORKLOADS)}")
-    names = parser.parse_args().names or WORKLOADS
+    chosen = parser.parse_args().names
+    names = chosen or WORKLOADS
     if unknown := [name for name in names if name not in WORKLOADS]:
         parser.error(f"there is no workload {unknown[0]!r}")
     print(
@@ -60,6 +74,8 @@ def main():
     for name in names:
         for size in SIZES:
             measure(name, size)
+    if not chosen:
+        against_the_simulator()
 
 
 if __name__ == "__main__":

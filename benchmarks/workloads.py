@@ -5,14 +5,15 @@ Each function takes a number of elements. All three versions compute in float32 
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numba
 import numpy as np
 from numba import prange
 
-from demos.compute import raytracer
-from softgl.compute import blas, brook
+from demos.compute import raytracer, reduction
+from softgl.compute import blas, brook, cuda
 
 f4 = np.float32
 parallel = numba.njit(parallel=True, cache=True, error_model="numpy")
@@ -26,6 +27,7 @@ class Work(NamedTuple):
     numba: Callable | None = None
 
 
+CUDA = cuda.compile(Path(__file__).with_name("kernels.cu"))
 BROOK = brook.compile("""
 kernel void saxpy(float a, float4 x<>, float4 y<>, out float4 r<>) { r = a * x + y; }
 reduce void total(float v<>, reduce float sum<>) { sum += v; }
@@ -67,11 +69,18 @@ def _random(*shape):
     return np.random.default_rng(1).random(shape, f4)
 
 
+def _launch(kernel, count, *arguments):
+    return kernel[-(-count // 128), 128](count, *arguments)
+
+
 def saxpy(size):
     (x, y), result = _random(2, size // 4, 4), np.empty((size // 4, 4), f4)
     return Work(
         result,
-        {"Brook": lambda: BROOK.saxpy(2.0, x, y, result)},
+        {
+            "Brook": lambda: BROOK.saxpy(2.0, x, y, result),
+            "CUDA": lambda: _launch(CUDA.saxpy, size, 2.0, x, y, result),
+        },
         lambda: np.add(np.multiply(x, 2, out=result), y, out=result),
     )
 
@@ -80,7 +89,10 @@ def total(size):
     values, result = _random(size), np.empty(1, f4)
     return Work(
         result,
-        {"Brook": lambda: BROOK.total(values, result)},
+        {
+            "Brook": lambda: BROOK.total(values, result),
+            "CUDA": lambda: result.fill(reduction.total(values)),
+        },
         lambda: values.sum(out=result, keepdims=True),
     )
 
@@ -90,6 +102,15 @@ def sgemv(size):
     a, x, result = _random(side, side), _random(side), np.empty(side, f4)
     return Work(
         result, {"blas": lambda: blas.sgemv(1, a, x, 0, result)}, lambda: np.dot(a, x, out=result)
+    )
+
+
+def sgemm(size):
+    """An element is one of the product's. numpy calls OpenBLAS."""
+    side = math.isqrt(size)
+    (a, b), result = _random(2, side, side), np.empty((side, side), f4)
+    return Work(
+        result, {"blas": lambda: blas.sgemm(1, a, b, 0, result)}, lambda: np.dot(a, b, out=result)
     )
 
 
@@ -131,6 +152,7 @@ def black_scholes(size):
         result[1] = result[0] - spot + paid
 
     ours = {"Brook": lambda: BROOK.black_scholes(*arguments)}
+    ours["CUDA"] = lambda: _launch(CUDA.black_scholes, size, *arguments)
     return Work(result, ours, vectorised, lambda: _black_scholes(*arguments))
 
 
@@ -161,6 +183,7 @@ def mandelbrot(size, limit=64):
             z, c, alive = z[inside], c[inside], alive[inside]
 
     ours = {"Brook": lambda: BROOK.mandelbrot(points, limit, result)}
+    ours["CUDA"] = lambda: _launch(CUDA.mandelbrot, len(points), points, limit, result)
     return Work(result, ours, vectorised, lambda: _mandelbrot(points, limit, result))
 
 
@@ -190,6 +213,7 @@ def n_body(size):
         result.T[:] = [np.einsum("ij,ij->i", d, scale) for d in offsets]
 
     ours = {"Brook": lambda: BROOK.attract(bodies, bodies, count, result)}
+    ours["CUDA"] = lambda: _launch(CUDA.attract, count, bodies, result)
     return Work(result, ours, vectorised, lambda: _attract(bodies, result))
 
 
@@ -298,6 +322,7 @@ WORKLOADS = {
     "SAXPY": saxpy,
     "sum": total,
     "SGEMV": sgemv,
+    "SGEMM": sgemm,
     "Black-Scholes": black_scholes,
     "Mandelbrot": mandelbrot,
     "n-body": n_body,

@@ -20,7 +20,7 @@ _BROOK_KERNEL = r"(?m)^\s?[ \t]*(?:kernel|reduce) void\b"
 
 def register(commands: Any) -> None:
     compiler = commands.add_parser("compile", help="turn a shader into softgl's assembly or binary")
-    compiler.add_argument("file", type=Path, help="GLSL, Brook, or an ARB program")
+    compiler.add_argument("file", type=Path, help="GLSL, Brook, CUDA C, or an ARB program")
     compiler.add_argument("--kernel", metavar="NAME", help="of a file's kernels, only this one")
     compiler.add_argument(
         "--stage",
@@ -29,9 +29,9 @@ def register(commands: Any) -> None:
     )
     compiler.add_argument(
         "--capability",
-        choices=("1.0", "2.0"),
-        default="2.0",
-        help="1.0 allows only floats, and no branches (default: 2.0)",
+        choices=("1.0", "2.0", "3.0"),
+        default="3.0",
+        help="1.0 allows only floats, and no branches; only CUDA C needs 3.0",
     )
     compiler.add_argument(
         "--emit",
@@ -66,12 +66,14 @@ def _compile_with(args: Namespace, listing: Callable[[Program], str]) -> None:
     from softgl import isa
 
     text, capability = read_text(args.file), int(float(args.capability))
-    if args.file.suffix.lower() == ".br" or re.search(_BROOK_KERNEL, text):
-        programs = _brook_programs(args.file, text, args.kernel, capability)
+    if args.file.suffix.lower() in (".cu", ".cuh"):
+        programs = _cuda_programs(args.file, text, args.kernel, capability)
+    elif args.file.suffix.lower() == ".br" or re.search(_BROOK_KERNEL, text):
+        programs = _brook_programs(args.file, text, args.kernel, min(capability, 2))
     elif args.kernel:
         raise ValueError(f"{args.file} has no kernels, so --kernel does not apply")
     else:
-        programs = {"": _compiled(args.file, text, args.stage, capability)}
+        programs = {"": _compiled(args.file, text, args.stage, min(capability, 2))}
     if args.output and len(programs) > 1:
         raise ValueError(f"a file holds one program; choose with --kernel: {', '.join(programs)}")
     if args.output and args.output.suffix.lower() == ".sgb":
@@ -84,15 +86,30 @@ def _compile_with(args: Namespace, listing: Callable[[Program], str]) -> None:
         _deliver("\n".join(listings), args.file, args.output)
 
 
+def _cuda_programs(path: Path, text: str, name: str | None, capability: int) -> dict[str, Program]:
+    from softgl.lang.cuda import compile_unit
+
+    if capability < 3:
+        raise ValueError(f"{path} is CUDA C, which needs capability 3.0")
+    kernels = {program.name: program for program in compile_unit(text, str(path))[0]}
+    if not kernels:
+        raise ValueError(f"{path} has no __global__ function")
+    return {each: kernels[each] for each in _chosen(path, name, list(kernels))}
+
+
+def _chosen(path: Path, name: str | None, kernels: list[str]) -> list[str]:
+    if name and name not in kernels:
+        raise ValueError(f"{path} has no kernel '{name}', only {', '.join(kernels)}")
+    return [name] if name else kernels
+
+
 def _brook_programs(path: Path, text: str, name: str | None, capability: int) -> dict[str, Program]:
     from softgl.lang import brook
 
     kernels = brook.find_kernels(text, str(path))
-    if name and name not in kernels:
-        raise ValueError(f"{path} has no kernel '{name}', only {', '.join(kernels)}")
     return {
         each + f" (pass {number + 1})" * (number > 0): program
-        for each in ([name] if name else kernels)
+        for each in _chosen(path, name, list(kernels))
         for number, program in enumerate(
             brook.compile_kernel(kernels[each], 2, capability).programs
         )

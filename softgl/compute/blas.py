@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from softgl.compute import brook
+from softgl.compute import brook, cuda
 from softgl.compute.brook.arguments import Array
 
-__all__ = ["saxpy", "sdot", "sgemv"]
+__all__ = ["saxpy", "sdot", "sgemm", "sgemv"]
 
 _GROUP = 4, 4  # the products that one element of `dot16` sums
 
@@ -30,6 +31,11 @@ reduce void total(float v<>, reduce float sum<>) { sum += v; }
 @cache
 def _kernels() -> brook.Module:
     return brook.compile(_KERNELS, "blas")
+
+
+@cache
+def _matrix_kernels() -> cuda.Module:
+    return cuda.compile(Path(__file__).with_name("sgemm.cu"))
 
 
 def _check(routine: str, name: str, array: Any, shape: tuple[int | None, ...] | None) -> None:
@@ -82,3 +88,15 @@ def sgemv(alpha: float, a: Array, x: Array, beta: float = 0, y: Array | None = N
     _check("sgemv", "y", y, a.shape[:1])
     _kernels().axpby(alpha, _row_dots(a, x), beta, y)
     return y
+
+
+def sgemm(alpha: float, a: Array, b: Array, beta: float = 0, c: Array | None = None) -> Array:
+    """`alpha * a @ b + beta * c`, in `c` if it is given. Where `beta` is 0, `c` is not read."""
+    _check("sgemm", "a", a, (None, None))
+    _check("sgemm", "b", b, (a.shape[1], None))
+    (m, k), n = a.shape, b.shape[1]
+    c = np.zeros((m, n), "f") if c is None else c
+    _check("sgemm", "c", c, (m, n))
+    a, b = (factor.copy() if np.may_share_memory(factor, c) else factor for factor in (a, b))
+    _matrix_kernels().sgemm[(-(-n // 32), -(-m // 32)), (32, 16)](alpha, a, b, beta, c, m, n, k)
+    return c

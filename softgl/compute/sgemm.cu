@@ -1,9 +1,10 @@
-// C = A B, where A is m by k and B is k by n. Each block works out one tile of C from tiles of A
-// and B that it stages in shared memory; each thread keeps a column of ROWS sums in registers.
+// C = alpha A B + beta C, where A is m by k and B is k by n. A block of TILE by TILE / ROWS threads
+// makes one tile of C from tiles of A and B that it stages in shared memory.
 #define TILE 32
-#define ROWS 4
+#define ROWS 2
 
-__global__ void sgemm(const float *a, const float *b, float *c, int m, int n, int k) {
+__global__ void sgemm(float alpha, const float *a, const float *b, float beta, float *c,
+                      int m, int n, int k) {
     __shared__ float left[TILE][TILE], right[TILE][TILE];
     int x = threadIdx.x, y = threadIdx.y * ROWS;
     int column = blockIdx.x * TILE + x, row = blockIdx.y * TILE + y;
@@ -21,5 +22,8 @@ __global__ void sgemm(const float *a, const float *b, float *c, int m, int n, in
         __syncthreads();
     }
     for (int r = 0; r < ROWS; r++)
-        if (row + r < m && column < n) c[(row + r) * n + column] = sums[r];
+        if (row + r < m && column < n) {
+            float *out = &c[(row + r) * n + column];
+            *out = alpha * sums[r] + (beta == 0 ? 0 : beta * *out);
+        }
 }

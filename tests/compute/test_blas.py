@@ -48,3 +48,18 @@ V, M = np.ones(4, "f"), np.ones((4, 4), "f")
 def test_bad_input_is_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(("m", "k", "n"), [(0, 3, 2), (3, 0, 2), (1, 1, 1), (70, 45, 33)])
+def test_sgemm(m, k, n):
+    a, b, c = random((m, k), "f"), random((n, k), "f").T, random((n, m), "f").T
+    expected = 2 * a @ b - c
+    assert blas.sgemm(2, a, b, -1, c) is c
+    assert_allclose(c, expected, atol=1e-4)
+    assert_allclose(blas.sgemm(1, a, b, 0, c * np.nan), a @ b, atol=1e-4)
+
+
+def test_sgemm_may_overwrite_a_factor():
+    a = random((80, 80), "f")
+    expected = a @ a
+    assert_allclose(blas.sgemm(1, a, a, 0, a), expected, rtol=1e-5)
