@@ -8,7 +8,7 @@ from PIL import Image
 
 from softgl.compute import brook
 
-kernels = brook.load(Path(__file__).with_suffix(".br"))
+kernels = brook.compile(Path(__file__).with_suffix(".br"))
 
 
 def fft2(picture, inverse=False):

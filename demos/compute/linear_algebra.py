@@ -6,7 +6,7 @@ import numpy as np
 
 from softgl.compute import brook
 
-kernels = brook.load(Path(__file__).with_suffix(".br"))
+kernels = brook.compile(Path(__file__).with_suffix(".br"))
 
 
 def saxpy(a, x, y):

@@ -7,7 +7,7 @@ from PIL import Image
 
 from softgl.compute import brook
 
-kernels = brook.load(Path(__file__).with_suffix(".br"))
+kernels = brook.compile(Path(__file__).with_suffix(".br"))
 
 SPHERES = np.array(
     [

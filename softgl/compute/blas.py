@@ -30,7 +30,7 @@ reduce void total(float v<>, reduce float sum<>) { sum += v; }
 
 @cache
 def _kernels() -> brook.Module:
-    return brook.compile(_KERNELS, "blas")
+    return brook.compile(_KERNELS)
 
 
 @cache

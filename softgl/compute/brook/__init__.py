@@ -1,9 +1,7 @@
 """Brook: kernels over streams, which are numpy arrays. See docs/brook.md."""
 
-from softgl.compute.brook.iterators import Iter
-from softgl.compute.brook.module import Module, compile, load
+from softgl.compute.brook.iterators import Iter as iter
+from softgl.compute.brook.module import Module, compile
 from softgl.lang.diagnostics import CompileError
 
-iter = Iter
-
-__all__ = ["CompileError", "Iter", "Module", "compile", "iter", "load"]
+__all__ = ["CompileError", "Module", "compile", "iter"]

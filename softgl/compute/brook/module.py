@@ -31,15 +31,10 @@ class Module:
         return f"<Brook module: {', '.join(vars(self))}>"
 
 
-def compile(source: str, name: str = "brook") -> Module:
-    """Raises CompileError, whose messages start with `name`."""
-    if not isinstance(source, str):
-        kind = type(source).__name__
-        raise TypeError(f"source must be a str, not {kind}; brook.load() reads a file")
-    kernels = find_kernels(source, name)
+def compile(source: str | os.PathLike[str]) -> Module:
+    """Compiles text, or the file at a Path, but not its host code. Raises CompileError."""
+    if not isinstance(source, (str, os.PathLike)):
+        raise TypeError(f"source must be a str or a Path, not {type(source).__name__}")
+    text, name = (source, "brook") if isinstance(source, str) else (read_text(source), str(source))
+    kernels = find_kernels(text, name)
     return Module({n: (Reduction if k.reduces else StreamKernel)(k) for n, k in kernels.items()})
-
-
-def load(path: str | os.PathLike[str]) -> Module:
-    """Compiles a .br file. Its includes and host code are skipped."""
-    return compile(read_text(path), os.fspath(path))

@@ -126,7 +126,7 @@ def test_a_file_as_people_save_it(tmp_path):
     text = "// größer\r\nkernel\tvoid f(float a<>,\r\n out float r<>) { r = a + 1; }"
     (tmp_path / "F.BR").write_bytes(b"\xef\xbb\xbf" + text.encode())
     result = np.empty(40, "f")
-    brook.load(tmp_path / "F.BR").f(X[:, 0], result)
+    brook.compile(tmp_path / "F.BR").f(X[:, 0], result)
     assert (result == X[:, 0] + 1).all()
 
 
