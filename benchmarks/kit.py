@@ -83,10 +83,11 @@ def pattern(size: int, seed: int) -> np.ndarray:
     return np.dstack([rgb, np.full((size, size), 255)]).astype(np.uint8)
 
 
-def program(gl: ModuleType, vertex: str, fragment: str) -> Callable[[str], int]:
+def program(gl: ModuleType, vertex: str, fragment: str, geometry: str = "") -> Callable[[str], int]:
     """Link and use a GLSL 3.30 program; returns its uniform look-up, whose `.handle` is its id."""
     handle = gl.glCreateProgram()
-    for kind, source in ((gl.GL_VERTEX_SHADER, vertex), (gl.GL_FRAGMENT_SHADER, fragment)):
+    stages = [(gl.GL_VERTEX_SHADER, vertex), (gl.GL_FRAGMENT_SHADER, fragment)]
+    for kind, source in stages + [(gl.GL_GEOMETRY_SHADER, geometry)] * bool(geometry):
         shader = gl.glCreateShader(kind)
         gl.glShaderSource(shader, "#version 330\n" + source)
         gl.glCompileShader(shader)

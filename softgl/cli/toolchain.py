@@ -14,7 +14,13 @@ from softgl.kit.files import read_text, replacing
 if TYPE_CHECKING:
     from softgl.isa import Program
 
-_VERTEX_SUFFIXES = ".vert", ".vs", ".vp"
+_STAGES = {
+    ".vert": "vertex",
+    ".vs": "vertex",
+    ".vp": "vertex",
+    ".geom": "geometry",
+    ".gs": "geometry",
+}
 _BROOK_KERNEL = r"(?m)^\s?[ \t]*(?:kernel|reduce) void\b"
 
 
@@ -24,8 +30,8 @@ def register(commands: Any) -> None:
     compiler.add_argument("--kernel", metavar="NAME", help="of a file's kernels, only this one")
     compiler.add_argument(
         "--stage",
-        choices=("vertex", "fragment"),
-        help=f"the default is vertex for {', '.join(_VERTEX_SUFFIXES)} and fragment for the rest",
+        choices=("vertex", "geometry", "fragment"),
+        help=f"the default is fragment, unless the file ends in {', '.join(_STAGES)}",
     )
     compiler.add_argument(
         "--capability",
@@ -150,7 +156,9 @@ def _compiled(path: Path, text: str, stage: str | None, capability: int) -> Prog
     variant = link.Variant(capability=capability)
     if is_assembly(text):
         raise ValueError(f"{path} is assembly already; use softgl assemble")
-    stage = stage or ("vertex" if path.suffix.lower() in _VERTEX_SUFFIXES else "fragment")
+    stage = stage or _STAGES.get(path.suffix.lower(), "fragment")
+    if stage == "geometry":  # which links only after a vertex stage
+        variant = variant._replace(vertex_stage="void main() {}")
     if header := re.search(r"(?m)^\s?!!ARB([vf])p", text):
         stage = "vertex" if header[1] == "v" else "fragment"
         glsl = arb.translate(stage, text, str(path)).glsl

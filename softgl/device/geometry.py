@@ -55,35 +55,39 @@ def shade_primitives(
         used = -(-count // abi.LIST_LANES)
         # The last list is filled up with copies, since other inputs might make a loop endless.
         lanes = start + np.minimum(np.arange(used * abi.LIST_LANES), count - 1)
-        _fill(inputs[:used, :, : abi.LIST_LANES], geometry, corners[lanes], numbers[lanes])
+        _fill(
+            inputs[:used, :, : abi.LIST_LANES], geometry, corners, numbers, lanes.reshape(used, -1)
+        )
         outputs[:, : abi.EMITTED_ROW] = 0
         threads.run_tasks(task.address, address_of(job), used, geometry.usage.may_not_end)
-        yield _primitives(outputs[:used, :, : abi.LIST_LANES], geometry, count, provoking_first)
+        yield _primitives(outputs[:used], geometry, count, provoking_first)
 
 
-def _fill(inputs: Words, program: Program, corners: Words, numbers: Any) -> None:
-    words = corners.reshape(len(inputs), abi.LIST_LANES, corners.shape[1], -1)
-    inputs[:, 0] = numbers.reshape(len(inputs), -1)
+def _fill(inputs: Words, program: Program, corners: Words, numbers: Any, lanes: Any) -> None:
+    inputs[:, 0] = numbers[lanes]
     for row in range(4 * interface.FIRST_CORNER, inputs.shape[1]):
         if program.usage.inputs >> row & 1:
-            corner, word = divmod(row - 4 * interface.FIRST_CORNER, 4 * interface.VERTEX_OUTPUTS)
-            inputs[:, row] = words[:, :, corner, word] if word < words.shape[3] else 0
+            corner, register = divmod(row // 4 - interface.FIRST_CORNER, interface.VERTEX_OUTPUTS)
+            given = register < corners.shape[2]
+            inputs[:, row] = corners[:, corner, register, row % 4][lanes] if given else 0
 
 
 def _primitives(outputs: Words, program: Program, lanes: int, provoking_first: bool) -> Words:
     assert program.geometry
-    _, size, most = program.geometry
-    rows = abi.emitted_rows(program)
-    counts = outputs[:, abi.COUNT_ROW, :, None].copy()
-    counts.reshape(-1)[lanes:] = 0
-    emitted = outputs[:, abi.EMITTED_ROW :].reshape(len(outputs), most, rows, abi.LIST_LANES)
-    in_strip = emitted[:, :, abi.STRIP_ROW].transpose(0, 2, 1).astype(np.int64) - (size - 1)
-    completes = (np.arange(most) < counts) & (in_strip >= 0)
-    ticket, lane, slot = (each[:, None] for each in np.nonzero(completes))
+    size, rows = program.geometry.output_corners, abi.emitted_rows(program)
+    words, slot_words = outputs.reshape(-1), rows * abi.ROW_WORDS
+    # Where each lane's first vertex, and then each vertex in order, has its first word.
+    starts = np.arange(len(outputs))[:, None] * outputs[0].size + np.arange(abi.LIST_LANES)
+    starts = starts.reshape(-1)[:lanes] + abi.EMITTED_ROW * abi.ROW_WORDS
+    counts = outputs[:, abi.COUNT_ROW, : abi.LIST_LANES].reshape(-1)[:lanes].astype(np.int64)
+    before = np.cumsum(counts) - counts
+    places = np.repeat(starts - before * slot_words, counts) + np.arange(counts.sum()) * slot_words
+    in_strip = words[places + abi.STRIP_ROW * abi.ROW_WORDS].astype(np.int64) - (size - 1)
+    completes = np.flatnonzero(in_strip >= 0)
     steps = assemble(STRIPS[size], size + 1, provoking_first) - np.arange(2)[:, None] - (size - 1)
-    slots = slot + steps[in_strip[completes] & 1]
-    result = np.zeros((*slots.shape, rows), np.uint32)
-    written = [row for row in range(rows) if program.usage.outputs >> row & 1]
-    for row in written:
-        result[:, :, row] = emitted[ticket, slots, row, lane]
-    return result.reshape(*slots.shape, rows // 4, 4)
+    corners = places[completes, None] + steps.take(in_strip[completes] & 1, axis=0) * slot_words
+    result = np.zeros((rows, *corners.shape), np.uint32)
+    for row in range(rows):
+        if program.usage.outputs >> row & 1:
+            result[row] = words[row * abi.ROW_WORDS :].take(corners)
+    return result.reshape(rows // 4, 4, *corners.shape).transpose(2, 3, 0, 1)

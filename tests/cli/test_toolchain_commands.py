@@ -86,3 +86,12 @@ def test_bad_input_loses_nothing():
     )
     assert "missing.sga" in refusal("assemble", "missing.sga")
     assert Path("a.sga").read_text() == ".vertex\nMOV o0, v0"
+
+
+def test_a_geometry_shader_compiles_by_itself():
+    Path("dots.geom").write_text(
+        "#version 150\nlayout(lines) in; layout(points, max_vertices = 1) out;\n"
+        "void main() { gl_Position = gl_in[1].gl_Position; EmitVertex(); }"
+    )
+    program = isa.assemble(softgl("compile", "dots.geom").out)
+    assert program == isa.assemble(".geometry 2 1 1\nMOV o0, v45\nEMIT")

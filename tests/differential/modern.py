@@ -17,6 +17,7 @@ _SAMPLERS = {
 def plain_shaders(s, gl, dice):
     """The pieces of source that later features replace or add to."""
     s.qualifier, s.vertex_code, s.declarations, s.fragment_code = "", "", "", ""
+    s.geometry = ""
 
 
 @optional(0.3)
@@ -121,6 +122,53 @@ def _outputs(s):
         yield f"layout(location = {index}) out {kind} out{index};", f"out{index} = {value};"
 
 
+# For each mode: its input layout, and the mode that adds neighbours to it, with that one's layout.
+_TAKEN = {
+    "POINTS": ("points", "POINTS", "points"),
+    "LINES": ("lines", "LINES_ADJACENCY", "lines_adjacency"),
+    "LINE_STRIP": ("lines", "LINE_STRIP_ADJACENCY", "lines_adjacency"),
+    "LINE_LOOP": ("lines", "LINE_LOOP", "lines"),
+    "TRIANGLES": ("triangles", "TRIANGLES_ADJACENCY", "triangles_adjacency"),
+    "TRIANGLE_STRIP": ("triangles", "TRIANGLE_STRIP_ADJACENCY", "triangles_adjacency"),
+    "TRIANGLE_FAN": ("triangles", "TRIANGLE_FAN", "triangles"),
+}
+
+
+@optional(0.2)
+def geometry_shader(s, gl, dice):
+    """It draws the kind of primitive that it takes, in strips whose lengths vary.
+
+    llvmpipe loses vertices in a loop that it cannot unroll, and does not start gl_PrimitiveIDIn
+    again for each part of a glMultiDrawArrays, so neither is used.
+    """
+    if s.mode not in _TAKEN:
+        return
+    taken, with_neighbours, neighbours = _TAKEN[s.mode]
+    drawn = {"points": "points", "lines": "line_strip", "triangles": "triangle_strip"}[taken]
+    if dice.chance(0.4):
+        s.mode, taken = with_neighbours, neighbours
+    copies = "tint = tint_in[k]; uvw = uvw_in[k];"
+    if "gl_PointSize" in s.vertex_code:
+        copies += "gl_PointSize = gl_in[k].gl_PointSize;"
+    for n in range(2 * ("gl_ClipDistance" in s.vertex_code)):
+        copies += f"gl_ClipDistance[{n}] = gl_in[k].gl_ClipDistance[{n}];"
+    s.stray_pixels *= 4
+    s.geometry = f"""#version 330
+        layout({taken}) in; layout({drawn}, max_vertices = {dice.pick(8, 8, 40)}) out;
+        {s.qualifier} in vec4 tint_in[]; in vec3 uvw_in[];
+        {s.qualifier} out vec4 tint; out vec3 uvw;
+        void main() {{
+            int n = int(uvw_in[0].x * 9.0 + 9.0);
+            for (int i = 0; i < 8; i++) if (i < {dice.integer(3, 6)} + n % 3) {{
+                int k = i % gl_in.length();
+                gl_Position = gl_in[k].gl_Position;
+                gl_Position.xy += gl_Position.w * vec2(0.053, -0.037) * i;
+                {copies} EmitVertex();
+                if (i == {dice.integer(1, 4)} + n % 2) EndPrimitive();
+            }}
+        }}"""
+
+
 def program(s, gl, dice):
     declarations, assignments = map("".join, zip(*_outputs(s), strict=True))
     vertex = f"""#version 330
@@ -135,8 +183,12 @@ def program(s, gl, dice):
     fragment = f"""#version 330
         {s.qualifier} in vec4 tint; in vec3 uvw; {s.declarations} {declarations}
         void main() {{ vec4 result = tint; {s.fragment_code} {assignments} }}"""
+    stages = {gl.GL_VERTEX_SHADER: vertex, gl.GL_FRAGMENT_SHADER: fragment}
+    if s.geometry:
+        stages[gl.GL_VERTEX_SHADER] = vertex.replace("tint", "tint_in").replace("uvw", "uvw_in")
+        stages[gl.GL_GEOMETRY_SHADER] = s.geometry
     handle = gl.glCreateProgram()
-    for kind, source in ((gl.GL_VERTEX_SHADER, vertex), (gl.GL_FRAGMENT_SHADER, fragment)):
+    for kind, source in stages.items():
         shader = gl.glCreateShader(kind)
         gl.glShaderSource(shader, source)
         gl.glCompileShader(shader)
@@ -205,5 +257,5 @@ FEATURES = (
     targets.color_format, targets.integer_format, *targets.FORMATS[1:], *targets.SET_UP,
     *geometry.SHAPING, *states.ALL, geometry.line_ends,
     plain_shaders, interpolation, clip_distances, texture, sized_points, built_in_inputs,
-    discarding, depth_output, program, vertex_arrays, draw, targets.read_back,
+    discarding, depth_output, geometry_shader, program, vertex_arrays, draw, targets.read_back,
 )  # fmt: skip

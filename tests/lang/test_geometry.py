@@ -131,6 +131,13 @@ READS_POSITION = "void main() { gl_Position = gl_in[1].gl_Position; EmitVertex()
             ("out gl_PerVertex { float gl_PointSize; };" + MAIN, LAYOUTS + POSITION_IN + MAIN),
             "differ",
         ),
+        (
+            (
+                "out gl_PerVertex { float gl_ClipDistance[4]; };" + MAIN,
+                LAYOUTS + "in gl_PerVertex { float gl_ClipDistance[2]; } gl_in[];" + MAIN,
+            ),
+            "float[2] here",
+        ),
         (("uniform int u;" + MAIN, LAYOUTS + "uniform float u;" + MAIN), "has type float"),
     ],
 )
@@ -156,6 +163,13 @@ def test_too_many_components_in_all_are_refused():
 def test_layouts_and_inputs_may_be_in_different_shaders():
     linked = program(WRITES_A, "in float a[];" + READS_A, "layout(lines) in;", LAYOUTS)
     assert linked.geometry.geometry == (2, 1, 2)
+
+
+def test_one_stage_may_spell_out_the_whole_of_gl_pervertex():
+    block = "in gl_PerVertex { vec4 gl_Position; float gl_PointSize, gl_ClipDistance[]; } gl_in[];"
+    assert program(
+        "void main() { gl_Position = vec4(1); }", LAYOUTS + block + READS_POSITION
+    ).geometry
 
 
 def test_what_no_later_stage_reads_is_not_computed():

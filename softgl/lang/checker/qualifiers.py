@@ -71,7 +71,7 @@ class Qualifiers:
             raise Refusal(name, f"there is no layout qualifier {name}{suggest(word, _LAYOUTS)}")
         group, feature = _LAYOUTS[word]
         context.require(feature, name)
-        if group == "primitive" and self.word(group) not in (None, word):
+        if group == "primitive" and group in self.tokens:
             raise Refusal(name, f"{name} cannot be added to {self.tokens[group]}")
         self.tokens[group] = name.derive(word, name.text)
         if word in self.numbers:

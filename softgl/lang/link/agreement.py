@@ -19,7 +19,7 @@ from softgl.lang.link.merging import (
 )
 from softgl.lang.link.results import STAGES
 from softgl.lang.shader import Shader, Variable
-from softgl.lang.types import Type, struct
+from softgl.lang.types import Field, Type, struct
 from softgl.lang.versions import ES, ES_100, Language, Since
 
 # The vertex outputs behind each colour that a fragment shader reads: front, then back.
@@ -27,6 +27,8 @@ COLOR_SOURCES = {
     "gl_Color": ("gl_FrontColor", "gl_BackColor"),
     "gl_SecondaryColor": ("gl_FrontSecondaryColor", "gl_BackSecondaryColor"),
 }
+
+_WHOLE_BLOCK = {"gl_Position", "gl_PointSize", "gl_ClipDistance"}
 
 # Where each rule holds, by the newest version in the program.
 _MUST_WRITE_POSITION = Since(110, desktop_until=140)
@@ -61,8 +63,6 @@ def check_program(
     Those are returned, by the stage that has the inputs.
     """
     vertex, geometry, fragment = map(units.get, STAGES)
-    if geometry and not vertex:
-        log.error(None, "a program with a geometry shader needs a vertex shader too")
     if vertex and not vertex.writes("gl_Position") and language.has(_MUST_WRITE_POSITION):
         log.error(None, f"the vertex shader does not write gl_Position, as it must in {language}")
     for unit in filter(None, (vertex, geometry)):
@@ -119,13 +119,26 @@ def _check_per_vertex(sides: Sequence[tuple[Unit | None, str]], log: Log) -> Non
             v.used and (is_per_vertex(v) if storage == "out" else v.name == "gl_in")
             for v in shader.globals.values()
         )
-    if blocks and lacking:
+    # Many shaders spell out the whole block, which changes nothing, and drivers let them.
+    if lacking and any(not {f.name for f in b.type.fields} >= _WHOLE_BLOCK for b in blocks):
         report_block(blocks[0].token, "one that uses its members does not redeclare it", log)
     for given, taken in pairwise(blocks):
-        # Each side of the interface may give the arrays a size of its own.
-        names = [[field.name for field in block.type.fields] for block in (given, taken)]
-        if given.storage != taken.storage and names[0] != names[1]:
-            report_block(taken.token, "their members differ in name, number or order", log)
+        if given.storage != taken.storage:
+            ours, theirs = _sized_like(taken.type, given.type), _sized_like(given.type, taken.type)
+            if problem := block_difference(taken, ours, given, theirs):
+                report_block(taken.token, problem, log)
+
+
+def _sized_like(block: Type, other: Type) -> Type:
+    """The members, of which an array without a size takes the other block's."""
+    types = {field.name: field.type for field in other.fields}
+    return struct(
+        block.name,
+        [
+            Field(name, types.get(name, type) if type.is_unsized else type, None)
+            for name, type, *_ in block.fields
+        ],
+    )
 
 
 def _check_fragment(fragment: Unit, log: Log) -> None:

@@ -12,7 +12,9 @@ from softgl.lang.link.results import CONVENTIONAL_ATTRIBUTES, Linked
 
 
 def named_program(linked: Linked, stage: str) -> Program:
-    """`linked` has this stage and no other."""
+    """`linked` has this stage and no other, unless it is geometry, whose program has no names."""
+    if linked.geometry:
+        return linked.geometry
     program = linked.vertex if stage == "vertex" else linked.fragment
     assert program
     return program.replace(symbols=(*_interface(linked, program.stage), *_uniforms(linked)))

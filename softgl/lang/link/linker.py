@@ -113,6 +113,8 @@ class _Link:
                 self.own[stage] = Unit(some, log)
             elif unit := self._generate(stage, text):
                 self.generated[stage] = unit
+        if "geometry" in self.own and "vertex" not in self.own | self.generated:
+            log.error(None, "a program with a geometry shader needs a vertex shader too")
         self.unfed = agreement.check_program(self.own, self.language, log)
         log.raise_errors()
         self.units = self.own | self.generated
