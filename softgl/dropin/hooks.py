@@ -63,7 +63,14 @@ INSTEAD = {
 }
 """What to call in place of a module's own code. It may call `run_original`."""
 
-TOO_LATE = ["OpenGL.platform", "glfw.GLFW", "pyglet.gl", "pyglet.display", "pyglet.canvas", "vispy.gloo.gl.gl2"]
+TOO_LATE = [
+    "OpenGL.platform",
+    "glfw.GLFW",
+    "pyglet.gl",
+    "pyglet.display",
+    "pyglet.canvas",
+    "vispy.gloo.gl.gl2",
+]
 """Modules that choose their OpenGL as they load. The others in `AFTER` can be adapted later."""
 
 _IMPORTERS = (

@@ -168,7 +168,8 @@ class TestStopping:
         "raise SystemExit(not glfw.create_window(8, 8, '', None, None))",
         pytest.param(
             "from pygame import *; display.init()\n"
-            "display.gl_set_attribute(GL_CONTEXT_MAJOR_VERSION, 4); display.set_mode((8, 8), OPENGL)",
+            "display.gl_set_attribute(GL_CONTEXT_MAJOR_VERSION, 4)\n"
+            "display.set_mode((8, 8), OPENGL)",
             marks=needs("pygame"),
         ),
         pytest.param(

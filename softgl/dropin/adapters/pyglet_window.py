@@ -134,8 +134,7 @@ class Window(BaseWindow):  # type: ignore[misc]
         self.canvas = self.config.canvas
         self.context.attach(self.canvas)
         self._event_queue.append((_RESIZED, self._width, self._height))
-        if not getattr(self, "_shadow", False):
-            pyglet.clock.schedule_interval(self._softgl_poll, _POLL)
+        pyglet.clock.schedule_interval(self._softgl_poll, _POLL)
 
     def _softgl_call(self, name: str, *arguments: Any) -> Any:
         if self.context is None:
@@ -151,7 +150,9 @@ class Window(BaseWindow):  # type: ignore[misc]
 
     def _softgl_poll(self, dt: float) -> None:
         """pyglet's loop does not watch glfw's events, so its clock does."""
-        if pyglet.app.event_loop.is_running:
+        if self not in pyglet.app.windows:  # pyglet's hidden one, which holds shared objects
+            pyglet.clock.unschedule(self._softgl_poll)
+        elif pyglet.app.event_loop.is_running:
             self.dispatch_events()
             if self.context and swaps.overdue(False):
                 self.draw(dt)

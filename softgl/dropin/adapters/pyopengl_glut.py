@@ -45,7 +45,7 @@ def forward_raw_glut(module: Any) -> None:
     for name, raw in vars(module).items():
         if name.startswith("glut") and type(raw).__name__ == name:
             forward = partial(_forward, raw, type(raw).__call__)
-            type(raw).__call__ = staticmethod(forward)  # type: ignore[method-assign]
+            type(raw).__call__ = staticmethod(forward)
 
 
 def _forward(raw: Any, refuse: Any, *arguments: Any) -> Any:
