@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from softgl.jit.shader_memory import ShaderFunction
 from softgl.lanes import F32, U32, U64, Value, any_lane, select, shuffle
+from softgl.lanes.llvm import Function
 
 _GROUP = 8  # lanes that the general loop gathers at a time
 
@@ -17,16 +18,16 @@ def block_words(
     address, words = function.block_extent(slot)
     word = offset >> 2
     if word.count == 1:
-        return [_checked(function, address, words, word + c) for c in components]
+        return [_checked(address, words, word + c, function.zero_word) for c in components]
     first = min(components)
     parts = max(components) + 1 - first
     values = _varying(function, address, words, word + first, parts)
     return [values[component - first] for component in components]
 
 
-def _checked(function: ShaderFunction, address: Value, words: Value, word: Value) -> Value:
-    place = select(word < words, address + word.astype(U64) * 4, function.zero_word)
-    return function.load(place, F32, invariant=True)
+def _checked(address: Value, words: Value, word: Value, zero: Value) -> Value:
+    place = select(word < words, address + word.astype(U64) * 4, zero)
+    return word.lanes.load(place, F32, invariant=True)
 
 
 def _varying(
@@ -58,10 +59,19 @@ def _varying(
 def _gathered(
     function: ShaderFunction, address: Value, words: Value, word: Value, parts: int
 ) -> list[Value]:
-    """Loops, through memory, keep the code short however wide the batch is."""
+    """All reads of one size share a function, since a filter may have dozens of them."""
     size = 4 * word.count
     spill = function.scratch((1 + parts) * size)
     function.store(spill, word)
+    gather = function.helper(f"gather{parts}x{word.count}", lambda: _gatherer(parts, size))
+    function.call(gather, address, words, spill, function.zero_word)
+    return [function.load(spill, F32, word.count, part * size) for part in range(1, parts + 1)]
+
+
+def _gatherer(parts: int, size: int) -> Function:
+    """Takes `size` bytes of word numbers, and puts as many after them for each part."""
+    function = Function((U64, U32, U64, U64), _GROUP)
+    address, words, spill, zero = function.arguments
 
     def put(at: Value, values: Sequence[Value]) -> None:
         for part, value in enumerate(values, 1):
@@ -74,11 +84,11 @@ def _gathered(
 
     def lane(at: Value) -> None:
         first = function.load(at, U32)
-        put(at, [_checked(function, address, words, first + part) for part in range(parts)])
+        put(at, [_checked(address, words, first + part, zero) for part in range(parts)])
 
     function.branch(
-        any_lane(word + parts > words),
+        any_lane(function.load(spill, U32, size // 4) + parts > words),
         lambda: function.each(spill, spill + size, 4, lane),
         lambda: function.each(spill, spill + size, 4 * _GROUP, group),
     )
-    return [function.load(spill, F32, word.count, part * size) for part in range(1, parts + 1)]
+    return function

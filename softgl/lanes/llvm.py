@@ -100,6 +100,7 @@ class Function(Lanes):
         self.arguments = [Value(self, t, 1, f"%a{n}", True) for n, t in enumerate(parameters)]
         self._names = 0
         self._declarations: dict[str, None] = {}
+        self._helpers: dict[str, str] = {}
         self._blocks: list[Block] = []
         self._top = self.new_block()
         self.block = self.new_block()  # where instructions go; assign to it to move
@@ -109,7 +110,7 @@ class Function(Lanes):
         lines = [f"define void @{ENTRY}({', '.join(map(_typed, self.arguments))}) nounwind {{"]
         for block in self._blocks:
             lines += [f"{block.label}:", *map(str, block.phis), *block.lines, block.exit]
-        return "\n".join([*lines, "}", *self._declarations, ""])
+        return "\n".join([*lines, "}", *self._helpers.values(), *self._declarations, ""])
 
     def _name(self) -> str:
         self._names += 1
@@ -329,6 +330,15 @@ class Function(Lanes):
         for lane in range(offsets.count):
             group = self.shuffle(units, range(lane * share, (lane + 1) * share))
             self.block.lines.append(f"store {_typed(group)}, {pointer(lane)}")
+
+    def helper(self, name: str, emit: Callable[[], Function]) -> Value:
+        """The address of a further function in this module, which is emitted on first use."""
+        if name not in self._helpers:
+            other = emit()
+            self._declarations |= other._declarations
+            other._declarations = {}
+            self._helpers[name] = str(other).replace(f"@{ENTRY}(", f"@{name}(", 1)
+        return Value(self, U64, 1, f"ptrtoint (ptr @{name} to i64)", True)
 
     def call(self, address: Value, *arguments: Value) -> None:
         """Call another function of this kind."""
