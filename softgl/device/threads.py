@@ -129,13 +129,18 @@ def set_threads(count: int | None) -> None:
     _close()
 
 
-@atexit.register
 def _close() -> None:
     global _pool
     with _lock:
         pool, _pool = _pool, None
         if pool:
             pool.close()
+
+
+@atexit.register
+def _close_if_idle() -> None:
+    if not _lock.locked():  # a daemon thread's pass may never end; it goes with the process
+        _close()
 
 
 def _forget_after_fork() -> None:

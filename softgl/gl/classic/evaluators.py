@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 _MOST_ORDER = 30
+_MOST_MESH_POINTS = 1 << 22
 _FIRST = {1: gl.GL_MAP1_COLOR_4, 2: gl.GL_MAP2_COLOR_4}
 # Each map's row and first value, in the order of their enums. A later one for a row wins.
 _KINDS: tuple[tuple[int | None, tuple[float, ...]], ...] = (
@@ -171,9 +172,15 @@ def _draw(ctx: Context, mode: int, strips: Iterable[Sequence[list[list[float]]]]
         CALLS["glEnd"]()
 
 
+def _check_mesh_size(points: int) -> None:
+    if points > _MOST_MESH_POINTS:
+        raise InvalidValue(f"the mesh has {points} points; the limit is {_MOST_MESH_POINTS}")
+
+
 @export
 def glEvalMesh1(ctx: Context, mode: int, i1: int, i2: int) -> None:
     check_enum("mesh mode", mode, (gl.GL_POINT, gl.GL_LINE))
+    _check_mesh_size(index(i2) - index(i1) + 1)
     if steps := [(i,) for i in range(i1, i2 + 1)]:
         vertices = _vertices(ctx, ctx.classic.evaluators.on_grid(steps))
         _draw(ctx, gl.GL_POINTS if mode == gl.GL_POINT else gl.GL_LINE_STRIP, [vertices])
@@ -184,6 +191,7 @@ def glEvalMesh2(ctx: Context, mode: int, i1: int, i2: int, j1: int, j2: int) -> 
     check_enum("mesh mode", mode, (gl.GL_POINT, gl.GL_LINE, gl.GL_FILL))
     if i2 < i1 or j2 < j1:
         return
+    _check_mesh_size((index(i2) - index(i1) + 1) * (index(j2) - index(j1) + 1))
     grid, across = ctx.classic.evaluators.on_grid, range(i1, i2 + 1)
     rows = [_vertices(ctx, grid([(i, j) for i in across])) for j in range(j1, j2 + 1)]
     if mode == gl.GL_FILL:

@@ -252,6 +252,8 @@ def end(ctx: Context) -> None:
 
 def draw_geometry(ctx: Context, geometry: Geometry) -> None:
     """Draw a GLGeometrySOFTGL, as if with glBegin and glEnd. Display lists can hold this call."""
+    if not isinstance(geometry, Geometry):
+        raise TypeError(f"expected a GLGeometrySOFTGL, and got {type(geometry).__name__}")
     classic = ctx.classic
     classic.arm()
     classic.immediate.draw(ctx, geometry)

@@ -16,6 +16,7 @@ from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
     InvalidFramebufferOperation,
     InvalidOperation,
+    OutOfMemory,
     bad_enum,
     check_enum,
     check_index,
@@ -169,7 +170,10 @@ class FramebufferState(Group, path="framebuffers", dirty=dirty.TARGETS):
                 depth.texels.view(np.float32)[:] = 1
             return Attachment(owner)
 
-        color, depth_and_stencil = attachment(gl.GL_RGBA8), attachment(gl.GL_DEPTH24_STENCIL8)
+        try:
+            color, depth_and_stencil = attachment(gl.GL_RGBA8), attachment(gl.GL_DEPTH24_STENCIL8)
+        except MemoryError as error:  # no GL call is under way to word it
+            raise OutOfMemory(f"a context of {width} x {height} does not fit: {error}") from None
         self.default.attachments = dict.fromkeys(_POINTS.values(), depth_and_stencil)
         self.default.attachments[gl.GL_COLOR_ATTACHMENT0] = color
         self.default.forget_images()
