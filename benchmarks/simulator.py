@@ -29,7 +29,8 @@ def _tree_sum(values, sums):
 
 @cuda.jit
 def _tiled_product(a, b, c, n):
-    left, right = cuda.shared.array((16, 16), float32), cuda.shared.array((16, 16), float32)
+    left = cuda.shared.array((16, 16), float32)  # the simulator tells these apart by their lines
+    right = cuda.shared.array((16, 16), float32)
     x, y = cuda.threadIdx.x, cuda.threadIdx.y
     column, row, total = cuda.blockIdx.x * 16 + x, cuda.blockIdx.y * 16 + y, 0
     for start in range(0, n, 16):

@@ -117,8 +117,8 @@ class _Block(Interpreter):
         else:
             self._races.warp_barrier(lanes[active] // WARP)
         if name == "SHFL":
-            shown: Array = np.where(active, sources[0].view(U32), np.uint32(0))
-            return shown[lanes // WARP * WARP + sources[1] % WARP]
+            shown = np.where(active, sources[0].view(U32), np.uint32(0))
+            return np.asarray(shown[lanes // WARP * WARP + sources[1] % WARP])
         if name == "BALLOT":
             return np.repeat(np.packbits(active & sources[0], bitorder="little").view(U32), WARP)
         return self.zero

@@ -20,6 +20,7 @@ from softgl.jit.kernel_flow import TURNS_BETWEEN_POLLS, Warp
 from softgl.jit.kernel_frames import keep_across
 from softgl.jit.kernel_function import FRAME_ALIGNMENT, KernelFunction, Ramp
 from softgl.jit.shader_flow import ACTIVE, Registers
+from softgl.jit.shader_memory import Slot
 from softgl.jit.shader_plan import UNUSED, Body, Cycle, Fork, Planner, Step, key_of
 from softgl.lanes import I32, U32, U64, Value, minimum, select
 
@@ -91,7 +92,7 @@ def _inputs(function: KernelFunction, variant: Variant, block: Value, warp: Valu
     row = function.apply("quotient", [block, width], U32)
     layer = function.apply("quotient", [row, height], U32)
     number = Ramp([warp * WARP + lane for lane in range(0, WARP, variant.run or WARP)], 1)
-    inputs = {
+    inputs: dict[int, list[Slot]] = {
         kernel.THREAD: [*map(thread, range(3)), number],
         kernel.BLOCK: [block - row * width, row - layer * height, layer],
         kernel.BLOCK_SIZE: [function.setting("block", axis) for axis in range(3)],
@@ -100,7 +101,7 @@ def _inputs(function: KernelFunction, variant: Variant, block: Value, warp: Valu
     registers: Registers = {
         key_of(File.TEMP, _INPUTS + register, component): slot
         for register, slots in inputs.items()
-        for component, slot in enumerate(slots)  # type: ignore[arg-type]
+        for component, slot in enumerate(slots)
     }
     everyone = function.spread(function.constant(-1, I32))
     present = function.load(rows, I32, WARP, 3 * THREAD_ROW_BYTES)

@@ -211,10 +211,11 @@ def test_what_is_refused_says_where_and_why(source, message):
         cuda.compile(source)
 
 
+_ANYWHERE = "sin cos atan sinh cosh tanh asinh expm1 erf cbrt floor ceil trunc fabs"
+_POSITIVE = "log log2 log10 log1p sqrt lgamma"
 _ONE = {
-    **{name: (getattr(math, name), -3, 3) for name in (
-        "sin cos atan sinh cosh tanh asinh expm1 erf cbrt floor ceil trunc fabs".split())},
-    **{name: (getattr(math, name), 0.01, 30) for name in "log log2 log10 log1p sqrt lgamma".split()},
+    **{name: (getattr(math, name), -3, 3) for name in _ANYWHERE.split()},
+    **{name: (getattr(math, name), 0.01, 30) for name in _POSITIVE.split()},
     "exp": (math.exp, -80, 80), "erfc": (math.erfc, -3, 8), "tgamma": (math.gamma, 0.1, 30),
     "exp10": (lambda x: 10**x, -30, 30), "round": (lambda x: math.floor(x + 0.5), 0, 9),
     "cospi": (lambda x: math.cos(math.pi * x), -9, 9),

@@ -141,7 +141,7 @@ def _numbers(dtype: np.dtype[Any], start: int = 0) -> Iterator[tuple[int, np.dty
 
 def _layout(name: str, target: Data, array: Array) -> np.dtype[Any]:
     """The array's own dtype if a kernel can read it as it is, or else the one to copy it to."""
-    wanted, given = target.dtype, array.dtype
+    wanted, given = target.dtype, np.dtype(array.dtype)
     is_text = wanted.base == np.int8 and given in ("u1", "S1")
     if is_text or (target.kind == "void" and not given.hasobject):
         return given

@@ -35,11 +35,13 @@ _CONSTANTS = {
 MACROS = "".join(f"#define {name} {value}\n" for name, value in _CONSTANTS.items())
 
 # GLSL's function, and its names here. Those of vectors are the samples' helper_math.h.
+_PLAIN = "asin acos sinh cosh tanh asinh acosh atanh sqrt floor ceil trunc exp2"
+_ALSO_FAST = "sin cos tan log log2"
+_UNSUFFIXED = "isnan isinf dot cross length normalize reflect smoothstep"
 _SAME = {
-    **{name: f"{name} {name}f" for name in (
-        ["asin", "acos", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "sqrt", "floor", "ceil", "trunc", "exp2"])},
-    **{name: f"{name} {name}f __{name}f" for name in ["sin", "cos", "tan", "log", "log2"]},
-    **{name: name for name in ["isnan", "isinf", "dot", "cross", "length", "normalize", "reflect", "smoothstep"]},
+    **{name: f"{name} {name}f" for name in _PLAIN.split()},
+    **{name: f"{name} {name}f __{name}f" for name in _ALSO_FAST.split()},
+    **{name: name for name in _UNSUFFIXED.split()},
     "abs": "abs labs", "min": "min", "max": "max", "clamp": "clamp", "mix": "lerp",
     "atan": "atan atanf atan2 atan2f", "exp": "__expf", "pow": "__powf", "fract": "fracf",
     "inversesqrt": "rsqrt rsqrtf __frsqrt_rn", "roundEven": "rint rintf nearbyint nearbyintf",

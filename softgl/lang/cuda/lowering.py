@@ -1,7 +1,7 @@
 """From a checked kernel to its program.
 
 A pointer to a thread's own variable is followed here, so that the variable stays in registers. If
-the pointer is stored or chosen at run time, the kernel is lowered again with the variable in memory.
+the pointer is stored or chosen at run time, the kernel is lowered again with that in memory.
 """
 
 from __future__ import annotations
@@ -61,6 +61,11 @@ def declaration_of(variable: Variable) -> Declaration:
     )
     name = variable.name.strip("*") or "temporary"
     return Declaration(Space[storage.upper()], name, spelling(variable.type), initial)
+
+
+def _at(home: Any, type: Type) -> Place:
+    """A place whose home is `Memory`, which only this lowering reads and writes."""
+    return Place(home, type)
 
 
 class _Local(int):
@@ -175,11 +180,11 @@ class _KernelLowering(Lowering):
         self.builder.span = node.token.span
         buffer, offset = self.value(node.pointer)
         if type(buffer) is not _Local:
-            return Place(Memory(buffer, offset, node.token.span), node.type)
+            return _at(Memory(buffer, offset, node.token.span), node.type)
         storage, builder = buffer.storage, self.builder
         if not is_dense(node.type) or node.type.size > storage.size:
             builder.escaped.add(storage)
-            return Place(Memory(0, 0), node.type)
+            return _at(Memory(0, 0), node.type)
         word, places = builder.op("ISHR", (offset,), (2,)), storage.size - node.type.size + 1
         builder.perform("CHK", word, (0,), (places,))
         return Place(Address(storage).element(word, 1, places), node.type)
@@ -193,11 +198,11 @@ class _KernelLowering(Lowering):
                 builder.perform("CHK", position, (0,), (base.type.length,))
                 return self._element(base, position)
             offset = builder.op("IMUL", position, (size_of(node.type),))
-            return Place(home.plus(builder, offset)._replace(span=builder.span), node.type)
+            return _at(home.plus(builder, offset)._replace(span=builder.span), node.type)
         if not isinstance(home, Memory):
             return super().part(base, node)
         number = node.number if isinstance(node, tree.Member) else node.components[0]
-        return Place(home.plus(builder, (offset_of(base.type, number),)), node.type)
+        return _at(home.plus(builder, (offset_of(base.type, number),)), node.type)
 
     def read(self, place: Place) -> Value:
         if not isinstance(place.home, Memory):
@@ -228,7 +233,7 @@ class _KernelLowering(Lowering):
         return local, *offset
 
     def _advance(self, node: pointers.Advance) -> Value:
-        target, count = self.place(node.target), self.value(node.count)
+        target, count = self.place(node.target), self.value(node.distance)
         old, size = self.read(target), pointers.stride(node.token, node.type)
         offset = pointers.moved(self.builder, old[1:], count, size, node.token.kind[0])
         home = target.home

@@ -25,7 +25,7 @@ class Advance(NamedTuple):
     token: Token
     type: Pointer
     target: Expression
-    count: Expression
+    distance: Expression
     yields_old: bool
 
 

@@ -69,8 +69,8 @@ def size_of(type: Type) -> int:
 def offset_of(type: Type, number: int) -> int:
     """Of a member, an element or a component, in bytes."""
     laid_out = data.parse(spelling(type))
-    if laid_out.kind == "struct":
-        return int((laid_out.dtype.fields or {})[type.fields[number].name][1])
+    if laid_out.dtype.fields:
+        return int(laid_out.dtype.fields[type.fields[number].name][1])
     return number * laid_out.parts[0].dtype.itemsize
 
 
