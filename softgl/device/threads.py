@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import ctypes
+import functools
 import os
 import sys
 import threading
@@ -177,6 +178,19 @@ def run_tasks(routine: int, arguments: int, count: int, may_not_end: bool) -> No
     with _lock:
         pool = _started()
         pool.call(pool.kernels.run_tasks, may_not_end, routine, arguments, count)
+
+
+@functools.cache
+def _pool_of_one() -> Any:
+    return layout.Pool(threads=1)
+
+
+def run_alone(routine: int, arguments: int) -> None:
+    """As `run_tasks` for one ticket, on this thread: no worker is woken, or can take it."""
+    with _lock:
+        pool = _pool_of_one()
+        pool.stop[0] = 0
+        _started().kernels.run_tasks(ctypes.addressof(pool), routine, arguments, 1)
 
 
 def attempt_tasks(routine: int, arguments: int, count: int) -> bool:

@@ -7,7 +7,7 @@
 namespace cg = cooperative_groups;
 using namespace std;
 typedef unsigned int uint;
-typedef unsigned char byte;
+using byte = unsigned char;
 #define CHECK(call) do { if ((call) != cudaSuccess) printf("%s: %s\n", __FILE__, #call); } while (0)
 #define TILE 16
 #define CONFLICT_FREE(n) ((n) >> 5)

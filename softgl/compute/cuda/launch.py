@@ -19,7 +19,7 @@ from softgl.compute.cuda.arguments import Array, Bound
 from softgl.compute.cuda.errors import explain
 from softgl.compute.cuda.limits import Extent
 from softgl.device.memory import Storage, address_of, round_up, writable_address
-from softgl.device.threads import run_tasks
+from softgl.device.threads import run_alone, run_tasks
 from softgl.isa import printing
 from softgl.isa.kernel import MAX_THREADS, WARP, Cause, Fault
 from softgl.isa.program import Space
@@ -167,7 +167,7 @@ class Launch:
         for name, value in settings.items():
             record[name] = value
         self._task, self._tickets = self._routine, int(record["chunks"])
-        if loops and blocks:
+        if loops and self._tickets > 1:
             self._task, self._tickets = kernel_abi.watched_routine(), WORKERS
         self._pack_words = struct.Struct(f"{kernel.words}I").pack_into
         self._words_at = LAUNCH.itemsize + table.nbytes
@@ -182,7 +182,10 @@ class Launch:
             size = array.nbytes
             _PACK_BUFFER(record, place, address_of(array), 0, size, size * array.flags.writeable)
         self._pack_words(record, self._words_at, *bound.words)
-        run_tasks(self._task.address, writable_address(record), self._tickets, False)
+        if self._tickets == 1:
+            run_alone(self._task.address, writable_address(record))
+        else:
+            run_tasks(self._task.address, writable_address(record), self._tickets, False)
         if _interruptions and threading.current_thread() is threading.main_thread():
             error, _interruptions[:] = _interruptions[0], []
             raise error

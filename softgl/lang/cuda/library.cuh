@@ -35,6 +35,7 @@ uint umax(uint x, uint y) { return max(x, y); }
 
 // Votes.
 
+const int warpSize = 32;
 uint __activemask() { return __ballot(true); }
 uint __ballot_sync(uint mask, bool vote) { return __ballot(vote) & mask; }
 int __any(bool vote) { return __ballot(vote) != 0; }

@@ -19,7 +19,7 @@ FUNCTIONS: Table = {}
 _LN_2_HIGH = 0.693359375  # few enough bits that its multiples are exact
 
 _CONSTANTS = {
-    "__CUDACC__": 1, "__CUDA_ARCH__": 300, "__cplusplus": 201103, "warpSize": kernel.WARP,
+    "__CUDACC__": 1, "__CUDA_ARCH__": 300, "__cplusplus": 201103,
     "NULL": 0, "nullptr": 0, "INT_MAX": 2**31 - 1, "INT_MIN": "(-2147483647 - 1)",
     "UINT_MAX": "4294967295u", "UINT32_MAX": "UINT_MAX", "INT32_MAX": "INT_MAX",
     "UCHAR_MAX": 255, "USHRT_MAX": 65535, "SHRT_MAX": 32767, "CHAR_BIT": 8,

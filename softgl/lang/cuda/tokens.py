@@ -78,7 +78,8 @@ def _without_scopes(tokens: list[Token]) -> list[Token]:
         elif last == ["extern", '"C"']:
             del result[-2:]
         if token.kind == "::" or (token.kind == ":" and last[-1:] in (["public"], ["private"])):
-            del result[len(result) - (bool(result) and result[-1].kind == "name") :]
+            if result and result[-1].kind == "name" and result[-1].text not in ("return", "else"):
+                result.pop()
             continue
         if token.kind in ("{", ";") and last == [")", "const"]:
             result.pop()
@@ -97,6 +98,11 @@ def _respelt(tokens: list[Token]) -> Iterator[Token]:
             size = next((word for word in words if word in ("char", "short", "long")), "int")
             name = "long long" if words.count("long") > 1 else "u" * ("unsigned" in words) + size
             yield token.derive("name", name)
+        elif token.text == "using" and len(pending) > 2 and pending[-2].kind == "=":
+            alias, _ = pending.pop(), pending.pop()
+            ends = (n for n in reversed(range(len(pending))) if pending[n].kind == ";")
+            pending.insert(next(ends, -1) + 1, alias)
+            yield token.derive("name", "typedef")
         elif token.text in ("__align__", "alignas") and len(pending) > 2:
             _, number, _ = pending.pop(), pending.pop(), pending.pop()
             yield number.derive("alignment", number.text)
