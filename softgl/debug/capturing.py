@@ -8,14 +8,16 @@ import os
 import re
 import sys
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from softgl import device
+from softgl import compute, device
 from softgl.debug import calls, records
 from softgl.debug.frame import Frame
+from softgl.debug.launches import BrookLaunch, CudaLaunch, Launch
 from softgl.debug.recording import UNNAMED, Origin, Recorder, RecordingBuffer
 from softgl.gl import context, dirty, vertex_input
 from softgl.gl import enums as gl
@@ -27,6 +29,7 @@ from softgl.gl.images.formats import Aspect
 from softgl.jit import stubs
 from softgl.kit.files import StrPath
 
+_LAUNCHES: dict[str, Callable[..., Launch]] = {"brook": BrookLaunch, "cuda": CudaLaunch}
 _DRAWS = re.compile(r"gl(Multi)?Draw(Arrays|(Range)?Elements)")
 
 
@@ -39,10 +42,31 @@ def capture() -> Iterator[Frame]:
     frame = Frame()
     session = _Session(threading.current_thread())
     try:
-        with session.watching():
+        with session.watching(), _watching_launches(frame):
             yield frame
     finally:
         frame.hold(session.result)
+
+
+@contextmanager
+def _watching_launches(frame: Frame) -> Iterator[None]:
+    def observe(kind: str, run: Callable[..., Any], *inputs: Any) -> Callable[..., Any]:
+        launch = _LAUNCHES[kind](calls.place(*calls.caller()), *inputs)
+        frame.launches.append(launch)
+
+        def timed(*arguments: Any) -> Any:
+            start = time.perf_counter()
+            result = run(*arguments)
+            launch.seconds = time.perf_counter() - start
+            return result
+
+        return timed
+
+    token = compute.OBSERVER.set(observe)
+    try:
+        yield
+    finally:
+        compute.OBSERVER.reset(token)
 
 
 @contextmanager

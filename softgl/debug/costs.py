@@ -14,13 +14,13 @@ from softgl.debug.records import Draw, Place
 from softgl.debug.replay import Replay
 from softgl.debug.wording import Report
 from softgl.isa import Program
+from softgl.isa.evaluate import operand
 from softgl.isa.interpreter import Array, Interpreter, Resources
-from softgl.isa.structure import Block
+from softgl.isa.kernel import WARP
+from softgl.isa.structure import Block, Branch
 
 if TYPE_CHECKING:
     from softgl.debug.frame import Frame
-
-WARP = 32
 
 _SAMPLED_LISTS, _SAMPLED_VERTICES = 16, 1024
 
@@ -63,19 +63,38 @@ class Table(Report[NamedTuple]):
         return repr(Report("  ".join(map(str.rjust, row, widths)) for row in rows))
 
 
+class Costs(Table):
+    """A row for each draw. Those of `launches` are shown beneath."""
+
+    launches: Table
+
+    def __repr__(self) -> str:
+        own = [super().__repr__()] * bool(self or not self.launches)
+        return "\n\n".join(own + [repr(self.launches)] * bool(self.launches))
+
+
 def cell(name: str, value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0%}" if name == "lane_use" else f"{value:.2f}"
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-class _Counting(Interpreter):
-    useful = issued = 0
+class Counting(Interpreter):
+    """For each warp: instructions run, the same for each active lane, and divergent branches."""
+
+    def run(self) -> None:
+        self.issued, self.useful, self.splits = np.zeros((3, len(self.active) // WARP), int)
+        super().run()
 
     def _block(self, block: Block) -> None:
         for node in block:
-            self.useful += int(self.active.sum())
-            self.issued += WARP * int(self.active.reshape(-1, WARP).any(1).sum())
+            lanes = self.active.reshape(-1, WARP).sum(1)
+            self.useful += lanes
+            self.issued += lanes > 0
+            if isinstance(node, Branch):
+                test = operand(self._read, node.head.srcs[0], 0, "b").data
+                taken = (self.active & test).reshape(-1, WARP).sum(1)
+                self.splits += (taken > 0) & (taken < lanes)
             super()._block([node])
 
 
@@ -89,11 +108,11 @@ def _work(program: Program, lanes: int, sample: list[Array], resources: Resource
         return Work(*[lanes * len(program.instructions)] * 2)
     inputs = np.concatenate(sample, axis=2)
     count = inputs.shape[2]
-    machine = _Counting(program, np.pad(inputs, ((0, 0), (0, 0), (0, -count % WARP))), resources)
+    machine = Counting(program, np.pad(inputs, ((0, 0), (0, 0), (0, -count % WARP))), resources)
     machine.active[count:] = False
     machine.run()
-    issued = machine.issued * count / len(machine.active)
-    return Work(machine.useful * lanes / count, max(issued, machine.useful) * lanes / count)
+    useful, issued = machine.useful.sum(), machine.issued.sum() * count / len(machine.issued)
+    return Work(useful * lanes / count, max(issued, useful) * lanes / count)
 
 
 def _vertex_work(replay: Replay, draw: Draw, vertices: int) -> Work:
@@ -162,8 +181,9 @@ def measure(frame: Frame, replay: Replay, position: int, survey: geometry.Survey
     )
 
 
-def draw_costs(frame: Frame) -> Table:
-    replay, table = frame.replay(), Table()
+def draw_costs(frame: Frame) -> Costs:
+    replay, table = frame.replay(), Costs()
+    table.launches = Table(launch.cost for launch in frame.launches)
     for position, command in enumerate(frame.capture.commands):
         if isinstance(command, Draw):
             table.append(measure(frame, replay, position, geometry.survey(replay, command)))

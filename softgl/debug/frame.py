@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from softgl.debug import checks, costs, diagnosis, files, history, listing, records
+from softgl.debug.launches import Launch
 from softgl.debug.programs import symbols_of
 from softgl.debug.records import Capture, CaptureError, Draw, View
 from softgl.debug.replay import Replay
@@ -48,6 +49,7 @@ class Frame:
 
     def __init__(self, capture: Capture | None = None) -> None:
         self._capture = capture
+        self.launches: list[Launch] = []  # of Brook and CUDA kernels; a file does not keep them
         self._named: dict[tuple[int, Stage], Program] = {}
 
     def hold(self, capture: Capture) -> None:
@@ -85,8 +87,8 @@ class Frame:
         """Where each draw that does not show ended, and the likely causes."""
         return diagnosis.explain(self)
 
-    def costs(self) -> costs.Table:
-        """The work and the time of each draw."""
+    def costs(self) -> costs.Costs:
+        """The work and the time of each draw and each launch."""
         return costs.draw_costs(self)
 
     def pixel(self, x: int, y: int, image: int | None = None, layer: int = 0) -> history.History:

@@ -18,7 +18,7 @@ from softgl.debug import geometry, programs, records, taps
 from softgl.debug.programs import Numbers
 from softgl.debug.records import Draw, Place, View
 from softgl.debug.replay import NO_WRITES, Replay, State
-from softgl.debug.stepping import Trace
+from softgl.debug.stepping import Trace, shader_trace
 from softgl.debug.taps import Fragment, PixelTap
 from softgl.debug.wording import Report, assignments, scalar, settings, vector
 from softgl.isa import Stage, interface
@@ -103,7 +103,7 @@ class FragmentEvent(Event):
     def _trace(self, stage: Stage, inputs: Array, lane: int, replay: Replay) -> Trace:
         program = self._frame.program(self._draw, stage)
         watched = partial(self._frame.watched_program, self._draw, stage)
-        return Trace(program, watched, inputs, replay.resources(self._draw), lane)
+        return shader_trace(program, watched, inputs, replay.resources(self._draw), lane)
 
     def trace(self) -> Trace:
         """Run this fragment's shader on the interpreter."""

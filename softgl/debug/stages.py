@@ -11,10 +11,12 @@ from softgl.debug import r600
 from softgl.ir import emit
 from softgl.ir.code import Uniforms
 from softgl.ir.graph import Block, Branch, Break, Bundle, Copies, Graph, Node, Operand
-from softgl.isa import Instruction, Program, Texture
+from softgl.isa import Instruction, Program, Stage, Texture
 from softgl.isa.disassembler import disassemble
+from softgl.isa.kernel import WARP
 from softgl.isa.spelling import COMPONENT_LETTERS
-from softgl.jit import shader_emit
+from softgl.jit import kernel_emit, shader_emit
+from softgl.jit.kernel_abi import Variant
 from softgl.jit.shader import shader_passes
 from softgl.jit.target import compile_module, target
 
@@ -47,11 +49,14 @@ def _assembly(program: Program) -> str:
 
 
 def _llvm(program: Program) -> str:
+    if program.stage == Stage.KERNEL:  # as it is for blocks that are one row of whole warps
+        return f"{kernel_emit.emit(program, Variant(WARP, True, False))}\n"
     return f"{shader_emit.emit(program, target().vector_lanes)}\n"
 
 
 def _native(program: Program) -> str:
-    return compile_module(_llvm(program), shader_passes, assembly=True).decode()
+    passes = None if program.stage == Stage.KERNEL else shader_passes
+    return compile_module(_llvm(program), passes, assembly=True).decode()
 
 
 def _graph_text(graph: Graph, layout: emit.Layout) -> str:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from softgl.isa.interpreter import Array, Interpreter, Resources
 from softgl.isa.opcodes import OPCODES
 from softgl.isa.spelling import COMPONENT_LETTERS, FILE_LETTERS
 from softgl.isa.structure import Block, Branch, Loop, positions
-from softgl.lanes import Value
+from softgl.lanes import U32, Value
 
 MAX_STEPS = 200_000
 
@@ -81,43 +81,43 @@ def _numbers(words: Array, letter: str) -> Numbers:
     return programs.typed(words, _DTYPES[letter])
 
 
-class _Stepper(Interpreter):
-    """Follows one lane. What depends on the `unknown` registers is unknown as well."""
+class Stepper(Interpreter):
+    """Notes what one lane does."""
 
-    def __init__(
-        self, program: Program, inputs: Array, resources: Resources, lane: int, unknown: set[_Key]
-    ) -> None:
-        super().__init__(program, inputs, resources)
+    def follow(self, lane: int, unknown: Iterable[_Key] = ()) -> Self:
+        """Call before `run`. What depends on the `unknown` registers is unknown as well."""
         self.steps: list[Step] = []
         self.shown: dict[int, Numbers] = {}  # by step, the scalars of a watched variable
         self.nans: list[NotANumber | None] = []
-        self._lane, self._unknown, self._doubt = lane, unknown, False
+        self.lane, self.ended = lane, False
+        self._unknown, self._doubt = set(unknown), False
         self._causes: dict[_Key, int] = {}  # which of `nans` a component holds
         self._felt: set[int] = set()
-        self._written = np.zeros(0, np.uint32)
-        self.ended = False
+        return self
+
+    def run(self) -> None:
         with contextlib.suppress(_TooLongError):
-            self.run()
+            super().run()
             self.ended = True
 
     def _block(self, block: Block) -> None:
         for node in block:
             if len(self.steps) >= MAX_STEPS:
                 raise _TooLongError
-            instruction = node.head if isinstance(node, Branch | Loop) else node
-            doubt, keys = self._doubt, _read_keys(instruction)
-            is_unknown = doubt or not self._unknown.isdisjoint(keys)
-            if not self.active[self._lane]:
-                super()._block([node])
-            elif instruction.dst is None:
-                test = self._operands(instruction)
-                wrote = {"test": test[0]} if test else {}
-                self.steps.append(Step(instruction_text(instruction), instruction.span, wrote))
-                self._doubt = is_unknown
-                super()._block([node])
-                self._doubt = doubt
-            else:
-                self._step(instruction, instruction.dst, keys, is_unknown)
+            instruction = self._current = node.head if isinstance(node, Branch | Loop) else node
+            doubt = self._doubt
+            self._doubt |= self._lacks_texture(instruction) or not self._unknown.isdisjoint(
+                _read_keys(instruction)
+            )
+            if instruction.dst is None and self.active[self.lane]:
+                names = ["test"] if instruction.opcode == "IF" else ["a", "b", "c"]
+                given = dict(zip(names, self._operands(instruction), strict=False))
+                self.steps.append(Step(instruction_text(instruction), instruction.span, given))
+            super()._block([node])
+            self._doubt = doubt
+
+    def _lacks_texture(self, instruction: Instruction) -> bool:
+        return bool(instruction.texture and instruction.texture.slot not in self.resources.textures)
 
     def _operands(self, instruction: Instruction) -> list[Numbers]:
         letters, found = OPCODES[instruction.opcode].operands, []
@@ -125,37 +125,30 @@ class _Stepper(Interpreter):
             values = [
                 operand(self._read, source, p, letter) for p in positions(instruction, number)
             ]
-            found.append(tuple(self.lanes.spread(v).data[self._lane].item() for v in values))
+            found.append(tuple(self.lanes.spread(v).data[self.lane].item() for v in values))
         return found
 
-    def _results(self, instruction: Instruction, components: tuple[int, ...]) -> list[Value]:
-        if instruction.texture and instruction.texture.slot not in self.resources.textures:
-            results = [self.lanes.wrap(self.zero) for _ in components]
-        else:
-            results = super()._results(instruction, components)
-        words = (self.lanes.spread(each.view(self.zero.dtype)).data[self._lane] for each in results)
-        self._written = np.fromiter(words, np.uint32)
-        return results
+    def _sample(self, instruction: Instruction) -> list[Value]:
+        lacking = self._lacks_texture(instruction)
+        return [self.lanes.wrap(self.zero)] * 4 if lacking else super()._sample(instruction)
 
-    def _step(self, instruction: Instruction, dst: Dst, keys: list[_Key], is_unknown: bool) -> None:
-        results, letter = (
-            self._results(instruction, dst.components),
-            OPCODES[instruction.opcode].result,
-        )
-        is_unknown |= bool(
-            instruction.texture and instruction.texture.slot not in self.resources.textures
-        )
+    def _write(self, dst: Dst, results: list[Value]) -> None:
+        if self.active[self.lane]:
+            words = [self.lanes.spread(each.view(U32)).data[self.lane] for each in results]
+            self._note(self._current, dst, np.array(words))
+        super()._write(dst, results)
+
+    def _note(self, instruction: Instruction, dst: Dst, words: Array) -> None:
         watch = instruction.span and instruction.span.watch
-        values = _numbers(self._written, watch.base[0] if watch else letter)
+        values = _numbers(words, watch.base[0] if watch else OPCODES[instruction.opcode].result)
         text = instruction_text(instruction)
         written = [(dst.file, dst.register, component) for component in dst.components]
-        if is_unknown:
+        if self._doubt:
             self._unknown.update(written)
             values = (None,) * len(values)
         else:
             self._unknown.difference_update(written)
-        self._follow_nans(instruction, text, keys, written, values)
-        self._write(dst, results)
+        self._follow_nans(instruction, text, _read_keys(instruction), written, values)
         if watch:
             self.shown[len(self.steps)] = values
         name = f"a{dst.array}[{dst.register}]" if dst.file == File.ARRAY else None
@@ -195,58 +188,85 @@ def _read_keys(instruction: Instruction) -> list[_Key]:
     ]
 
 
+def shader_trace(
+    program: Program,
+    watched: Callable[[], Program | None],
+    inputs: Array,
+    resources: Resources,
+    lane: int,
+) -> Trace:
+    def real() -> Stepper:
+        machine = Stepper(program, inputs, resources).follow(lane)
+        machine.run()
+        return machine
+
+    def kept() -> Stepper:
+        other = watched()
+        return _by_name(program, other, inputs, resources, lane) if other else real()
+
+    given = programs.named(program, "v", inputs[..., lane], program.usage.inputs)
+    return Trace(
+        program, given, programs.uniforms(program, resources.constants.tobytes()), real, kept
+    )
+
+
+def _by_name(
+    real: Program, program: Program, quad: Array, resources: Resources, lane: int
+) -> Stepper:
+    """Run another build of `real`. It has its own layout, so it is given its values by name."""
+    size = quad.shape[2]
+    old, inputs = quad.reshape(-1, size), quad.copy().reshape(-1, size)
+    fixed = len(old) if real.stage == Stage.VERTEX else 4 * interface.FIRST_VARYING
+    known = {(File.INPUT, n) for n in range(fixed) if real.usage.inputs >> n & 1}
+    constants = np.zeros(4 * max(program.usage.constants, 1), np.uint32)
+    for file, letter, given, wanted in (
+        (File.INPUT, "v", old, inputs),
+        (File.CONSTANT, "c", resources.constants.ravel(), constants),
+    ):
+        had = programs.places(real, letter)
+        for name, (places, _) in programs.places(program, letter).items():
+            for place, source in zip(places, had.get(name, ((),))[0], strict=False):
+                is_fed = file == File.CONSTANT or (source >= 0 and real.usage.inputs >> source & 1)
+                if is_fed and 0 <= place < len(wanted) and source < len(given):
+                    wanted[place] = given[source]
+                    known.add((file, place))
+    unknown = {
+        key
+        for instruction in program.instructions
+        for key in _read_keys(instruction)
+        if key[0] in (File.INPUT, File.CONSTANT) and (key[0], 4 * key[1] + key[2]) not in known
+    }
+    resources = resources._replace(constants=constants.reshape(-1, 4))
+    machine = Stepper(program, inputs.reshape(-1, 4, size), resources).follow(lane, unknown)
+    machine.run()
+    return machine
+
+
 class Trace:
     """`lines` and `instructions` are the two ways through one run of a shader."""
 
     def __init__(
         self,
         program: Program,
-        watched: Callable[[], Program | None],
-        inputs: Array,
-        resources: Resources,
-        lane: int,
+        inputs: dict[str, Numbers],
+        uniforms: dict[str, Numbers],
+        real: Callable[[], Stepper],
+        kept: Callable[[], Stepper],
     ) -> None:
-        self._program, self._watched = program, watched
-        self._inputs, self._resources, self._lane = inputs, resources, lane
-        self.inputs = programs.named(program, "v", inputs[..., lane], program.usage.inputs)
-        self.uniforms = programs.uniforms(program, resources.constants.tobytes())
+        self._program, self.inputs, self.uniforms, self._runs = (
+            program,
+            inputs,
+            uniforms,
+            (real, kept),
+        )
 
     @cached_property
-    def _real(self) -> _Stepper:
-        return _Stepper(self._program, self._inputs, self._resources, self._lane, set())
+    def _real(self) -> Stepper:
+        return self._runs[0]()
 
     @cached_property
-    def _kept(self) -> _Stepper:
-        """The other build has its own layout, so it is given its values by name."""
-        real, program = self._program, self._watched()
-        if program is None:
-            return self._real
-        size = self._inputs.shape[2]
-        old, inputs = self._inputs.reshape(-1, size), self._inputs.copy().reshape(-1, size)
-        fixed = len(old) if real.stage == Stage.VERTEX else 4 * interface.FIRST_VARYING
-        known = {(File.INPUT, n) for n in range(fixed) if real.usage.inputs >> n & 1}
-        constants = np.zeros(4 * max(program.usage.constants, 1), np.uint32)
-        for file, letter, given, wanted in (
-            (File.INPUT, "v", old, inputs),
-            (File.CONSTANT, "c", self._resources.constants.ravel(), constants),
-        ):
-            had = programs.places(real, letter)
-            for name, (places, _) in programs.places(program, letter).items():
-                for place, source in zip(places, had.get(name, ((),))[0], strict=False):
-                    is_fed = file == File.CONSTANT or (
-                        source >= 0 and real.usage.inputs >> source & 1
-                    )
-                    if is_fed and 0 <= place < len(wanted) and source < len(given):
-                        wanted[place] = given[source]
-                        known.add((file, place))
-        unknown = {
-            key
-            for instruction in program.instructions
-            for key in _read_keys(instruction)
-            if key[0] in (File.INPUT, File.CONSTANT) and (key[0], 4 * key[1] + key[2]) not in known
-        }
-        resources = self._resources._replace(constants=constants.reshape(-1, 4))
-        return _Stepper(program, inputs.reshape(-1, 4, size), resources, self._lane, unknown)
+    def _kept(self) -> Stepper:
+        return self._runs[1]()
 
     @property
     def instructions(self) -> list[Step]:
@@ -285,8 +305,8 @@ class Trace:
     def outputs(self) -> dict[str, Numbers]:
         """Empty for a fragment that is killed."""
         real, written = self._real, self._program.usage.outputs
-        words = [real.output(*divmod(n, 4))[self._lane] for n in range(written.bit_length())]
-        is_done = real.ended and real.active[self._lane]
+        words = [real.output(*divmod(n, 4))[real.lane] for n in range(written.bit_length())]
+        is_done = real.ended and real.active[real.lane]
         return programs.named(
             self._program, "o", np.array(words, np.uint32), written * int(is_done)
         )
@@ -296,7 +316,7 @@ class Trace:
         parts: list[object] = [f"given  {assignments({k: v})}" for k, v in given.items()]
         parts += self.lines or self.instructions
         if not self._kept.ended:
-            parts.append(f"stopped after {MAX_STEPS:,} instructions")
-        elif not self._kept.active[self._lane]:
+            parts.append(f"stopped after {len(self._kept.steps):,} instructions")
+        elif not self._kept.active[self._kept.lane]:
             parts.append("the fragment is discarded")
         return printable("\n".join(map(str, [*parts, *filter(None, [self.first_nan])])))

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from math import gcd
 
 from softgl.ir import code
@@ -28,13 +29,26 @@ __all__ = ["Address", "Builder", "Region", "Scalar", "Value"]
 # Inlining can double a shader with every line, so its size is checked as it grows.
 MAX_OPERATIONS = 250_000
 _MOVE = 1 / 8  # what it counts for to load, store or declare a scalar
+_WATCHING = ContextVar("watching", default=False)
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    """Make what is compiled in the block a build for a debugger. Nothing in it may be cached."""
+    token = _WATCHING.set(True)
+    try:
+        yield
+    finally:
+        _WATCHING.reset(token)
 
 
 class Builder:
     """Records one stage. Set `span` to the source that the next statements come from."""
 
     def __init__(self, watching: bool = False) -> None:
-        self.watching = watching  # whether front ends are to `show` what they assign
+        self.watching = (
+            watching or _WATCHING.get()
+        )  # whether front ends are to `show` what they assign
         self.span: Span | None = None
         self._region = Region()
         self._size = 0.0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 
 import numpy as np
@@ -32,11 +32,18 @@ def coordinates(number: Array | int, extent: Extent) -> tuple[Array | int, ...]:
 
 
 def run_kernel(
-    program: Program, grid: Extent, block: Extent, words: Sequence[int], memory: list[Array]
+    program: Program,
+    grid: Extent,
+    block: Extent,
+    words: Sequence[int],
+    memory: list[Array],
+    blocks: Iterable[int] | None = None,
+    make: Callable[..., BlockInterpreter] | None = None,
 ) -> Fault | None:
     """Run the blocks in order, up to the first fault; races in shared memory are faults too.
 
-    `words` are the parameters, and `memory` has each buffer's bytes.
+    `words` are the parameters, and `memory` has each buffer's bytes. A debugger runs only some
+    `blocks`, on machines of its own `make`.
     """
     constants = np.zeros(max(4 * program.usage.constants, len(words) + -len(words) % 4), U32)
     constants[: len(words)] = words
@@ -48,12 +55,14 @@ def run_kernel(
     spaces = [buffer.space for buffer in kernel.buffers(program)]
     shared = {n: len(memory[n]) for n, space in enumerate(spaces) if space == Space.SHARED}
     numbers = {id(instruction): n for n, instruction in enumerate(program.instructions)}
-    for number in range(prod(grid)):
+    for number in range(prod(grid)) if blocks is None else blocks:
         inputs[kernel.BLOCK, :3].T[:] = coordinates(number, grid)
         for space, data in zip(spaces, memory, strict=True):
             if space in (Space.SHARED, Space.LOCAL):
                 data[:] = 0
-        machine = _Block(program, inputs, resources, memory, Races(shared), numbers)
+        machine = (make or BlockInterpreter)(
+            program, inputs, resources, memory, Races(shared), numbers
+        )
         machine.active = machine.present = threads < prod(block)
         try:
             machine.run()
@@ -62,7 +71,7 @@ def run_kernel(
     return None
 
 
-class _Block(Interpreter):
+class BlockInterpreter(Interpreter):
     present: Array
 
     def __init__(

@@ -134,6 +134,7 @@ class Schedule:
     """Jobs that run in turn. `launches` has the first job's address, and the tickets, of each."""
 
     def __init__(self, jobs: Sequence[Job], constants: int, blocks: int) -> None:
+        self.first, self.elements = jobs[0], len(jobs[0].elements)  # for a debugger
         jobs = [part for job in jobs for part in job.sped_up(constants, blocks)]
         self._jobs = jobs  # which keep their routines loaded
         self.task = streams.task_routine(round_up(max(job.rows for job in jobs), _ROW_STEP))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from softgl.compute import OBSERVER
 from softgl.compute.brook.arguments import bases, constant_of, dtype_of, named, packed
 from softgl.compute.brook.iterators import Iter
 from softgl.compute.brook.plans import Plan, Record
@@ -119,7 +120,10 @@ class StreamKernel:
             values[Record.SCRATCH + 1] = values[Record.SCRATCH] + plan.scratch[0]
         record = self._packed(values, arguments)
         if plan.schedule:
-            plan.schedule.run(record, overlaps)
+            run = plan.schedule.run
+            if observe := OBSERVER.get():
+                run = observe("brook", run, self._kernel, plan.schedule, self._record, record)
+            run(record, overlaps)
 
     def _packed(self, values: list[Any], arguments: Sequence[Any]) -> array[int]:
         pack = self._record.packing.pack

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from softgl.compute import OBSERVER
 from softgl.compute.cuda.arguments import Array, Bound
 from softgl.compute.cuda.errors import explain
 from softgl.compute.cuda.limits import Extent
@@ -98,6 +99,9 @@ class Launch:
         """Run the kernel to its end. `check_races` is slow, and also finds shared-memory races."""
         bound = self._kernel.bind(arguments)
         run = self._interpret if check_races or self._kernel.check_races else self._run
+        if observe := OBSERVER.get():
+            inputs = self._kernel.program, self._grid, self._block, bound.words, self._bytes(bound)
+            run = observe("cuda", run, *inputs)
         if self._prints:
             with _print_buffer()[1]:
                 try:
@@ -200,6 +204,11 @@ class Launch:
     def _interpret(self, bound: Bound) -> Fault | None:
         from softgl.isa.kernel_interpreter import run_kernel
 
+        memory = self._bytes(bound)
+        return run_kernel(self._kernel.program, self._grid, self._block, bound.words, memory)
+
+    def _bytes(self, bound: Bound) -> list[Array]:
+        """Each buffer's, as the interpreter takes them."""
         arrays, dynamic = iter(bound.arrays), np.zeros(max(self._sizes), np.uint8)
         memory = []
         for number, (_, space, declared) in enumerate(self._kernel.buffers):
@@ -210,7 +219,7 @@ class Launch:
                 memory.append(self._storage(number))
             else:
                 memory.append(np.zeros(size, np.uint8) if declared else dynamic[:size])
-        return run_kernel(self._kernel.program, self._grid, self._block, bound.words, memory)
+        return memory
 
     def _print(self) -> None:
         words = _print_buffer()[0].bytes.view(np.uint32)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
+from softgl.ir import code
 from softgl.ir.builder import Address, Builder, Value
 from softgl.ir.constants import ONE, ZERO, as_constant, integers
 from softgl.isa.interface import TRUE
@@ -103,11 +104,17 @@ class ExpressionLowering:
 
     def show(self, variable: Variable | None) -> None:
         """In a build for a debugger, keep what a variable now holds."""
-        if not (self.builder.watching and variable):
+        if not (self.builder.watching and self.builder.span and variable):
             return
         place = self.variable(variable)
         base = place.type.without_array.base
-        if base in BASES and place.type.size <= _LARGEST_SHOWN:
+        home = place.home  # a kernel's memory is left alone, since reading it may be a fault
+        is_own = (
+            isinstance(home.storage, code.Variable)
+            if isinstance(home, Address)
+            else type(home) is tuple
+        )
+        if is_own and base in BASES and place.type.size <= _LARGEST_SHOWN:
             self.builder.show(variable.name, place.type.name, base, self.read(place))
 
     def write_converted(self, place: Place, value: Value, type: Type) -> None:
