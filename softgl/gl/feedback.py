@@ -51,12 +51,16 @@ def capture(ctx: Context, draw: Draw) -> None:
     corners = device.Topology(drawing.kind).corners
     for outputs in draw.shaded(ctx, most=max(room - feedback.vertices, 0) // corners):
         rows = outputs.reshape(len(outputs) * corners, -1)
-        rows = np.pad(rows, ((0, 0), (0, max(max(map(max, groups)) + 1 - rows.shape[1], 0))))
         for target, words in streams:
             start = target.offset + 4 * len(words) * feedback.vertices
             if target.buffer:
-                data = rows.take(words, axis=1).reshape(-1).view(np.uint8)
-                target.buffer.write(ctx, start, start + len(data), keep=False)[:] = data
+                space = target.buffer.write(
+                    ctx, start, start + 4 * len(words) * len(rows), keep=False
+                )
+                for column, word in zip(
+                    space.view(np.uint32).reshape(len(rows), -1).T, words, strict=True
+                ):
+                    column[:] = rows[:, word]
         feedback.vertices += len(rows)
         ctx.queries.add(gl.GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, len(outputs))
 
