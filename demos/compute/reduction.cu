@@ -9,7 +9,10 @@ __global__ void sum(const float *values, int count, int stretch, float *sums) {
     __shared__ float of_warps[32];
     int start = blockIdx.x * stretch, end = min(start + stretch, count);
     float total = 0;
-    for (int i = start + threadIdx.x; i < end; i += blockDim.x) total += values[i];
+    int i = start + threadIdx.x, step = blockDim.x;
+    for (; i + 3 * step < end; i += 4 * step)
+        total += (values[i] + values[i + step]) + (values[i + 2 * step] + values[i + 3 * step]);
+    for (; i < end; i += step) total += values[i];
     total = warp_sum(total);
     if (threadIdx.x % warpSize == 0) of_warps[threadIdx.x / warpSize] = total;
     __syncthreads();

@@ -7,7 +7,7 @@ words. A ticket is a *chunk* of consecutive blocks.
 from __future__ import annotations
 
 import ctypes
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,15 @@ class Compiled(NamedTuple):
     serial: bool  # all blocks must be one chunk
 
 
+def _add_passes(passes: Any) -> None:
+    # LLVM's whole optimiser would pack a loop's masks into bytes, and unpack them at every turn.
+    passes.add_sccp_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_new_gvn_pass()
+    passes.add_aggressive_dce_pass()
+    passes.add_simplify_cfg_pass()
+
+
 def kernel_routine(program: Program, variant: Variant) -> Compiled:
     """The machine code of a kernel that the verifier accepts."""
 
@@ -76,7 +85,8 @@ def kernel_routine(program: Program, variant: Variant) -> Compiled:
 
         return emit(program, variant)
 
-    loaded = load(("kernel", program.digest, variant), text, None, (ENTRY, SUMMARY))
+    passes = _add_passes if program.usage.may_not_end else None
+    loaded = load(("kernel", program.digest, variant), text, passes, (ENTRY, SUMMARY))
     frame_bytes, serial = (ctypes.c_uint32 * 2).from_address(loaded.addresses[SUMMARY])
     return Compiled(loaded, frame_bytes, bool(serial))
 

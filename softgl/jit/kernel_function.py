@@ -10,7 +10,7 @@ from softgl.jit import abi
 from softgl.jit.kernel_abi import BUFFER, FAULT, LAUNCH
 from softgl.jit.shader_memory import Deferred, ShaderFunction, Slot
 from softgl.lanes import BOOL, F64, I32, U32, U64, DType, Value, concatenate, lane_bits
-from softgl.lanes.llvm import Function, type_name
+from softgl.lanes.llvm import Block, Function, type_name
 
 FRAME_ALIGNMENT = 64
 
@@ -83,6 +83,7 @@ class KernelFunction(ShaderFunction, LaunchFunction):
         self.width = WARP
         self.types: dict[str, tuple[DType, int]] = {}  # of the values that blocks may share
         self.divides_as_doubles = False
+        self._likely: set[str] = set()
         self.launch, self.worker, self.chunk, self.stop = self.arguments
         self.buffers = kernel.buffers(self.program)
         self.table = self.launch + LAUNCH.itemsize
@@ -133,7 +134,14 @@ class KernelFunction(ShaderFunction, LaunchFunction):
         return self.intrinsic("cttz.i32", [bits, self.constant(0, BOOL)], U32, 1)
 
     def likely(self, condition: Value) -> Value:
-        return self.intrinsic("expect.i1", [condition, self.constant(1, BOOL)], BOOL, 1)
+        """The condition, noted so that what runs without it is laid out as rare."""
+        self._likely.add(condition.data)
+        return condition
+
+    def jump_if(self, condition: Value, then: Block, otherwise: Block) -> None:
+        super().jump_if(condition, then, otherwise)
+        if condition.data in self._likely:
+            self.block.exit += ', !prof !{!"branch_weights", i32 2000, i32 1}'
 
     def clear(self, address: Value, size: Value) -> None:
         self._declarations["declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"] = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Real
 from operator import index
@@ -98,6 +99,7 @@ def _integer(name: str, dtype: np.dtype[Any]) -> Binder:
 
 def _pointer(name: str, target: Data, written: bool) -> Binder:
     plain = target.dtype if target.kind == "scalar" else None
+    conversion = functools.lru_cache(16)(functools.partial(_conversion, name, target))
 
     def bind(array: Any, bound: Bound) -> None:
         bound.words.append(NULL if array is None else 0)
@@ -108,15 +110,15 @@ def _pointer(name: str, target: Data, written: bool) -> Binder:
             raise TypeError(
                 f"'{name}' is a pointer, and takes a numpy array, not {_described(array)}"
             )
-        dtype = array.dtype
-        if plain is None or dtype != plain:
-            dtype = _layout(name, target, array)
+        dtype, converts = array.dtype, False
+        if dtype is not plain and (converts := conversion(dtype, array.shape)):
+            dtype = target.dtype
         flags = array.flags
         if written and not flags.writeable:
             raise ValueError(f"the kernel writes '{name}', and this array is read-only")
         if array.size * dtype.itemsize > MAX_BUFFER_BYTES:
             raise ValueError(f"'{name}' has {array.nbytes:,} bytes; the limit is 2 GiB")
-        if not (flags.c_contiguous and flags.aligned and dtype is array.dtype):
+        if converts or not (flags.c_contiguous and flags.aligned):
             if id(array) not in bound.copies:
                 bound.copies[id(array)] = array, array.astype(dtype, order="C")
             array = bound.copies[id(array)][1]
@@ -139,24 +141,24 @@ def _numbers(dtype: np.dtype[Any], start: int = 0) -> Iterator[tuple[int, np.dty
         yield start, dtype
 
 
-def _layout(name: str, target: Data, array: Array) -> np.dtype[Any]:
-    """The array's own dtype if a kernel can read it as it is, or else the one to copy it to."""
-    wanted, given = target.dtype, np.dtype(array.dtype)
+def _conversion(name: str, target: Data, given: np.dtype[Any], shape: tuple[int, ...]) -> bool:
+    """Whether an array must be copied to the target's dtype. Raises if it will not do at all."""
+    wanted = target.dtype
     is_text = wanted.base == np.int8 and given in ("u1", "S1")
     if is_text or (target.kind == "void" and not given.hasobject):
-        return given
+        return False
     ours, theirs = [*_numbers(wanted)], [*_numbers(given)]
     names, their_names = wanted.names or (), given.names or ()
     if names != their_names and set(names) == set(their_names):
         raise TypeError(f"'{name}' has its members in the order {', '.join(names)}")
     if ours == theirs and wanted.itemsize == given.itemsize:
-        return given
+        return False
     if names and names == their_names and [t for _, t in ours] == [t for _, t in theirs]:
-        return wanted  # only the padding differs
+        return True  # only the padding differs
     count = wanted.itemsize // given.itemsize if given.itemsize else 0
     if ours != [(n * given.itemsize, given) for n in range(count)] or not count:
         raise TypeError(f"'{name}' takes an array of {wanted.base}, not of {given}")
-    tails = np.cumprod(array.shape[::-1])
-    if count not in tails and not (array.ndim == 1 and array.size % count == 0):
-        raise ValueError(f"'{name}' takes {count} numbers to an element, not shape {array.shape}")
-    return given
+    tails = np.cumprod(shape[::-1])
+    if count not in tails and not (len(shape) == 1 and shape[0] % count == 0):
+        raise ValueError(f"'{name}' takes {count} numbers to an element, not shape {shape}")
+    return False
