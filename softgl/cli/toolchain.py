@@ -93,11 +93,11 @@ def _compile_with(args: Namespace, listing: Callable[[Program], str]) -> None:
 
 
 def _cuda_programs(path: Path, text: str, name: str | None, capability: int) -> dict[str, Program]:
-    from softgl.lang.cuda import compile_unit
+    from softgl.lang.cuda.compiler import translate  # afresh: the cache keeps no IR
 
     if capability < 3:
         raise ValueError(f"{path} is CUDA C, which needs capability 3.0")
-    kernels = {program.name: program for program in compile_unit(text, str(path))[0]}
+    kernels = {program.name: program for program in translate(text, str(path))[0]}
     if not kernels:
         raise ValueError(f"{path} has no __global__ function")
     return {each: kernels[each] for each in _chosen(path, name, list(kernels))}

@@ -73,8 +73,8 @@ def _argument(call: str, parameter: str, value: Any) -> str:
 
 @functools.cache
 def _is_library(file: str) -> bool:
-    folders = [str(Path(softgl.__file__).parent), *map(sysconfig.get_path, ("stdlib", "purelib"))]
-    own = file.startswith(("<entry point>", "<frozen "))
+    folders = [str(Path(softgl.__file__).parent), sysconfig.get_path("stdlib")]
+    own = file.endswith("entry point>") or file.startswith("<frozen ") or "-packages" in file
     return own or any(Path(file).is_relative_to(folder) for folder in folders)
 
 

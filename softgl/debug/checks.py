@@ -11,6 +11,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from softgl import device
 from softgl.debug import programs, records
 from softgl.debug.records import Capture, CaptureError
@@ -132,13 +134,15 @@ class _Checker:
         _require(self._view(records.View(number)).format == formats.RGBA8, "it is not RGBA8")
 
     def _view(self, view: records.View) -> records.Image:
+        """The image, in the format that it is seen in."""
         image = _item(self.capture.images, view.image, "image")
         _require(_is_drawable(image), f"image {view.image} can only be sampled")
         _require(view.layer < image.layers, f"image {view.image} has no layer {view.layer}")
         _require((view.row or 0) < image.height, f"image {view.image} has no row {view.row}")
-        seen_as = None, image.format, image.format.without_srgb()
-        _require(view.format in seen_as, f"image {view.image} is seen in another format")
-        return image
+        seen_as = view.format or image.format
+        fits = seen_as in image_formats() and seen_as.size == image.format.size
+        _require(fits, f"image {view.image} cannot be seen in that format")
+        return replace(image, format=seen_as)
 
     def _targets(self, targets: records.Targets) -> None:
         images = [self._view(view) for view in targets.views]
@@ -217,7 +221,11 @@ class _Checker:
             _require(old.format.is_integer == new.format.is_integer, "it mixes integers and floats")
             _require(isinstance(command, records.Copy) or old.samples == 1, "it filters samples")
             if isinstance(command, records.Reduce):
-                _require(old.format == new.format and new.samples == 1, "its levels differ in kind")
+                is_plain = command.source.format is command.destination.format is None
+                _require(
+                    is_plain and old.format == new.format and new.samples == 1,
+                    "its levels differ in kind",
+                )
 
     def _draw(self, draw: records.Draw) -> None:
         needed, given = _item(self._constants, draw.setup, "setup"), len(draw.constants)

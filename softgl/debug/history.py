@@ -201,7 +201,7 @@ class _Spot:
         self.x, self.y, self.end = x, y + (view.row or 0), end
         self.label = frame.capture.images[view.image].label
         self.texels = replay.texels(View(view.image, view.layer))[:, self.y :, x:][:, :1, :1]
-        self._taps: dict[tuple[int, bool], tuple[PixelTap, PixelTap]] = {}
+        self._taps: dict[object, PixelTap] = {}
 
     def color(self, texels: Array | None = None) -> Numbers:
         image = self._view.image
@@ -244,18 +244,18 @@ class _Spot:
         state, layer = replay.bound(draw).state, self._layer(view)
         y = self.y if view.row is None else 0
         target = targets.colors.index(view) if view in targets.colors else None
-        key = draw.setup, draw.instances > 1 and not state.geometry
+        instanced = draw.instances > 1 and not state.geometry
+        place = instanced, self.x, y, target, layer
+        # Most draws miss the pixel, and many share their state, whatever else they bind.
+        setup = self._frame.capture.setups[draw.setup]
+        key = setup.shaders, setup.stages, targets, instanced
         if key not in self._taps:
-            unhindered = state.unculled().untested()._replace(blends=NO_WRITES)
-            self._taps[key] = (
-                PixelTap(unhindered, key[1], self.x, y, target, layer),
-                PixelTap(state, key[1], self.x, y, target, layer, self.texels),
+            self._taps[key] = PixelTap(
+                state.unculled().untested()._replace(blends=NO_WRITES), *place
             )
-        found = self._taps[key][0].fragments(replay, draw, lambda _: True)
-        if found:
-            judge = _Judge(
-                replay, draw, state, targets, (self.x, y, layer), self._taps[key][1], self.texels
-            )
+        if found := self._taps[key].fragments(replay, draw, lambda _: True):
+            tap = PixelTap(state, *place, self.texels)
+            judge = _Judge(replay, draw, state, targets, (self.x, y, layer), tap, self.texels)
             color = self.color()
             for fragment, outcome, detail, texels in judge.verdicts(found, target):
                 before, color = color, color if texels is None else self.color(texels)

@@ -27,7 +27,9 @@ def test_each_stage_is_shown(tmp_path, stage, words):
     (kernel := tmp_path / "a.br").write_text(KERNEL)
     text = softgl("compile", shader, "--emit", stage).out
     assert [word for word in words if word not in text] == []
-    assert "sqrt" in softgl("compile", kernel, "--emit", stage).out.lower()
+    (cuda := tmp_path / "a.cu").write_text("__global__ void root(float *x) { *x = sqrtf(*x); }")
+    for file in kernel, cuda:
+        assert "sqrt" in softgl("compile", file, "--emit", stage).out.lower()
 
 
 def test_only_the_isa_has_a_binary(tmp_path):
