@@ -24,6 +24,7 @@ def run_copy(commands: CommandBuffer, operation: Operation | None) -> None:
     if (
         targets
         and source in targets.images
+        and commands.uses(source)
         and right <= targets.layout.width
         and top <= targets.layout.height
         and not (written and commands.uses(*written))

@@ -117,7 +117,10 @@ def glGetError(ctx: Context) -> int:
 
 def converted(value: Any, dtype: DTypeLike, normalized: bool = False) -> Any:
     """State as another type, by the rules of the specification's section 6.1.2."""
-    array, wanted = np.asarray(value), np.dtype(dtype)
+    wanted = np.dtype(dtype)
+    if wanted.char == "d" or (wanted.kind == "i" and type(value) is int):
+        return value
+    array = np.asarray(value)
     if wanted.itemsize == 1:
         return array != 0
     if wanted.kind == "f":

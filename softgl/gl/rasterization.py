@@ -45,7 +45,10 @@ def glViewport(ctx: Context, x: int, y: int, width: int, height: int) -> None:
 
 @entry_point
 def glScissor(ctx: Context, x: int, y: int, width: int, height: int) -> None:
-    ctx.scissor.change(ctx, "box", _box(x, y, width, height, 2**31 - 1))
+    scissor, box = ctx.scissor, _box(x, y, width, height, 2**31 - 1)
+    if box != scissor.box:
+        scissor.box = box
+        ctx.dirty |= scissor.dirty
 
 
 def _depth_range(ctx: Context, n: float, f: float) -> None:

@@ -24,12 +24,12 @@ def _capability(cap: int) -> Capability:
 
 @entry_point
 def glEnable(ctx: Context, cap: int) -> None:
-    _capability(cap).set(ctx, True)
+    (CAPABILITIES.get(cap) or _capability(cap)).set(ctx, True)
 
 
 @entry_point
 def glDisable(ctx: Context, cap: int) -> None:
-    _capability(cap).set(ctx, False)
+    (CAPABILITIES.get(cap) or _capability(cap)).set(ctx, False)
 
 
 @entry_point
@@ -72,9 +72,13 @@ def _declare_clip_distance(number: int) -> None:
 for _number in range(limits.CLIP_DISTANCES):
     _declare_clip_distance(_number)
 
-capability(
-    gl.GL_BLEND,
-    lambda ctx: bool(ctx.color.blended & 1),
-    lambda ctx, on: ctx.color.change(ctx, "blended", ALL_DRAW_BUFFERS * on),
-)
+
+def _blend_all(ctx: Context, on: bool) -> None:
+    color, blended = ctx.color, ALL_DRAW_BUFFERS if on else 0
+    if blended != color.blended:
+        color.blended = blended
+        ctx.dirty |= color.dirty
+
+
+capability(gl.GL_BLEND, lambda ctx: bool(ctx.color.blended & 1), _blend_all)
 INDEXED_QUERIES[gl.GL_BLEND] = lambda ctx, i: bool(ctx.color.blended & _blend_bit(gl.GL_BLEND, i))

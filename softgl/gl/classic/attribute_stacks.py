@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
@@ -22,7 +21,7 @@ _DEPTH = 16
 class Saving:
     """What one mask keeps of one context."""
 
-    __slots__ = ("fields", "has_materials", "others", "plain", "rows")
+    __slots__ = ("fields", "has_materials", "others", "plain", "spans")
 
     def __init__(self, ctx: Context, client: bool, mask: int) -> None:
         groups = [kind.of(ctx) for kind in GROUPS if kind.client == client]
@@ -38,7 +37,11 @@ class Saving:
         self.fields = [vars(group) for group, _ in self.plain]
         keepers = [each for each in groups if isinstance(each, KeepsRows) and mask & each.attrib]
         self.has_materials = ctx.classic.lighting in keepers
-        self.rows = np.array([row for each in keepers for row in each.kept_rows], np.intp)
+        rows = sorted({row for each in keepers for row in each.kept_rows})
+        runs = [
+            [row for _, row in run] for _, run in groupby(enumerate(rows), lambda p: p[1] - p[0])
+        ]
+        self.spans = [slice(4 * run[0], 4 * run[-1] + 4) for run in runs]  # of the table's floats
 
     def changes(self, copies: list[dict[str, Any]]) -> list[tuple[Group, dict[str, Any]]]:
         """What each group must restore to be as it was when `fields` were copied."""
@@ -49,7 +52,7 @@ class Saving:
         ]
 
 
-# Copies of a saving's `fields`, what each of its `others` gave, and its `rows`.
+# Copies of a saving's `fields`, what each of its `others` gave, and the whole table.
 Pushed = tuple[Saving, list[dict[str, Any]], list[dict[str, Any]], Any]
 
 
@@ -66,18 +69,19 @@ def push(ctx: Context, client: bool, mask: int, known: dict[Any, Any]) -> None:
     if saving.has_materials:
         classic.lighting.catch_up()
     others = [group.save(mask) for group in saving.others] if saving.others else []
-    rows = classic.table.whole_rows[saving.rows]
-    stack.append((saving, fields, others, rows))
+    stack.append((saving, fields, others, classic.table.floats[:]))
 
 
 def pop(ctx: Context, client: bool, known: dict[Any, Any]) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
-    saving, fields, others, rows = stack.pop()
+    saving, fields, others, kept = stack.pop()
     if not saving.has_materials:
         ctx.classic.lighting.catch_up()
-    ctx.classic.table.whole_rows[saving.rows] = rows
+    floats = ctx.classic.table.floats
+    for span in saving.spans:
+        floats[span] = kept[span]
     if id(fields) not in known:
         known[id(fields)] = fields, saving.changes(fields)
     for group, saved in known[id(fields)][1]:

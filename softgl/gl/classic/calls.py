@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -104,6 +105,9 @@ def spelt(name: str, suffixes: str) -> Callable[[F], F]:
 
 def numbers(data: Array, kind: Kind, count: int | None) -> Sequence[Any]:
     """An array argument's values. Floats keep their precision, as they do in the stubs."""
+    if type(data) in (tuple, list) and len(data) == count and not kind.mask:
+        with suppress(TypeError, OverflowError):  # nested, or refused below
+            return array("d", data).tolist()
     is_raw = is_pointer(data) or is_untyped(data)
     values: list[Any] = as_values(
         data, kind.dtype if is_raw or kind.mask else float, count
@@ -117,9 +121,8 @@ def parameter(
     """The `count` values that a call such as glLightf or glFogiv gives `pname`."""
     if suffix[-1] != "v" and count > 1:
         raise InvalidEnum(f"{enum_name(pname)} takes {count} values: use the call that ends in v")
-    if suffix == "fv" and type(params) in (tuple, list) and len(params) == count:
-        return array("d", params)
-    values = numbers(params, KINDS[suffix[0]], None if not is_pointer(params) else count)
+    is_exact = is_pointer(params) or (type(params) in (tuple, list) and len(params) == count)
+    values = numbers(params, KINDS[suffix[0]], count if is_exact else None)
     if len(values) < count:
         raise InvalidValue(f"{enum_name(pname)} takes {count} values, and was given {len(values)}")
     if color and suffix == "iv":

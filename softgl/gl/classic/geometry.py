@@ -25,7 +25,9 @@ class Vertices:
         self.layout = layout
         self.materials = tuple([row for row in layout if row >= table.FIRST_MATERIAL])
         self.storage = device.Storage(count * len(layout) * SLOT_BYTES)
-        self.data = self.storage.bytes.view(np.float32).reshape(count, len(layout), 4)
+        self.data: NDArray[Any] = np.ndarray(
+            (count, len(layout), 4), np.float32, self.storage.bytes
+        )
         self.inputs: dict[tuple[int, ...], device.VertexInput] = {}
 
     @classmethod

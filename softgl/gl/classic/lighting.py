@@ -88,8 +88,9 @@ class Lighting(
     def catch_up(self) -> None:
         """Call before the material is read, or stops following: glColor does not update it."""
         floats = self.table.floats
+        color = floats[4 * table.COLOR : 4 * table.COLOR + 4]
         for row in self.following():
-            floats[4 * row : 4 * row + 4] = floats[4 * table.COLOR : 4 * table.COLOR + 4]
+            floats[4 * row : 4 * row + 4] = color
 
     def key(self, from_vertex: tuple[int, ...]) -> Lit | None:
         if not self.enabled:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Sequence
+from ctypes import c_int64
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from softgl.device.commands import Runs
 from softgl.gl import enums as gl
 from softgl.gl.classic.geometry import Vertices
 from softgl.gl.classic.table import POSITION, Table
-from softgl.jit.stubs import NO_MODE, Registers
+from softgl.jit.stubs import NO_MODE, VERTEX_ROWS, Registers
 from softgl.raster.topology import Topology
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ SEPARATE = {
 }
 OUTSIDE, INSIDE, WATCHED = range(3)  # Registers.inside
 
-_GROUPS = tuple(SEPARATE.get(mode, 0) for mode in Topology)
+_GROUPS = (c_int64 * len(Topology))(*(SEPARATE.get(mode, 0) for mode in Topology))
 _MOST_BLOCKS = 4096
 _FIRST_CAPACITY, _USUAL_CAPACITY = 256, 32768  # vertices
 
@@ -43,6 +44,12 @@ _FIRST_CAPACITY, _USUAL_CAPACITY = 256, 32768  # vertices
 @lru_cache(64)
 def _no_vertices(layout: tuple[int, ...]) -> Vertices:
     return Vertices(layout, 0)
+
+
+@lru_cache(64)
+def _described(layout: tuple[int, ...]) -> tuple[int, Any]:
+    """`Registers.settable` and `Registers.layout`."""
+    return sum(1 << row for row in layout), (c_int64 * VERTEX_ROWS)(*layout)
 
 
 class Recorder(ABC):
@@ -53,7 +60,7 @@ class Recorder(ABC):
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.ends = array("q", bytes(8 * _MOST_BLOCKS))
+        self.ends = array("q", [0]) * _MOST_BLOCKS
         self.registers = Registers(
             rows=table.address,
             mode=NO_MODE,
@@ -127,11 +134,11 @@ class Recorder(ABC):
         """Start on empty storage. Recorded draws may still be reading the old."""
         registers = self.registers
         self.vertices = Vertices(layout, capacity) if capacity else _no_vertices(layout)
-        registers.settable = sum(1 << row for row in layout)
+        registers.settable, registers.layout = _described(layout)
         registers.vertex_memory = self.vertices.storage
         registers.vertices, registers.capacity = self.vertices.storage.address, capacity
         registers.first = registers.used = 0
-        registers.width, registers.layout[: len(layout)] = len(layout), layout
+        registers.width = len(layout)
 
     def open_block(self) -> NDArray[Any]:
         registers = self.registers

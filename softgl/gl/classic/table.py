@@ -151,14 +151,13 @@ PIXEL_PLACE = _add("sgl_PixelPlace", 0.0)
 
 
 class Table:
-    """`floats`, `rows` and `whole_rows` are the same memory, which never moves."""
+    """`floats` and `rows` are the same memory, which never moves."""
 
-    __slots__ = ("address", "floats", "rows", "whole_rows")
+    __slots__ = ("address", "floats", "rows")
 
     def __init__(self) -> None:
         self.floats = _initial[:]
         self.rows = np.frombuffer(self.floats, np.float32).reshape(-1, 4)
-        self.whole_rows = np.frombuffer(self.floats, np.complex128)  # quicker to pick from
         self.address = self.floats.buffer_info()[0]
 
     def get(self, row: int, count: int = 4) -> list[float]:
