@@ -52,7 +52,7 @@ class Saving:
         ]
 
 
-# Copies of a saving's `fields`, what each of its `others` gave, and the whole table.
+# Copies of a saving's `fields`, what each of its `others` gave, and what its `spans` held.
 Pushed = tuple[Saving, list[dict[str, Any]], list[dict[str, Any]], Any]
 
 
@@ -69,19 +69,20 @@ def push(ctx: Context, client: bool, mask: int, known: dict[Any, Any]) -> None:
     if saving.has_materials:
         classic.lighting.catch_up()
     others = [group.save(mask) for group in saving.others] if saving.others else []
-    stack.append((saving, fields, others, classic.table.floats[:]))
+    rows = list(map(classic.table.floats.__getitem__, saving.spans))
+    stack.append((saving, fields, others, rows))
 
 
 def pop(ctx: Context, client: bool, known: dict[Any, Any]) -> None:
     stack = ctx.classic.attribute_stacks[client]
     if not stack:
         raise StackUnderflow("nothing has been pushed")
-    saving, fields, others, kept = stack.pop()
+    saving, fields, others, rows = stack.pop()
     if not saving.has_materials:
         ctx.classic.lighting.catch_up()
     floats = ctx.classic.table.floats
-    for span in saving.spans:
-        floats[span] = kept[span]
+    for n, span in enumerate(saving.spans):
+        floats[span] = rows[n]
     if id(fields) not in known:
         known[id(fields)] = fields, saving.changes(fields)
     for group, saved in known[id(fields)][1]:
