@@ -343,7 +343,7 @@ class _Judge:
         state, targets = self._state, self._targets
         passed = self._after(lambda fragment: fragment.alive)[0][::-1]
         has_stencil = bool(state.tests.stencil and targets.stencil)
-        held = self._pixel
+        held, is_stale = self._pixel, False
         for number, fragment in enumerate(found):
             is_front = bool(fragment.quad[interface.PRIMITIVE, 0, fragment.lane])
             rasterizer = state.rasterizer
@@ -358,12 +358,15 @@ class _Judge:
                 merged = (
                     passed.pop() if ours and not passed[-1].samples & ~fragment.samples else None
                 )
+                # Depth and stencil change a list at a time, so only a shorter draw shows them.
+                if is_stale and not merged:
+                    held, is_stale = self._before(found[:number])[1], False
                 verdict = self._passed(merged, target) if merged else self._failed(fragment, held)
                 texels = merged.texels if merged else None
-                # Depth and stencil change a list at a time, so only a shorter draw shows them.
                 if has_stencil or (merged and targets.depth and state.tests.depth_write):
-                    _, held, watched = self._before(found[: number + 1])
-                    texels = watched if target is None else texels
+                    is_stale = True
+                    if target is None:
+                        texels = self._before(found[: number + 1])[2]
                 yield fragment, *verdict, texels
 
     def _passed(self, fragment: Fragment, target: int | None) -> tuple[str, str]:

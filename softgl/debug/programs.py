@@ -49,7 +49,8 @@ _BUILT_IN: dict[tuple[Stage, str], Places] = {
 
 def symbols_of(linked: Linked, stage: Stage) -> tuple[Symbol, ...]:
     """Those of a link's names that one stage can have."""
-    symbols = named_program(linked, "vertex" if stage == Stage.VERTEX else "fragment").symbols
+    like = "vertex" if stage == Stage.VERTEX else "fragment"
+    symbols = named_program(linked._replace(geometry=None), like).symbols
     if linked.geometry and stage != Stage.FRAGMENT:  # the varyings are those after that stage
         roles = Role.UNIFORM, *[Role.ATTRIBUTE] * (stage == Stage.VERTEX)
         symbols = tuple(symbol for symbol in symbols if symbol.role in roles)
