@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from softgl import device
 from softgl.gl import dirty
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values, is_pointer
+from softgl.gl.arrays import DTYPES, Array, as_bytes, as_offset, as_values
 from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
@@ -24,7 +24,7 @@ from softgl.gl.errors import (
     check_enum,
     check_not_negative,
 )
-from softgl.gl.indices import index_source, index_values
+from softgl.gl.indices import index_source, index_sources, index_values
 from softgl.gl.submission import Draw, submit
 from softgl.gl.validation import NO_MODE, Drawing, prepare
 from softgl.gl.vertex_input import find_inputs
@@ -239,7 +239,10 @@ glDrawRangeElementsBaseVertex = entry_point(_draw_range, "glDrawRangeElementsBas
 
 def _pointer_or_array(entry: Array) -> Array:
     address = as_offset(entry)
-    return entry if address is None else ctypes.c_void_p(address)
+    if address is None:
+        return entry
+    check_not_negative(offset=address)
+    return ctypes.c_void_p(address)
 
 
 def _multi_draw_elements(
@@ -255,11 +258,7 @@ def _multi_draw_elements(
     size = _INDEX_SIZES[check_enum("index type", type, _INDEX_SIZES)]
     counts = _counts(count, drawcount).tolist()
     bases = [0] * drawcount if basevertex is None else as_values(basevertex, np.int32, drawcount)
-    if is_pointer(indices):
-        indices = as_values(indices, np.uintp, drawcount)
-    if len(indices) < drawcount:
-        raise InvalidValue(f"drawcount is {drawcount}, but indices holds {len(indices)} entries")
-    sources = [indices[i] for i in range(drawcount)]
+    sources = index_sources(indices, drawcount)
     if ctx.vertices.array.elements is None:  # refuse a short array before anything is drawn
         sources = [
             as_bytes(_pointer_or_array(each), number * size, f"u{size}").data

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softgl import device
-from softgl.gl.arrays import Array, Bytes, as_bytes, as_offset, is_pointer
-from softgl.gl.errors import InvalidOperation, check_not_negative
+from softgl.gl.arrays import Array, Bytes, as_bytes, as_offset, as_values, is_pointer
+from softgl.gl.errors import InvalidOperation, InvalidValue, check_not_negative
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -89,3 +89,12 @@ def index_source(ctx: Context, count: int, size: int, indices: Array) -> tuple[d
             key="indices past the buffer",
         )
     return buffer.storage, min(offset, buffer.size)
+
+
+def index_sources(indices: Array, drawcount: int) -> list[Array]:
+    """The offset or the array of each draw of a glMultiDrawElements."""
+    if is_pointer(indices):
+        indices = as_values(indices, np.uintp, drawcount)
+    if len(indices) < drawcount:
+        raise InvalidValue(f"drawcount is {drawcount}, but indices holds {len(indices)} entries")
+    return [indices[i] for i in range(drawcount)]

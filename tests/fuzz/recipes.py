@@ -24,11 +24,13 @@ FORMATS = (
     (gl.GL_DEPTH_COMPONENT24, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT),
 )
 DECLARATIONS = """uniform sampler2D image; uniform sampler3D volume; uniform vec4 tint[4];
+    uniform sampler2DArray layers; uniform samplerCube cube; uniform samplerBuffer line;
     layout(std140) uniform Block { vec4 rows[16]; }; out vec4 color"""
 BODIES = (
     "color = value;",
     "color = texture(image, value.xy * 3.0) + tint[int(value.z * 9.0)];",
     "color = texelFetch(image, ivec2(value * 50), int(value.z * 4)) + rows[int(value.w * 30)];",
+    "color = texture(layers, value.xyz * 3) + texture(cube, value.xyz) + texelFetch(line, 999);",
     "color = texture(volume, value.xyz); gl_FragDepth = value.x; if (value.y < 0.0) discard;",
 )
 GEOMETRY = """#version 330
@@ -55,6 +57,8 @@ def program(call, pick):
     call("glTransformFeedbackVaryings", name, 1, ["value"], gl.GL_INTERLEAVED_ATTRIBS)
     call("glLinkProgram", name)
     call("glUseProgram", name)
+    for unit, sampler in enumerate(("layers", "cube", "line"), 1):
+        call("glUniform1i", call("glGetUniformLocation", name, sampler), unit)
     call("glUniform4fv", call("glGetUniformLocation", name, "tint"), 4, VERTICES)
     call("glBindBufferRange", gl.GL_UNIFORM_BUFFER, 0, pick(NAMES), pick((0, 16, 4000)), 256)
 
@@ -107,10 +111,43 @@ def volume(call, pick):
     call("glGenerateMipmap", target)
 
 
+def other_textures(call, pick):
+    layout, side, array = RGBA8[1:], pick(SIDES[:5]), gl.GL_TEXTURE_2D_ARRAY
+    internal = pick((gl.GL_RGB5_A1, gl.GL_SRGB8, gl.GL_RGB9_E5, gl.GL_COMPRESSED_RG_RGTC2))
+    call("glActiveTexture", gl.GL_TEXTURE1)
+    call("glBindTexture", array, 5)
+    call("glTexImage3D", array, 0, internal, side, 8, pick(NAMES), 0, *layout, TEXELS)
+    call("glTexSubImage3D", array, 0, 0, 4, pick((0, 1)), side, 4, 1, *layout, TEXELS)
+    call("glGetCompressedTexImage", array, 0)
+    call("glActiveTexture", gl.GL_TEXTURE2)
+    call("glBindTexture", gl.GL_TEXTURE_CUBE_MAP, 6)
+    call("glTexStorage2D", gl.GL_TEXTURE_CUBE_MAP, 1, gl.GL_RGBA8, side, side)
+    call("glActiveTexture", gl.GL_TEXTURE3)
+    call("glTexBuffer", gl.GL_TEXTURE_BUFFER, gl.GL_RGBA8, pick(NAMES))
+    call("glActiveTexture", gl.GL_TEXTURE0)
+    wrap = pick((gl.GL_CLAMP_TO_BORDER, gl.GL_MIRRORED_REPEAT))
+    call("glTexParameteri", gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_T, wrap)
+    call("glTexParameteri", gl.GL_TEXTURE_2D, gl.GL_TEXTURE_BASE_LEVEL, pick((0, 1, 9)))
+
+
+def buffers(call, pick):
+    target = pick((gl.GL_PIXEL_PACK_BUFFER, gl.GL_PIXEL_UNPACK_BUFFER))
+    call("glBindBuffer", target, pick(NAMES))
+    call("glBufferSubData", target, pick(PLACES), pick(SIDES), TEXELS)
+    call("glCopyBufferSubData", target, target, 0, 80, pick(SIDES))
+    call("glMapBufferRange", target, pick(PLACES), pick(SIDES), gl.GL_MAP_WRITE_BIT)
+    call("glUnmapBuffer", target)
+    if target == gl.GL_PIXEL_PACK_BUFFER:
+        call("glReadPixels", *rectangle(pick), *RGBA8[1:], pick(PLACES))
+    else:
+        call("glTexSubImage2D", gl.GL_TEXTURE_2D, 0, *rectangle(pick), *RGBA8[1:], pick(PLACES))
+    call("glBindBuffer", target, 0)
+
+
 def framebuffer(call, pick):
     target, storage = gl.GL_FRAMEBUFFER, gl.GL_RENDERBUFFER
     call("glBindFramebuffer", target, call("glGenFramebuffers", 1))
-    call("glFramebufferTexture", target, gl.GL_COLOR_ATTACHMENT0, pick((*NAMES, 4)), 0)
+    call("glFramebufferTexture", target, gl.GL_COLOR_ATTACHMENT0, pick((*NAMES, 4, 5, 6)), 0)
     if pick((True, False)):
         call("glBindRenderbuffer", storage, name := call("glGenRenderbuffers", 1))
         call("glRenderbufferStorage", storage, gl.GL_DEPTH24_STENCIL8, pick(SIDES), pick(SIDES))
@@ -162,5 +199,5 @@ def deletion(call, pick):
 SET_UP = vertices, texture, volume, program
 RECIPES = (
     *SET_UP, draw, draw, draw, counted_and_captured_draw, framebuffer, transfers, transfers, state,
-    classic, deletion,
+    classic, deletion, other_textures, buffers,
 )  # fmt: skip

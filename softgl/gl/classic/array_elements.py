@@ -24,6 +24,7 @@ from softgl.gl.classic.immediate import draw_geometry
 from softgl.gl.classic.list_builder import CAPTURES, Command
 from softgl.gl.classic.vertex_calls import set_row
 from softgl.gl.errors import InvalidOperation, check_enum, check_not_negative
+from softgl.gl.indices import index_sources
 from softgl.gl.validation import primitive_kind
 from softgl.gl.vertex_arrays import POSITION
 from softgl.gl.vertex_input import vertex_format
@@ -187,6 +188,7 @@ def _multi_elements(
     ctx: Context, count: Array, type: int, indices: Array, drawcount: int, bases: Array = None
 ) -> list[Numbers]:
     counts = as_values(count, np.int32, drawcount).tolist()
+    indices = index_sources(indices, drawcount)
     bases = [0] * drawcount if bases is None else as_values(bases, np.int32, drawcount).tolist()
     return [
         run

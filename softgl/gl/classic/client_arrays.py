@@ -199,6 +199,8 @@ def glInterleavedArrays(ctx: Context, format: int, stride: int, pointer: Array) 
         memory = (
             as_numpy(pointer, None if has_bytes else np.float32).reshape(-1).view(np.uint8).data
         )
+    else:
+        check_not_negative(offset=offset)  # as a pointer it would wrap round to a wild address
     for n, (array, size, kind) in enumerate(parts):
         start = sum(lengths[:n])
         place = memory[start:] if offset is None else ctypes.c_void_p(offset + start)
