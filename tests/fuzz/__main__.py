@@ -18,6 +18,7 @@ import numpy as np
 import softgl
 from softgl import gl
 from softgl.gl.entry import IMPLEMENTATIONS
+from softgl.jit import stubs
 from tests.fuzz import recipes
 from tests.fuzz.arguments import Arguments, arrays
 
@@ -108,6 +109,7 @@ def main():
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     faulthandler.enable()
+    stubs.load()  # which otherwise happens after some calls, and an episode alone would differ
     if options.guard_pages:
         from tests.fuzz import guards
 

@@ -3,6 +3,7 @@
 import pytest
 
 from softgl import gl
+from softgl.jit import stubs
 
 
 def too_few_index_arrays_in_a_list():
@@ -25,6 +26,12 @@ def test_it_is_an_invalid_value(ctx, call):
     with pytest.raises(gl.GLError):
         call()
     assert gl.glGetError() == gl.GL_INVALID_VALUE
+
+
+def test_no_number_is_mistaken_for_the_absence_of_a_mode(ctx):
+    with pytest.raises(gl.GLError):
+        gl.glBegin(stubs.NO_MODE)
+    assert gl.glGetError() == gl.GL_INVALID_ENUM
 
 
 def test_only_geometry_is_drawn_as_geometry(ctx):

@@ -138,7 +138,7 @@ class Immediate(Recorder):
         registers = self.registers
         if registers.inside:
             raise self.unfinished()
-        if mode == registers.mode and registers.blocks < registers.most_blocks:
+        if NO_MODE != mode == registers.mode and registers.blocks < registers.most_blocks:
             registers.inside = INSIDE
             return
         if registers.blocks:
