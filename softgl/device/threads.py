@@ -34,7 +34,7 @@ class _Pool:
     def __init__(self, count: int) -> None:
         self.kernels = kernels()
         self._memory = Storage(count * (layout.THREAD_REGION + layout.SCRATCH_BYTES))
-        pool = layout.Pool(
+        pool: Any = layout.Pool(
             threads=count,
             acquire=_python_function("PyThread_acquire_lock_timed"),
             release=_python_function("PyThread_release_lock"),
