@@ -15,11 +15,12 @@ _REST = 0.2  # for the threads of the library that ran before, which spin for a 
 def best_time(function):
     """The shortest of several calls. The first, which may compile, counts only if it is slow."""
     time.sleep(_REST)
-    times = []
-    while len(times) < 2 or sum(times[1:]) < _SECONDS:
+    times, spent = [], 0.0
+    while len(times) < 2 or spent - times[0] < _SECONDS:
         start = time.perf_counter()
         function()
         times.append(time.perf_counter() - start)
+        spent += times[-1]
     return min(times)
 
 

@@ -20,8 +20,6 @@ _CHECKSUM_BYTES = 32
 _ENTRY_NAMES = f"*-{'[0-9a-f]' * 40}*"  # nothing else in the folder is ever deleted
 MOST_BYTES = 256 << 20
 
-_written_since_trim: int | None = None
-
 
 def folder() -> Path:
     return Path(os.environ.get("SOFTGL_CACHE_DIR") or platformdirs.user_cache_dir("softgl"))
@@ -78,12 +76,12 @@ def write(kind: str, key: object, content: bytes) -> None:
 
 
 def _trim_now_and_then(written: int) -> None:
-    """Keep the folder near MOST_BYTES, by deleting what has gone unused for longest."""
-    global _written_since_trim
-    if _written_since_trim is not None and _written_since_trim < MOST_BYTES // 16:
-        _written_since_trim += written
+    """Keep the folder near MOST_BYTES, by deleting what has gone unused for longest.
+
+    Listing a full folder is slow, so by chance one write in a sixteenth of that much does it.
+    """
+    if int.from_bytes(os.urandom(4)) % (MOST_BYTES // 16) >= written:
         return
-    _written_since_trim = 0
     entries = [(path.stat(), path) for path in folder().glob(_ENTRY_NAMES)]
     room = MOST_BYTES
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
