@@ -113,3 +113,16 @@ def test_a_vertex_that_is_not_finite_loses_only_its_own_primitive(ctx, mode, bad
     scenes.draw(primitives, 1.0, mode)
     assert expected.any()
     np.testing.assert_array_equal(ctx.pixels(), expected)
+
+
+def test_the_corners_of_a_clipped_polygon_include_those_of_the_cut(ctx):
+    gl.glOrtho(0, 64, 0, 64, -1, 1)
+    gl.glPolygonMode(gl.GL_FRONT_AND_BACK, gl.GL_POINT)
+    gl.glClipPlane(gl.GL_CLIP_PLANE0, (-1, 0, 0, 30.5))
+    gl.glEnable(gl.GL_CLIP_PLANE0)
+    gl.glBegin(gl.GL_TRIANGLES)
+    for corner in (10.5, 10.5), (50.5, 10.5), (10.5, 50.5):
+        gl.glVertex2f(*corner)
+    gl.glEnd()
+    lit = np.argwhere(ctx.pixels()[::-1, :, 0].T).tolist()
+    assert lit == [[10, 10], [10, 50], [30, 10], [30, 30]]

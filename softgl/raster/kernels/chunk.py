@@ -70,11 +70,11 @@ class Chunk(Record):
     numbers = i32 * (2 * MOST_VERTICES)  # then, PROVOKING words on, the provoking vertices
     outline = u8 * MOST_VERTICES
 
-    # By vertex. The clipper adds to `screen`, and to the varyings in the arena.
+    # By vertex. The clipper adds to `screen` and `point_sizes`, and to the varyings in the arena.
     vertex_ids = i32 * MOST_VERTICES
     instance_ids = i32 * MOST_VERTICES
     outside = i32 * MOST_VERTICES  # a bit for each plane
-    point_sizes = f32 * MOST_VERTICES
+    point_sizes = f32 * (MOST_VERTICES + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS)
     edge_flags = f32 * MOST_VERTICES
     clip_rows = f32 * (12 * MOST_VERTICES)  # position, then the clip distances
     screen = ScreenVertex * (MOST_VERTICES + CHUNK_WEIGHT * MOST_CLIPPED_CORNERS)

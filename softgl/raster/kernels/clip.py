@@ -73,6 +73,12 @@ def add_vertex(chunk: Pointer, corner: Pointer, a: int, b: int, c: int) -> int:
         state, spread(f32, 8, corner[0]), spread(f32, 8, corner[1]), spread(f32, 8, corner[2]), w
     )
     store(cast(f32, chunk.screen + vertex), vector(f32, x[0], y[0], z[0], q[0]))
+    sizes = chunk.point_sizes
+    growth_b, growth_c = (
+        corner[_WEIGHTS + 1] * (sizes[b] - sizes[a]),
+        corner[_WEIGHTS + 2] * (sizes[c] - sizes[a]),
+    )
+    sizes[vertex] = sizes[a] + growth_b + growth_c
     w_row = chunk.clip_rows + _W * MOST_VERTICES
     for register in range(state.varyings):
         weight_b, weight_c = corner[_WEIGHTS + 1], corner[_WEIGHTS + 2]

@@ -54,7 +54,7 @@ def set_up_points(chunk: Pointer, vertices: Pointer, count: int, inherited: bool
         x_bits, y_bits, z, inverse_w = gather_groups(chunk.screen, named, 1)
         x, y = as_bits(i32, x_bits), as_bits(i32, y_bits)
         seen = (x >= viewport.x0) & (x <= viewport.x1) & (y >= viewport.y0) & (y <= viewport.y1)
-        if chunk.any_outside:
+        if chunk.any_outside and not inherited:
             seen &= gather_words(chunk.outside, named) == 0
         size = spread(f32, 8, state.point_size)
         if state.writes_point_size:

@@ -107,8 +107,8 @@ def set_up_polygon(
             shown += chunk.polygon_edges[index]
         set_up_lines(chunk, ends, 0, shown, True)
         return
-    for corner in range(3):
-        set_up_points(chunk, corners + corner, outline >> corner & 1, True)
+    for index in range(count):
+        set_up_points(chunk, vertices + index, chunk.polygon_edges[index], True)
 
 
 @kernel
