@@ -24,7 +24,6 @@ FAULT = np.dtype([("block", "u4"), ("cause", "u4"), ("instruction", "u4"), ("thr
                   ("details", "u4", 4)])  # fmt: skip
 
 # Rows of a word for each thread of a block: its x, y and z, and all bits set if it exists.
-THREAD_ROWS = 4
 THREAD_ROW_BYTES = 4 * MAX_THREADS
 
 LAUNCH = np.dtype(

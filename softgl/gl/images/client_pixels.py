@@ -159,21 +159,6 @@ def required(texels: Bytes | None, size: Size) -> Bytes:
     return np.empty((*in_3d(size)[::-1], 0), np.uint8)
 
 
-def unpack_values(
-    ctx: Context, width: int, height: int, format: int, type: int, pixels: Array
-) -> dict[Aspect, NDArray[Any]]:
-    """Each aspect as (rows, columns, 4) numbers, with depth or stencil first of the four."""
-    check_not_negative(width=width, height=height)
-    client, size = client_format(format, type), (width, height)
-    texels = required(unpack_texels(ctx, client, size, pixels), size)
-    texels = texels.reshape(1, height, width, client.size)
-    transfer = ctx.pixel_transfer.apply
-    return {
-        aspect: transfer(aspect, Plane(texels, layout).values()[0])
-        for aspect, layout in client.parts.items()
-    }
-
-
 def unpack_bitmap(ctx: Context, width: int, height: int, bitmap: Array) -> NDArray[np.bool_]:
     """A bit a pixel, as (rows, columns). A null pointer gives no set bits."""
     check_not_negative(width=width, height=height)

@@ -17,7 +17,7 @@ from softgl.raster.kernels.primitives import (
     lane_numbers,
     two_groups,
 )
-from softgl.raster.kernels.tile import MASKS, PLACES, RECORD_MASK
+from softgl.raster.kernels.tile import EVEN_BITS, MASKS, PLACES, RECORD_MASK
 from softgl.raster.layout import CENTROID, FLAT, LINEAR, PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32, u8
 from softgl.raster.simd import (
@@ -46,7 +46,6 @@ from softgl.raster.simd import (
 
 LOOSE, QUADS, ONE_PRIMITIVE = range(3)
 
-_EVEN = 0x5555555555555555
 _BY_QUAD = Static(0, 0, 0, 0, 1, 1, 1, 1)
 _X, _Y, _Z, _W = (Static(*[word] * 4, *[word + 4] * 4) for word in range(4))
 
@@ -299,7 +298,7 @@ def interpolate_quads(tile: Pointer, state: Pointer, items: Pointer, count: int)
     starts = continues
     for doubling in range(3):
         starts &= starts >> (1 << doubling)
-    starts &= starts >> 7 & _EVEN  # of runs of at least 16 quads, on a whole vector
+    starts &= starts >> 7 & EVEN_BITS  # of runs of at least 16 quads, on a whole vector
     done = 0
     while done < count:
         start = min(lowest_bit(starts & -1 << done), count)

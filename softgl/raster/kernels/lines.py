@@ -13,7 +13,7 @@ from softgl.raster.kernels.strokes import (
     store_stroke,
 )
 from softgl.raster.kernels.triangles import emit_groups, store_entries
-from softgl.raster.layout import PIXEL, SUBPIXEL_BITS
+from softgl.raster.layout import HALF_PIXEL, PIXEL, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
     Pointer,
@@ -32,7 +32,6 @@ from softgl.raster.simd import (
     spread,
 )
 
-_HALF = PIXEL // 2
 _STARTS, _ENDS = Static(*range(0, 16, 2)), Static(*range(1, 16, 2))
 
 
@@ -43,8 +42,8 @@ def next_diamond(x: Vector, y: Vector, x_major: Vector, forwards: Vector) -> Vec
     For a line that runs backwards it is one more, so that either way two ends bound a range. An end
     on a diamond's side counts as a little to its left.
     """
-    dx, dy = (x & PIXEL - 1) - _HALF, (y & PIXEL - 1) - _HALF
-    is_outside = maximum(dx, -dx) + maximum(dy, -dy) + (dx > 0) >= _HALF
+    dx, dy = (x & PIXEL - 1) - HALF_PIXEL, (y & PIXEL - 1) - HALF_PIXEL
+    is_outside = maximum(dx, -dx) + maximum(dy, -dy) + (dx > 0) >= HALF_PIXEL
     has_left = is_outside & ~((select(x_major, dx, dy) > 0) ^ forwards)
     return (select(x_major, x, y) >> SUBPIXEL_BITS) - ~(has_left ^ forwards)
 
@@ -68,8 +67,8 @@ def emit_special(
     template.stipple = chunk.stipple - (from_pixel - major / PIXEL) * (1 if step > 0 else -1)
     chunk.stipple += abs(to_pixel - from_pixel)
     if state.sample_reach or state.smooth_lines:
-        along = state.smooth_lines * _HALF / length
-        across = state.line_width * _HALF / length + along
+        along = state.smooth_lines * HALF_PIXEL / length
+        across = state.line_width * HALF_PIXEL / length + along
         along_x, along_y = round(dx * along), round(dy * along)
         emit_rectangle(chunk, start, end, along_x, along_y, round(-dy * across), round(dx * across))
     elif lane >= 0:
@@ -80,7 +79,7 @@ def emit_special(
 def set_up_lines(chunk: Pointer, ends: Pointer, first: int, count: int, inherited: bool) -> None:
     """Lines inside the guard band; unless inherited, they are the piece's from `first` on."""
     state, bounds = chunk.state, chunk.state.bounds
-    reach = state.whole_line_width * _HALF
+    reach = state.whole_line_width * HALF_PIXEL
     for done in range(0, count, 8):
         named, numbers = ends + 2 * done, chunk.numbers + (first + done)
         x_bits, y_bits, z, inverse_w = gather_groups(chunk.screen, named, 2)

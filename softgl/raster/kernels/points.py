@@ -16,7 +16,7 @@ from softgl.raster.kernels.strokes import (
     store_stroke,
 )
 from softgl.raster.kernels.triangles import emit_groups, store_entries
-from softgl.raster.layout import MAX_POINT_SIZE, PIXEL, SUBPIXEL_BITS
+from softgl.raster.layout import HALF_PIXEL, MAX_POINT_SIZE, SUBPIXEL_BITS
 from softgl.raster.records import f32, i32
 from softgl.raster.simd import (
     Pointer,
@@ -36,12 +36,10 @@ from softgl.raster.simd import (
     spread,
 )
 
-_HALF = PIXEL // 2
-
 
 @inline
 def square_span(centre: Vector, half: Vector, low: int, high: int) -> tuple[Vector, Vector]:
-    first, end = centre - half + (_HALF - 1), centre + half + (_HALF - 1)
+    first, end = centre - half + (HALF_PIXEL - 1), centre + half + (HALF_PIXEL - 1)
     return maximum(first >> SUBPIXEL_BITS, low), minimum(end >> SUBPIXEL_BITS, high)
 
 
@@ -62,7 +60,7 @@ def set_up_points(chunk: Pointer, vertices: Pointer, count: int, inherited: bool
         size = minimum(maximum(size, 1.0), MAX_POINT_SIZE)
         if state.whole_points:
             size = floor(size + 0.5)
-        half = convert(i32, fma(size, _HALF, 0.5)) + state.smooth_points * _HALF
+        half = convert(i32, fma(size, HALF_PIXEL, 0.5)) + state.smooth_points * HALF_PIXEL
         # A sprite breaks ties as a triangle does; a plain point on a pixel's corner lights it.
         left, right = square_span(
             x + state.whole_points, half + state.sample_reach, bounds.x0, bounds.x1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from softgl.raster.kernels.depth import load_quad
 from softgl.raster.kernels.shading import shade
-from softgl.raster.kernels.tile import MASKS, PLACES, PLANE, SLOT_SHIFT, SLOTS, put_item
+from softgl.raster.kernels.tile import EVEN_BITS, MASKS, PLACES, PLANE, SLOT_SHIFT, SLOTS, put_item
 from softgl.raster.layout import TILE
 from softgl.raster.records import i32
 from softgl.raster.simd import (
@@ -24,7 +24,6 @@ from softgl.raster.simd import (
 )
 
 _QUAD_CORNERS = Static(0, 0, 2, 2, 4, 4, 6, 6)
-_EVEN = 0x5555555555555555
 _FIRST_PIXEL = 0x1111  # in a mask, all the samples of a quad's first pixel
 
 
@@ -83,13 +82,13 @@ def list_mixed_quads(tile: Pointer, y: int, samples: int) -> int:
             lower |= (mask_bits(below == 0) ^ 0xFF) << 8 * block
             upper |= (mask_bits(above == 0) ^ 0xFF) << 8 * block
         alike &= same
-    whole = alike & alike >> 1 & lower & _EVEN
+    whole = alike & alike >> 1 & lower & EVEN_BITS
     lower, upper = lower & ~(3 * whole), upper & ~(3 * whole)
     if samples == 1 and not tile.slots_need_quads:
         count = list_columns(tile.loose, tile.loose_count, ids, lower, place, 1)
         tile.loose_count = list_columns(tile.loose, count, ids + TILE, upper, place + (1 << 16), 1)
     else:
-        mixed = (lower | upper | (lower | upper) >> 1) & _EVEN
+        mixed = (lower | upper | (lower | upper) >> 1) & EVEN_BITS
         while mixed:
             x = lowest_bit(mixed)
             mixed &= mixed - 1

@@ -11,6 +11,7 @@ from softgl.raster.simd import Pointer, cast, inline
 
 PLANE = TILE * TILE
 STRIP_ROWS = TILE + 2
+EVEN_BITS = 0x5555555555555555  # in a mask of 64 columns or quads, the first of each pair
 
 # An id names a primitive: its record's place in the arena, under the slot of its draw in the tile.
 # Slots start at 1, so that 0 is no primitive.
