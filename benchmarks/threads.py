@@ -18,14 +18,14 @@ from softgl.device import threads
 
 
 def python_share(frame: Frame) -> float:
-    run_pass, in_passes = threads.run_pass, []
+    run_job, in_passes = threads.run_job, []
 
     def timed_pass(*arguments: object) -> None:
         start = time.perf_counter()
-        run_pass(*arguments)
+        run_job(*arguments)
         in_passes.append(1000 * (time.perf_counter() - start))
 
-    with patch.object(threads, "run_pass", timed_pass):
+    with patch.object(threads, "run_job", timed_pass):
         total = sum(frame(n) for n in range(8))
     return 1 - sum(in_passes) / total
 

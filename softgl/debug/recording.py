@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from softgl import device
 from softgl.debug import programs, records
 from softgl.debug.checks import image_formats
+from softgl.device.inputs import NO_BLOCKS, NO_TEXTURES
 from softgl.gl.linkage import Executable
 from softgl.isa import Program
 from softgl.lang.link import saved
@@ -20,7 +21,6 @@ T = TypeVar("T")
 
 UNNAMED = "an image"
 
-_NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
 _OPERATIONS: dict[str, Any] = {"copy": records.Copy, "blit": records.Blit}
 
 
@@ -239,8 +239,8 @@ class RecordingBuffer(device.CommandBuffer):
         self,
         pipeline: device.Pipeline,
         vertices: device.VertexInput,
-        textures: device.TextureTable = _NO_TEXTURES,
-        blocks: device.UniformBlocks = _NO_BLOCKS,
+        textures: device.TextureTable = NO_TEXTURES,
+        blocks: device.UniformBlocks = NO_BLOCKS,
         counter: device.Storage | None = None,
         scissor: tuple[int, int, int, int] | None = None,
     ) -> None:

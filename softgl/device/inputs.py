@@ -104,3 +104,6 @@ class TextureTable(NamedTuple):
     needs_quads: bool = False  # some fragment read takes its level of detail from derivatives
     owners: object = None
     textures: Mapping[int, Texture] = {}  # by slot
+
+
+NO_TEXTURES, NO_BLOCKS = TextureTable(), UniformBlocks()

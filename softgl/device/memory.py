@@ -15,9 +15,11 @@ from softgl.units.formats import Format
 Bytes: TypeAlias = "np.ndarray[Any, np.dtype[np.uint8]]"
 
 _pointer_at = ctypes.c_size_t.from_address
+_count_at = ctypes.c_uint64.from_address
 _CACHE_LINE = 64
 _BYTE = np.dtype(np.uint8)
 _first_byte = ctypes.c_char.from_buffer
+SLACK = bytes(SLACK_BYTES)  # for the end of constants
 MAX_BYTES = 1 << 32  # routines reach into a buffer or an image with 32-bit offsets
 
 
@@ -98,7 +100,8 @@ class Image:
         )
         storage = Storage(end + 16)
         self._describe(format, width, height, layers, samples, storage.bytes, storage.address)
-        self.versions, self._changes = storage.address + end, storage.bytes.data[end:].cast("Q")
+        self.versions = storage.address + end
+        self._changes = _count_at(self.versions)
 
     @classmethod
     def over(
@@ -123,7 +126,7 @@ class Image:
         image = cls.__new__(cls)
         image._describe(format, width, height, layers, 1, memory, address_of(memory))
         image.row_bytes, image.plane_bytes = row_bytes, plane_bytes
-        image.versions, image._changes = 0, [0]
+        image.versions, image._changes = 0, ctypes.c_uint64()
         return image
 
     def _describe(
@@ -162,12 +165,12 @@ class Image:
 
     def erase(self) -> None:
         """Zero an image that has its own memory."""
-        self.memory[: self.versions - self.address].fill(0)
+        self.memory.fill(0)  # its versions too, which then differ
         self.note_change()
 
     def note_change(self) -> None:
         """Call it once a writer has started, and all earlier readers have finished."""
-        self._changes[0] += 1
+        self._changes.value += 1
 
     def surface(self, layer: int = 0, row: int = 0) -> int:
         """The address of a SURFACE record for the layers, and the rows, from these on."""

@@ -19,7 +19,7 @@ from softgl.device.state import (
     Viewport,
     intersection,
 )
-from softgl.device.targets import TargetLayout
+from softgl.device.targets import TargetLayout, kind_of
 from softgl.device.textures import geometry_offset
 from softgl.isa import interface
 from softgl.isa.program import Interpolation, Program
@@ -194,8 +194,8 @@ class Pipeline:
     """Use `pipeline`, which keeps the recent ones."""
 
     __slots__ = (
-        "_routines", "address", "fragment", "geometry", "stages", "state", "takes_derivatives",
-        "targets", "vertex", "viewport",
+        "_routines", "address", "fragment", "geometry", "kind", "scissor", "stages", "state",
+        "takes_derivatives", "targets", "vertex", "viewport",
     )  # fmt: skip
 
     def __init__(
@@ -212,6 +212,7 @@ class Pipeline:
         geometry: Program | None = None,
     ) -> None:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
+        self.kind = kind_of(targets)
         self.stages: tuple[Any, ...] = viewport, rasterizer, tests, multisample, blends, blend_color
         self.geometry, self.takes_derivatives = geometry, fragment.usage.derivatives
         self._routines: list[Routine] = []
@@ -253,6 +254,7 @@ class Pipeline:
         twin.vertex, twin.fragment, twin.geometry = self.vertex, self.fragment, self.geometry
         twin.targets, twin.takes_derivatives = self.targets, self.takes_derivatives
         twin.stages, twin._routines = (viewport, *self.stages[1:]), self._routines
+        twin.kind = self.kind
         twin.state = _copy_state(self.state)
         twin.address = ctypes.addressof(twin.state)
         twin._place(viewport)
@@ -260,6 +262,7 @@ class Pipeline:
 
     def _place(self, viewport: Viewport) -> None:
         self.viewport, whole = viewport, (0, 0, self.targets.width, self.targets.height)
+        self.scissor = viewport.scissor or (0, 0, layout.MAX_SIZE, layout.MAX_SIZE)
         _set_viewport(self.state, viewport.box, viewport.depth_range)
         _pack_bounds(self.state, _FIELDS.bounds.offset, *intersection(whole, viewport.box), *whole)
 

@@ -7,7 +7,7 @@ import struct
 import numpy as np
 
 from softgl.device import transfers
-from softgl.device.commands import CommandBuffer
+from softgl.device.commands import SMALL_OPERATION, CommandBuffer
 from softgl.device.memory import Image
 from softgl.device.targets import Attachment
 from softgl.device.transfers import Operation
@@ -23,8 +23,7 @@ def run_copy(commands: CommandBuffer, operation: Operation | None) -> None:
     source, *written = operation.images
     targets, (_, _, right, top) = commands.targets, operation.area
     if (
-        targets
-        and source in targets.images
+        source in targets.images
         and commands.uses(source)
         and right <= targets.layout.width
         and top <= targets.layout.height
@@ -37,6 +36,16 @@ def run_copy(commands: CommandBuffer, operation: Operation | None) -> None:
                 image.note_change()
     else:
         commands.run(operation)
+
+
+def submit_copy(commands: CommandBuffer, operation: Operation | None) -> None:
+    """The same, between the device's own images. A small one is not waited for."""
+    if operation:
+        x0, y0, x1, y1 = operation.area
+        if (x1 - x0) * (y1 - y0) > SMALL_OPERATION:
+            run_copy(commands, operation)
+        else:
+            commands.submit(operation)
 
 
 class Readback:

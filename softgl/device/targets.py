@@ -5,15 +5,24 @@ from __future__ import annotations
 import functools
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from softgl.device.memory import Image
 from softgl.isa.interface import COLORS
+from softgl.jit.stubs.records import DRAW_BYTES
 from softgl.raster.layout import MAX_SIZE
 from softgl.tuples import NamedTuple
 from softgl.units.formats import DEPTH, STENCIL, Format
 
 _pack_state = struct.Struct(f"{COLORS + 2}q4i").pack  # a TargetState
+_pack_barrier = struct.Struct(f"16x{DRAW_BYTES // 8 - 2}q").pack
+_NO_MORE = (0,) * (DRAW_BYTES // 8 - 3)
+
+
+def barrier(targets: int, written: Collection[Image]) -> bytes:
+    """The layout.Barrier that opens a pass."""
+    changes = [image.versions for image in written if image.versions]
+    return _pack_barrier(targets, *changes, *_NO_MORE[len(changes) :])
 
 
 class Attachment(NamedTuple):
@@ -41,7 +50,7 @@ class TargetLayout(NamedTuple):
 
 
 @functools.lru_cache(256)
-def _kind(_layout: TargetLayout) -> object:
+def kind_of(_layout: TargetLayout) -> object:
     return object()
 
 
@@ -52,7 +61,8 @@ class Targets:
     """
 
     __slots__ = (
-        "_state", "address", "colors", "depth", "images", "kind", "layers", "layout", "stencil",
+        "_state", "colors", "depth", "images", "kind", "layers", "layout", "opening", "pixels",
+        "stencil",
     )  # fmt: skip
 
     def __init__(
@@ -85,10 +95,11 @@ class Targets:
         self.layout = TargetLayout(
             width, height, samples, tuple(formats[:-2]), depth is not None, stencil is not None
         )
-        self.kind = _kind(self.layout)
+        self.kind = kind_of(self.layout)
         self._state = array("q")
         places = *colors, *(None,) * (COLORS - len(colors)), depth, stencil
         for n in range(layers):
             surfaces = [each.image.surface(*each.place(n)) if each else 0 for each in places]
             self._state.frombytes(_pack_state(*surfaces, width, height, samples, layers))
-        self.address = self._state.buffer_info()[0]
+        self.opening = barrier(self._state.buffer_info()[0], self.images)
+        self.pixels = width * height * layers

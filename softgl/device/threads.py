@@ -13,7 +13,6 @@ from itertools import accumulate
 from typing import Any
 
 from softgl.device.memory import Storage, writable_address
-from softgl.jit.stubs.records import DRAW_BYTES
 from softgl.raster import layout
 from softgl.raster.loader import kernels
 from softgl.raster.topology import ASSEMBLIES
@@ -39,8 +38,8 @@ class _Pool:
 
     def __init__(self, count: int) -> None:
         self.kernels, self.count = kernels(), count
-        self.behind: object = None  # keeps alive a pass that no thread has yet waited for
-        self.author = 0  # of that pass
+        self.behind: object = None  # keeps alive a job that no thread has yet waited for
+        self.author = 0  # of that job
         sizes = layout.VERTEX_REGION, layout.RECORD_REGION, layout.SPOT_DEPTH_REGION
         records, spot_depths, scratch = accumulate(count * size for size in sizes)
         self._memory = Storage(scratch + count * layout.SCRATCH_BYTES)
@@ -79,13 +78,11 @@ class _Pool:
     def _serve(self, number: int) -> None:
         self.kernels.serve(self.address, number)
 
-    def run_pass(
-        self, targets: int, draws: bytearray, constants: bytearray, owners: object, author: int
-    ) -> None:
-        arguments = writable_address(draws), len(draws) // DRAW_BYTES, writable_address(constants)
+    def run_job(self, draws: bytearray, constants: bytearray, owners: object, author: int) -> None:
+        arguments = writable_address(draws), len(draws), writable_address(constants)
         if author and self._threads and threading.current_thread() is threading.main_thread():
             self.behind, self.author = (draws, constants, owners), author
-        self.kernels.run_pass(self.address, targets, *arguments, not self.behind)
+        self.kernels.run_job(self.address, *arguments, not self.behind)
 
     def run_tasks(self, routine: int, arguments: int, count: int) -> None:
         self.kernels.run_tasks(self.address, routine, arguments, count)
@@ -104,7 +101,7 @@ class _Pool:
             _free_lock(worker.lock)
 
 
-_lock = threading.RLock()  # one pass at a time
+_lock = threading.RLock()  # one job at a time
 _is_busy = False  # whoever has the lock is using the pool
 _pool: _Pool | None = None
 _chosen_count: int | None = None
@@ -147,9 +144,9 @@ def _close() -> None:
 
 @atexit.register
 def _close_at_exit() -> None:
-    """A later handler may still read the picture, so a pass is dropped only after an exception."""
+    """A later handler may still read the picture, so a job is dropped only after an exception."""
     global _chosen_count
-    if _lock.acquire(blocking=False):  # a daemon thread's pass may never end
+    if _lock.acquire(blocking=False):  # a daemon thread's job may never end
         try:
             _chosen_count = 1
             if _pool and hasattr(sys, "last_value"):
@@ -160,7 +157,7 @@ def _close_at_exit() -> None:
 
 
 def _in_turn(work: Callable[..., None], *arguments: object) -> None:
-    """Call a method of the pool, once its last pass has ended."""
+    """Call a method of the pool, once its last job has ended."""
     global _pool, _is_busy
     with _lock:
         if _is_busy:  # this is a signal handler or a finalizer, inside its own thread's wait
@@ -180,13 +177,13 @@ def _in_turn(work: Callable[..., None], *arguments: object) -> None:
 
 
 def wait() -> None:
-    """Help to finish the pass that was left running, if there is one."""
+    """Help to finish the job that was left running, if there is one."""
     if _pool and _pool.behind:
         _in_turn(_Pool.finish)
 
 
 def abandon(author: int) -> None:
-    """Stop the pass that was left running, if it is this author's."""
+    """Stop the job that was left running, if it is this author's."""
     pool = _pool
     if pool and pool.behind and pool.author == author:
         pool.stop[0] = True
@@ -198,14 +195,13 @@ def has_idle_workers() -> bool:
     return pool is not None and pool.count > 1 and bool(pool.idle[0])
 
 
-def run_pass(
-    targets: int, draws: bytearray, constants: bytearray, owners: object = None, author: int = 0
-) -> None:
-    """`owners` keep all that the pass uses alive. Given an `author`, it may be left running.
+def run_job(draws: bytearray, constants: bytearray, owners: object = None, author: int = 0) -> None:
+    """Run passes, each of which starts with a barrier. `owners` keep all that they use alive.
 
-    Only the main thread's are, so that Ctrl-C never cuts another thread's work short.
+    Given an `author`, the job may be left running. Only the main thread's are, so that Ctrl-C
+    never cuts another thread's work short.
     """
-    _in_turn(_Pool.run_pass, targets, draws, constants, owners, author)
+    _in_turn(_Pool.run_job, draws, constants, owners, author)
 
 
 def run_tasks(routine: int, arguments: int, count: int) -> None:

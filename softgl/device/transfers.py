@@ -99,7 +99,7 @@ class Filling:
 
     __slots__ = (
         "_after", "_area", "_before", "_format", "_images", "_is_integer", "_last", "_masks",
-        "_routine", "_target", "again",
+        "_routine", "_target", "again", "box", "color",
     )  # fmt: skip
 
     def __init__(
@@ -115,13 +115,17 @@ class Filling:
         self._is_integer = view.format.is_integer
         self._routine, self._after = _masking(view.format, tuple(write_mask), bit_mask & 0xFF)
         self._before = pack_sides(*view.side(), 0, 0, 0, 0, view.samples)
-        self._last: tuple[Any, ...] = None, None, None
-        self.again: tuple[Any, ...] | None = None  # the stubs' FILL, once it has had a scissor
+        x0, y0, x1, y1 = self._area
+        self.box = x0, y0, x1 - x0, y1 - y0  # a scissor that cuts nothing
+        self.color: Sequence[float] | None = None  # of the last operation
+        self._last: tuple[Any, ...] = None, None
+        self.again: tuple[Any, ...] | None = None  # the stubs' FILL, once it has had to change
 
     def operation(self, color: Sequence[float], scissor: Box | None = None) -> Operation | None:
         """`color` has four channels."""
-        last_color, record, whole = self._last
-        if color != last_color:
+        record, whole = self._last
+        changes = scissor or record is not None
+        if color != self.color:
             channels = as_channels(color, self._format) if self._is_integer else array("f", color)
             record, whole = b"".join((self._before, channels, self._after)), None  # type: ignore[arg-type]
         elif whole and not scissor:
@@ -130,8 +134,8 @@ class Filling:
         recipe = ("fill", self._target, area, color, *self._masks)
         fields = self._routine, id(record) + RECORD_START, area, self._images, record, recipe
         made = tuple.__new__(Operation, fields) if area[2] else None
-        self._last = color, record, whole if scissor else made
-        if scissor and made and not (self.again or self._is_integer):
+        self.color, self._last = color, (record, whole if scissor else made)
+        if changes and made and not (self.again or self._is_integer):
             self.again = made, self._routine.address, record, self._area
         return made
 
@@ -168,6 +172,49 @@ class Blending:
         return Operation(self._routine, arguments, area, (view.image,), (record, pixels))
 
 
+class Copying:
+    """Copies areas of the source, converting them. `clamp` limits floats to 0..1.
+
+    From several samples to one, it takes their mean; or the first, for integers and without
+    `average`.
+    """
+
+    __slots__ = ("_images", "_new", "_old", "_options", "_routine", "_sides", "_source_side")
+
+    def __init__(
+        self, source: Attachment, destination: Attachment, clamp: bool = False, average: bool = True
+    ) -> None:
+        self._old, self._new = old, new = _View(source), _View(destination)
+        self._sides, self._options = (source, destination), (clamp, average)
+        self._images = old.image, new.image
+        resolves = old.samples > new.samples and average and not old.format.is_integer
+        if resolves or old.format != new.format or clamp:
+            samples = old.samples if resolves else 1
+            self._routine = transfers.convert_routine(old.format, new.format, samples, clamp)
+        else:
+            self._routine = transfers.copy_routine()
+        plane = old.plane_bytes if old.samples > 1 else 0
+        self._source_side = old.address, old.format.size, old.row_bytes, plane, new.samples
+
+    def operation(
+        self, area: Area, corner: tuple[int, int] = (0, 0), flip: bool = False
+    ) -> Operation | None:
+        """To the area with this bottom left `corner`, which shares no texel with the source's.
+
+        `flip` turns it upside down. The operation's area is the source's.
+        """
+        new, (source, destination) = self._new, self._sides
+        x = corner[0] - area[0]
+        y = corner[1] + area[3] - 1 if flip else corner[1] - area[1]
+        bottom = y + 1 - new.height if flip else -y
+        inside = _common(area, self._old.area, (-x, bottom, new.width - x, bottom + new.height))
+        if not inside:
+            return None
+        recipe = "copy", source, area, destination, corner, flip, *self._options
+        sides = new.side(x, y, flip) + self._source_side
+        return _operation(recipe, self._routine, inside, self._images, *sides)
+
+
 def copy(
     source: Attachment,
     area: Area,
@@ -177,59 +224,66 @@ def copy(
     clamp: bool = False,
     average: bool = True,
 ) -> Operation | None:
-    """Copy an area of the source, converting it, to the area with this bottom left `corner`.
-
-    `flip` turns it upside down, and `clamp` limits floats to 0..1. From several samples to one,
-    it takes their mean; or the first, for integers and without `average`. The operation's area is
-    the source's. The two areas must not share texels.
-    """
-    old, new = _View(source), _View(destination)
-    x = corner[0] - area[0]
-    y = corner[1] + area[3] - 1 if flip else corner[1] - area[1]
-    bottom = y + 1 - new.height if flip else -y
-    if not (inside := _common(area, old.area, (-x, bottom, new.width - x, bottom + new.height))):
-        return None
-    resolves = old.samples > new.samples and average and not old.format.is_integer
-    if resolves or old.format != new.format or clamp:
-        samples = old.samples if resolves else 1
-        routine = transfers.convert_routine(old.format, new.format, samples, clamp)
-    else:
-        routine = transfers.copy_routine()
-    start, texel, row, plane = old.side()
-    return _operation(
-        ("copy", source, area, destination, corner, flip, clamp, average),
-        routine,
-        inside,
-        (old.image, new.image),
-        *new.side(x, y, flip),
-        *(start, texel, row, plane if old.samples > 1 else 0),
-        new.samples,
-    )
+    return Copying(source, destination, clamp, average).operation(area, corner, flip)
 
 
-def _resample(
-    recipe: tuple[Any, ...],
-    texture: Texture,
-    source: Image,
-    destination: _View,
-    area: Area,
-    planes: int,
-    lines: Sequence[tuple[float, float]],
-) -> Operation:
-    """Along each axis, a pixel's centre `c` is sampled at `scale * c + start`."""
-    (across, x), (up, y), (inward, z) = lines
-    record = transfers.PACKED_TRANSFER.pack(
-        *destination.side(), 0, 0, 0, 0, planes, b"", 0, 0, 0, 0, texture.address,
-        across, up, inward, x + across / 2, y + up / 2, z + inward / 2,
-    )  # fmt: skip
-    routine = transfers.resample_routine(texture.state, destination.format)
-    images = source, destination.image
-    return Operation(routine, id(record) + RECORD_START, area, images, (record, texture), recipe)
+class _Resampling:
+    def __init__(self, texture: Texture, source: Image, destination: _View, planes: int) -> None:
+        self._texture, self._images = texture, (source, destination.image)
+        self._routine = transfers.resample_routine(texture.state, destination.format)
+        self._start = *destination.side(), 0, 0, 0, 0, planes, b"", 0, 0, 0, 0, texture.address
+
+    def operation(
+        self, recipe: tuple[Any, ...], area: Area, lines: Sequence[tuple[float, float]]
+    ) -> Operation:
+        """Along each axis, a pixel's centre `c` is sampled at `scale * c + start`."""
+        (across, x), (up, y), (inward, z) = lines
+        record = transfers.PACKED_TRANSFER.pack(
+            *self._start, across, up, inward, x + across / 2, y + up / 2, z + inward / 2
+        )
+        arguments, owners = id(record) + RECORD_START, (record, self._texture)
+        return Operation(self._routine, arguments, area, self._images, owners, recipe)
 
 
 @functools.cache
 def _clamped(filter: Filter) -> Sampler:
     return Sampler(filter, filter, wrap=(Wrap.CLAMP_TO_EDGE,) * 3)
+
+
+@functools.lru_cache(1024)
+def _stretch(
+    old: int, old_end: int, new: int, new_end: int, size: int
+) -> tuple[tuple[float, float], int, int]:
+    """Along one axis: the line, and the pixels whose centres come from inside the source."""
+    scale = (old_end - old) / (new_end - new)
+    edges = (new + (edge - old) * (new_end - new) / (old_end - old) for edge in (0, size))
+    low, high = sorted(math.ceil(edge - 0.5) for edge in edges)
+    return (scale, old - new * scale), max(low, min(new, new_end)), min(high, max(new, new_end))
+
+
+class Blitting:
+    """Stretches boxes. The source has one sample."""
+
+    def __init__(self, source: Attachment, destination: Attachment, filter: Filter) -> None:
+        self._sides, self._filter = (source, destination), filter
+        self._read, self._written = read, written = _View(source), _View(destination)
+        texture = Texture(Target.RECTANGLE, [read], _clamped(filter))
+        self._resampling = _Resampling(texture, read.image, written, written.samples)
+
+    def operation(self, old: Area, new: Area, clip: Area) -> Operation | None:
+        """A box whose corners are swapped is mirrored. No texel may be both read and written.
+
+        It writes the pixels within `clip` whose centres come from inside the source.
+        """
+        if old[0] == old[2] or old[1] == old[3] or new[0] == new[2] or new[1] == new[3]:
+            return None
+        across, x0, x1 = _stretch(old[0], old[2], new[0], new[2], self._read.width)
+        up, y0, y1 = _stretch(old[1], old[3], new[1], new[3], self._read.height)
+        if not (area := _common((x0, y0, x1, y1), clip, self._written.area)):
+            return None
+        source, destination = self._sides
+        recipe = "blit", source, old, destination, new, area, self._filter
+        return self._resampling.operation(recipe, area, (across, up, (0.0, 0.0)))
 
 
 def blit(
@@ -240,29 +294,7 @@ def blit(
     clip: Area,
     filter: Filter,
 ) -> Operation | None:
-    """Stretch one box over another; a box whose corners are swapped is mirrored.
-
-    It writes the pixels within `clip` whose centres come from inside the source. The source has
-    one sample, and shares no texel that is read with those that are written.
-    """
-    read, written = _View(source), _View(destination)
-    lines, ends = [], []
-    for axis, size in enumerate((read.width, read.height)):
-        (old, old_end), (new, new_end) = source_box[axis::2], destination_box[axis::2]
-        if old == old_end or new == new_end:
-            return None
-        scale = (old_end - old) / (new_end - new)
-        edges = (new + (edge - old) * (new_end - new) / (old_end - old) for edge in (0, size))
-        low, high = sorted(math.ceil(edge - 0.5) for edge in edges)
-        lines.append((scale, old - new * scale))
-        ends.append((max(low, min(new, new_end)), min(high, max(new, new_end))))
-    (x0, x1), (y0, y1) = ends
-    if not (area := _common((x0, y0, x1, y1), clip, written.area)):
-        return None
-    texture = Texture(Target.RECTANGLE, [read], _clamped(filter))
-    lines.append((0.0, 0.0))
-    recipe = "blit", source, source_box, destination, destination_box, area, filter
-    return _resample(recipe, texture, read.image, written, area, written.samples, lines)
+    return Blitting(source, destination, filter).operation(source_box, destination_box, clip)
 
 
 def reduce(source: Image, destination: Image, target: Target) -> Operation:
@@ -285,4 +317,4 @@ def reduce(source: Image, destination: Image, target: Target) -> Operation:
         (1 / size, 0.0) if axis < texture.state.axes else (1.0, -0.5)
         for axis, size in enumerate((width, height, layers))
     ]
-    return _resample(recipe, texture, source, written, written.area, layers, lines)
+    return _Resampling(texture, source, written, layers).operation(recipe, written.area, lines)

@@ -6,9 +6,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from softgl.device.commands import run_routine
+from softgl.device.commands import CommandBuffer, run_routine
 from softgl.device.memory import Bytes, Image, address_of
-from softgl.device.transfers import RECORD_START, pack_sides
+from softgl.device.transfers import RECORD_START, Operation, pack_sides
 from softgl.jit import transfers
 from softgl.jit.native import Routine
 from softgl.units import pixels
@@ -17,6 +17,9 @@ from softgl.units.formats import Format
 # numpy converts a few small uploads in less time than a native routine takes to load. Each counts
 # as some texels more, for numpy's cost to start.
 _TEXELS_WORTH_A_ROUTINE, _TEXELS_TO_START = 1 << 12, 1 << 8
+_MOST_RECORDED_BYTES = 1 << 16  # beyond this, copying twice costs more than waiting
+
+Place = tuple[int, int, int]  # x, y and layer
 
 
 def is_copy(given: Format, stored: Format) -> bool:
@@ -31,47 +34,79 @@ class _Conversion:
 
     @cached_property
     def _routine(self) -> Routine:
+        if self.is_copy:
+            return transfers.copy_routine()
         return transfers.convert_routine(*self._formats, 1, self._clamp)
 
-    def put(self, image: Image, x: int, y: int, layer: int, texels: Bytes) -> None:
-        slices, rows, columns, size = texels.shape
-        if not (
-            0 <= x < x + columns <= image.width
-            and 0 <= y < y + rows <= image.height
-            and 0 <= layer < layer + slices <= image.layers
-        ):
-            raise ValueError(f"{columns} x {rows} x {slices} texels do not fit the image there")
+    def _is_worth_a_routine(self, texels: Bytes) -> bool:
         if self._texels_left > 0:
-            self._texels_left -= slices * rows * columns + _TEXELS_TO_START
-            if self._texels_left > 0:
-                image.put(x, y, layer, pixels.convert(texels, *self._formats, self._clamp))
-                return
-        if texels.strides[2:] != (size, 1):
-            texels = np.ascontiguousarray(texels)
-        texel, row, plane = image.format.size, image.row_bytes, image.plane_bytes
-        slice_bytes, row_bytes, _, _ = texels.strides
-        record = pack_sides(
-            image.address + layer * plane + y * row + x * texel, texel, row, plane,
-            address_of(texels), size, row_bytes, slice_bytes, slices,
-        )  # fmt: skip
-        try:
-            run_routine(self._routine, id(record) + RECORD_START, 0, 0, columns, rows)
-        finally:
-            image.note_change()
+            self._texels_left -= texels.size // texels.shape[3] + _TEXELS_TO_START
+        return self._texels_left <= 0
+
+    def put(self, image: Image, place: Place, texels: Bytes) -> None:
+        """Now, in an image that no recorded work uses."""
+        if self.is_copy:
+            image.put(*place, texels)
+        elif self._is_worth_a_routine(texels):
+            if texels.strides[2:] != (texels.shape[3], 1):
+                texels = np.ascontiguousarray(texels)
+            record = _sides(image, place, texels.shape, address_of(texels), *texels.strides[:2])
+            try:
+                run_routine(self._routine, id(record) + RECORD_START, 0, 0, *texels.shape[2:0:-1])
+            finally:
+                image.note_change()
+        else:
+            image.put(*place, pixels.convert(texels, *self._formats, self._clamp))
+
+    def operation(self, image: Image, place: Place, texels: Bytes) -> Operation | None:
+        """The same for later, from a copy. None until that is worth loading a routine for."""
+        if not self._is_worth_a_routine(texels):
+            return None
+        kept, (_, rows, columns, size) = texels.tobytes(), texels.shape
+        start, row = id(kept) + RECORD_START, columns * size
+        record = _sides(image, place, texels.shape, start, rows * row, row)
+        area, arguments = (0, 0, columns, rows), id(record) + RECORD_START
+        return Operation(self._routine, arguments, area, (image,), (record, kept))
+
+
+def _sides(
+    image: Image, place: Place, shape: tuple[int, ...], start: int, slice_bytes: int, row_bytes: int
+) -> bytes:
+    (x, y, layer), (slices, rows, columns, size) = place, shape
+    if not (
+        0 <= x < x + columns <= image.width
+        and 0 <= y < y + rows <= image.height
+        and 0 <= layer < layer + slices <= image.layers
+    ):
+        raise ValueError(f"{columns} x {rows} x {slices} texels do not fit the image there")
+    texel, row, plane = image.format.size, image.row_bytes, image.plane_bytes
+    return pack_sides(
+        image.address + layer * plane + y * row + x * texel, texel, row, plane,
+        start, size, row_bytes, slice_bytes, slices,
+    )  # fmt: skip
 
 
 _conversion = cache(_Conversion)
 
 
 def upload(
-    image: Image, place: tuple[int, int, int], texels: Bytes, given: Format, clamp: bool = False
+    commands: CommandBuffer,
+    image: Image,
+    place: Place,
+    texels: Bytes,
+    given: Format,
+    clamp: bool = False,
 ) -> None:
-    """Convert (slices, rows, columns, bytes) into a box of an image that no recorded work uses.
+    """Convert (slices, rows, columns, bytes) into a box of an image, after the work that uses it.
 
     sRGB values are taken as they are, and `clamp` limits floats to 0..1.
     """
-    (x, y, layer), conversion = place, _conversion(given, image.format, clamp)
-    if conversion.is_copy:
-        image.put(x, y, layer, texels)
-    else:
-        conversion.put(image, x, y, layer, texels)
+    conversion = _conversion(given, image.format, clamp)
+    if commands.uses(image):
+        may_follow = texels.size <= _MOST_RECORDED_BYTES and not commands.is_observed
+        if may_follow and (operation := conversion.operation(image, place, texels)):
+            commands.append_pass(operation)
+            commands.retain(texels.size)
+            return
+        commands.flush()
+    conversion.put(image, place, texels)

@@ -144,7 +144,7 @@ def glProgramStringARB(ctx: Context, target: int, format: int, length: int, stri
         raise InvalidOperation(f"the program was refused:\n{error}") from None
     program.text = raw
     ctx.arb.error_position, ctx.arb.error_text = -1, ""
-    ctx.shared.touch(dirty.PROGRAM | dirty.TEXTURES)
+    ctx.touch(dirty.PROGRAM | dirty.TEXTURES)
 
 
 @entry_point

@@ -138,7 +138,7 @@ def _cast(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
         return np.ascontiguousarray(array, dtype)
 
 
-def _is_ready(data: Array, dtype: DTypeLike | None) -> bool:
+def is_ready(data: Array, dtype: DTypeLike | None) -> bool:
     """Whether `as_numpy` would have nothing to do."""
     return (
         type(data) is np.ndarray
@@ -149,7 +149,7 @@ def _is_ready(data: Array, dtype: DTypeLike | None) -> bool:
 
 def as_values(data: Array, dtype: DTypeLike, count: int | None = None) -> NDArray[Any]:
     """The first `count` (or all) values, flat and as `dtype`. It may share the caller's memory."""
-    if not _is_ready(data, dtype):
+    if not is_ready(data, dtype):
         if is_pointer(data):
             size = None if count is None else count * np.dtype(dtype).itemsize
             return _at(data, size).view(dtype)
@@ -165,7 +165,7 @@ def as_bytes(data: Array, size: int | None = None, dtype: DTypeLike | None = Non
 
     `dtype` is what the call says that the elements are, if it does: numbers are converted to it.
     """
-    if not _is_ready(data, dtype):
+    if not is_ready(data, dtype):
         if is_pointer(data):
             return _at(data, size)
         data = as_numpy(data, dtype)

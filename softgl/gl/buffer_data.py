@@ -9,10 +9,11 @@ import numpy as np
 
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
-from softgl.gl.arrays import Array, as_bytes, as_offset, deliver, writable_bytes
+from softgl.gl.arrays import Array, as_bytes, as_offset, deliver, is_ready, writable_bytes
 from softgl.gl.buffers import Buffer, Mapping, bound_buffer
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
+    Choices,
     InvalidOperation,
     InvalidValue,
     OutOfMemory,
@@ -23,7 +24,8 @@ from softgl.gl.errors import (
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-_USAGES = (
+_USAGES = Choices(
+    "usage",
     gl.GL_STATIC_DRAW, gl.GL_STATIC_READ, gl.GL_STATIC_COPY,
     gl.GL_DYNAMIC_DRAW, gl.GL_DYNAMIC_READ, gl.GL_DYNAMIC_COPY,
     gl.GL_STREAM_DRAW, gl.GL_STREAM_READ, gl.GL_STREAM_COPY,
@@ -43,12 +45,15 @@ def glBufferData(
     """Takes (target, data, usage) as well. A size of None is the size of the data."""
     if usage is None:
         size, data, usage = None, size, data
-    buffer = bound_buffer(ctx, target)
-    usage = check_enum("usage", usage, _USAGES)
-    if size and size < 0:
-        check_not_negative(size=size)
-    contents = None if size is not None and as_offset(data) == 0 else as_bytes(data, size)
-    size = index(size) if contents is None else len(contents)
+    buffer = ctx.buffers.bound.get(target) or bound_buffer(ctx, target)
+    usage = _USAGES[usage]
+    if is_ready(data, None) and size in (data.nbytes, None):
+        contents = data
+    else:
+        if size is not None:
+            check_not_negative(size=size)
+        contents = None if size is not None and as_offset(data) == 0 else as_bytes(data, size)
+    size = index(size) if contents is None else contents.nbytes
     if size > limits.BUFFER_SIZE:
         raise OutOfMemory(f"a buffer holds at most {limits.BUFFER_SIZE} bytes, not {size}")
     if contents is None:
@@ -64,7 +69,7 @@ def glBufferSubData(ctx: Context, target: int, offset: int, size: Any, data: Arr
     """Takes (target, offset, data) as well. A size of None is the size of the data."""
     if data is None:
         size, data = None, size
-    buffer, start = bound_buffer(ctx, target), index(offset)
+    buffer, start = ctx.buffers.bound.get(target) or bound_buffer(ctx, target), index(offset)
     if size is not None and not 0 <= start <= start + size <= buffer.size:
         buffer.check_range("write", offset, size)
     contents = as_bytes(data, size)
@@ -175,7 +180,7 @@ def glUnmapBuffer(ctx: Context, target: int) -> bool:
     if _mapping(buffer).access & _WRITE:
         buffer.filled_from = None
     buffer.mapped = None
-    ctx.shared.touch(dirty.VERTICES)  # indices in it can be plain again
+    ctx.touch(dirty.VERTICES)  # indices in it can be plain again
     return True
 
 

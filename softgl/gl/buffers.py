@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from operator import index
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from softgl import device
 from softgl.gl import dirty, limits
@@ -41,6 +42,10 @@ TARGETS = {
     gl.GL_COPY_READ_BUFFER: gl.GL_COPY_READ_BUFFER,
     gl.GL_COPY_WRITE_BUFFER: gl.GL_COPY_WRITE_BUFFER,
 }
+_BINDINGS = {
+    gl.GL_UNIFORM_BUFFER: limits.UNIFORM_BUFFER_BINDINGS,
+    gl.GL_TRANSFORM_FEEDBACK_BUFFER: limits.FEEDBACK_BUFFERS,
+}
 _EMPTY = device.Storage(0)
 _MOST_INLINED_BYTES = 2048
 _FIRST_DRAWS = 2
@@ -56,24 +61,24 @@ class Mapping(NamedTuple):
 class Buffer:
     """Recorded draws keep `storage` alive, so a write gives the buffer new storage if need be."""
 
+    # These stand here until they change, since many buffers last for one draw.
     has_had_ranges = False  # at an indexed target
+    has_storage = False
+    first_contents = b""  # which stand in for storage until something asks for that
+    usage, access = gl.GL_STATIC_DRAW, gl.GL_READ_WRITE
+    filled_from: np.dtype[Any] | None = None  # for warning of a misread array
+    dirties = dirty.VERTICES  # and the bits for the other uses that it has been put to
+    restarts: Restarts | None = None
 
     def __init__(self, name: int) -> None:
         self.name = name
         self.size = 0
-        self.has_storage = False
-        self.first_contents = b""  # which stand in for storage until something asks for that
         self.filled = 0  # nothing past this has been written since glBufferData
         self.inlined = 0  # so many bytes travel with each draw, as uniforms do
         self.first_draws = 0  # so many more take a copy, since it may not outlive them
         self.slots: set[int] = set()  # of vertex arrays, that have ever pointed into it
-        self.usage = gl.GL_STATIC_DRAW
-        self.access = gl.GL_READ_WRITE
         self.mapped: Mapping | None = None
-        self.filled_from: np.dtype[Any] | None = None  # for warning of a misread array
         self.readers: set[Inputs] = set()  # that have cached the storage
-        self.dirties = dirty.VERTICES  # and the bits for the other uses that it has been put to
-        self.restarts = Restarts()
 
     @cached_property
     def storage(self) -> device.Storage:
@@ -81,12 +86,12 @@ class Buffer:
         self.has_storage = True
         return made
 
-    def fill(self, ctx: Context, contents: Bytes) -> None:
+    def fill(self, ctx: Context, contents: NDArray[Any]) -> None:
         """Take a new size and contents. A small buffer may be deleted before it needs storage."""
-        size = len(contents)
+        size = contents.nbytes
         if self.has_storage or self.size or not 0 < size <= _MOST_INLINED_BYTES:
             self.allocate(ctx, size)
-            self.write(ctx)[:] = contents
+            self.write(ctx)[:] = np.frombuffer(contents, np.uint8)
         else:
             self.first_contents, self.first_draws = contents.tobytes(), _FIRST_DRAWS
             self.size = self.filled = size
@@ -106,7 +111,7 @@ class Buffer:
             if end > self.inlined > 0:
                 self.inlined = 0
                 self.invalidate(ctx)
-        if self.restarts.known:
+        if self.restarts:
             self._forget_restarts(ctx)
         if start < filled and ctx.commands.uses(self.storage):
             self._make_idle(ctx, filled if keep or start or end < filled else 0)
@@ -131,12 +136,17 @@ class Buffer:
             self.first_draws = _FIRST_DRAWS if is_small and not rewritten else 0
             self._replace(ctx, fresh)
         self.filled = 0
-        if self.restarts.known:
+        if self.restarts:
             self._forget_restarts(ctx)
 
     def _forget_restarts(self, ctx: Context) -> None:
-        self.restarts.forget()
-        ctx.shared.touch(dirty.VERTICES)
+        if self.restarts and self.restarts.known:
+            self.restarts.forget()
+            ctx.touch(dirty.VERTICES)
+
+    def known_restarts(self) -> Restarts:
+        self.restarts = self.restarts or Restarts()
+        return self.restarts
 
     def _replace(self, ctx: Context, storage: device.Storage) -> None:
         old, self.storage, self.size = self.storage, storage, storage.size
@@ -152,7 +162,7 @@ class Buffer:
         """Make the next draws look at this buffer again."""
         while self.readers:
             self.readers.pop().drop()
-        ctx.shared.touch(self.dirties)
+        ctx.touch(self.dirties)
 
     def check_unmapped(self) -> None:
         if self.mapped:
@@ -182,16 +192,16 @@ class Range(NamedTuple):
         return min(self.size or rest, rest)
 
 
+_range = partial(tuple.__new__, Range)  # from all its fields, in a third of the time
+
+
 class BufferBindings:
     """The element array binding is not here: it is part of the vertex array."""
 
     def __init__(self) -> None:
         self.bound: dict[int, Buffer | None] = dict.fromkeys(TARGETS)
         del self.bound[gl.GL_ELEMENT_ARRAY_BUFFER]
-        self.ranges = {
-            gl.GL_UNIFORM_BUFFER: [Range()] * limits.UNIFORM_BUFFER_BINDINGS,
-            gl.GL_TRANSFORM_FEEDBACK_BUFFER: [Range()] * limits.FEEDBACK_BUFFERS,
-        }
+        self.ranges = {target: [Range()] * count for target, count in _BINDINGS.items()}
 
 
 def _bound(ctx: Context, target: int) -> Buffer | None:
@@ -225,11 +235,15 @@ def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
     for buffer in ctx.shared.buffers.delete(n, buffers):
         buffer.mapped = None
         ctx.vertices.array.detach(buffer)
-        for target in bound:
-            if bound[target] is buffer:
-                bound[target] = None
-        for ranges in ctx.buffers.ranges.values() if buffer.has_had_ranges else ():
-            ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
+        if buffer in bound.values():
+            for target in bound:  # the likeliest is the first
+                if bound[target] is buffer:
+                    bound[target] = None
+                    if buffer not in bound.values():
+                        break
+        if buffer.has_had_ranges:
+            for ranges in ctx.buffers.ranges.values():
+                ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
         if buffer.has_storage:
             buffer.retire(ctx, buffer.storage)
         else:
@@ -249,23 +263,31 @@ def glBindBuffer(ctx: Context, target: int, buffer: int) -> None:
         ctx.dirty |= dirty.VERTICES
 
 
-def _bind_range(ctx: Context, target: int, number: int, name: int, offset: int, size: int) -> None:
-    ranges = ctx.buffers.ranges[check_enum("indexed buffer target", target, ctx.buffers.ranges)]
-    number = check_index("binding", number, len(ranges))
-    uniform = target == gl.GL_UNIFORM_BUFFER
-    if not uniform and ctx.feedback.active:
-        raise InvalidOperation("transform feedback is active; call glEndTransformFeedback first")
+@lru_cache(4096)
+def _checked_range(target: int, number: int, offset: int, size: int) -> tuple[int, int, int]:
+    count = _BINDINGS[check_enum("indexed buffer target", target, _BINDINGS)]
+    number, uniform = check_index("binding", number, count), target == gl.GL_UNIFORM_BUFFER
     alignment = limits.UNIFORM_BUFFER_ALIGNMENT if uniform else 4
     if offset < 0 or offset % alignment:
         raise InvalidValue(f"offset is {offset}, and must be 0 or a multiple of {alignment}")
     if size % 4 and not uniform:
         raise InvalidValue(f"size is {size}, and must be a multiple of 4")
-    buffer = ctx.shared.buffers.realize(name, Buffer) if name else None
-    ctx.buffers.bound[target] = buffer
-    if ranges[number] != (buffer, offset, size):
+    return number, index(offset), index(size)
+
+
+def _bind_range(ctx: Context, target: int, number: int, name: int, offset: int, size: int) -> None:
+    if target == gl.GL_TRANSFORM_FEEDBACK_BUFFER and ctx.feedback.active:
+        raise InvalidOperation("transform feedback is active; call glEndTransformFeedback first")
+    number, offset, size = _checked_range(target, number, offset, size)
+    names, state = ctx.shared.buffers, ctx.buffers
+    buffer = state.bound[target] = (
+        (names.objects.get(name) or names.realize(name, Buffer)) if name else None
+    )
+    fields = buffer, offset, size
+    if state.ranges[target][number] != fields:
         if buffer:
             buffer.has_had_ranges = True
-        ranges[number] = tuple.__new__(Range, (buffer, offset, size))
+        state.ranges[target][number] = _range(fields)
         ctx.dirty |= dirty.RANGES
 
 
@@ -282,7 +304,7 @@ def glBindBufferRange(
         offset = size = 0
     elif size <= 0:
         raise InvalidValue(f"size is {size}, and must be more than 0")
-    _bind_range(ctx, target, number, buffer, index(offset), index(size))
+    _bind_range(ctx, target, number, buffer, offset, size)
 
 
 def name_of(buffer: Buffer | None) -> int:

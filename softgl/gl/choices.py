@@ -36,9 +36,10 @@ class Choice:
     """What the current state makes of a draw in this mode, or in any other of `modes`."""
 
     __slots__ = (
-        "executable", "kind", "layers", "mode_bits", "modes", "plan", "reader", "sizes_points",
-        "vertex_materials",
+        "executable", "kind", "layers", "mode_bits", "modes", "pipeline", "place", "plan",
+        "reader", "sizes_points", "vertex_materials",
     )  # fmt: skip
+    pipeline: device.Pipeline  # for its last `place`
 
     def __init__(self, ctx: Context, mode: int) -> None:
         linkage, classic = ctx.linkage, ctx.classic
@@ -56,6 +57,7 @@ class Choice:
         # It stands for the executable and for how its built-in uniforms are read.
         self.reader: Hashable = (executable, following) if following else executable
         self.plan: Plan | None = None  # once classic GL has drawn with it
+        self.place: object = None
 
 
 def _executable(ctx: Context, kind: int) -> Executable:

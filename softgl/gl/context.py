@@ -249,6 +249,12 @@ class Context:
     def warn_once(self, text: str, key: Hashable = None) -> None:
         self.debug.warn_once(text, key)
 
+    def touch(self, bits: int) -> None:
+        """A shared object has changed: any context of the group may have it bound."""
+        self.dirty |= bits
+        if not self.shared.has_one_member:
+            self.shared.touch(bits)
+
     def discards(self) -> bool:
         """Whether draws and clears are to leave the framebuffer alone."""
         return (

@@ -1,7 +1,7 @@
 """Bits of `Context.dirty`: what the next draw has to work out again.
 
 A call that changes state sets them with `ctx.dirty |= ...`. A change to an object that other
-contexts may have bound goes through `ctx.shared.touch(...)`.
+contexts may have bound goes through `ctx.touch(...)`.
 """
 
 VERTICES = 1  # the vertex array, or the storage of a buffer in it

@@ -38,21 +38,21 @@ def _ready(ctx: Context, mode: int) -> tuple[Any, ...] | None:
     drawing, array = ctx.drawing, ctx.vertices.array
     if ctx.dirty != dirty.VERTICES or mode not in drawing.modes:
         prepare(ctx, mode)
-    inputs = array.prepared.get((drawing.choice.reader, array.enabled))
+    choice = drawing.choice
+    inputs = array.prepared.get((choice.reader, array.enabled))
     if inputs is None or inputs.stale:
         inputs = find_inputs(ctx)
     drawing.inputs, commands, buffer = inputs, ctx.commands, array.elements
     if inputs.vertices is None or drawing.unusual:
         return None
-    if inputs.vertices is not drawing.bound:
-        drawing.bind(commands, inputs.vertices)
+    drawing.bind(commands, inputs.vertices)
     indices, sizes = None, 0
     if buffer is not None and buffer.mapped is None:
         indices, sizes = buffer.storage, _ALL_SIZES
         if ctx.vertices.restart:
-            sizes = buffer.restarts.sizes_without(indices, ctx.vertices.restart_index)
+            sizes = buffer.known_restarts().sizes_without(indices, ctx.vertices.restart_index)
     drawing.plain = plain = (
-        commands.memory, drawing.choice.mode_bits, commands.binding, drawing.blocks.inlined,
+        commands.memory, choice.mode_bits, commands.binding, drawing.blocks.inlined,
         inputs.snapshot, inputs.available, indices, sizes,
     )  # fmt: skip
     ctx.dirty = ctx.touched | inputs.leaves_dirty
@@ -159,7 +159,7 @@ def _submit_elements(
     runs = None
     if restarts:
         buffer = ctx.vertices.array.elements
-        known = buffer.restarts if buffer else Restarts()
+        known = buffer.known_restarts() if buffer else Restarts()
         runs = known.runs(storage, mode, size, offset, count, ctx.vertices.restart_index)
     submit(
         ctx, vertices, mode, constants, offset, count, instances, storage, size, base - shift, runs

@@ -94,6 +94,17 @@ def check_enum(what: str, value: int, choices: Collection[int]) -> int:
     return int(value)
 
 
+class Choices(dict[int, int]):
+    """`choices[value]` is `check_enum`, for calls that are made very often."""
+
+    def __init__(self, what: str, *values: int) -> None:
+        super().__init__(zip(values, values, strict=True))
+        self._what = what
+
+    def __missing__(self, value: int) -> int:
+        raise bad_enum(self._what, value, self)
+
+
 def check_index(what: str, index: int, limit: int) -> int:
     """Refuse an index outside 0 to limit - 1; otherwise return it as a plain int."""
     if not 0 <= index < limit:

@@ -124,7 +124,8 @@ glBlendFuncSeparate = entry_point(_blend_func, "glBlendFuncSeparate")
 
 @entry_point
 def glBlendFunc(ctx: Context, sfactor: int, dfactor: int) -> None:
-    _blend_func(ctx, sfactor, dfactor, sfactor, dfactor)
+    if (sfactor, dfactor, sfactor, dfactor) != ctx.color.factors:
+        _blend_func(ctx, sfactor, dfactor, sfactor, dfactor)
 
 
 def _blend_equation(ctx: Context, modeRGB: int, modeAlpha: int) -> None:

@@ -258,4 +258,4 @@ def glUniformBlockBinding(ctx: Context, program: int, index: int, binding: int) 
     _at(_linked(ctx, program).blocks, index, "uniform block")
     binding = check_index("binding", binding, limits.UNIFORM_BUFFER_BINDINGS)
     program_named(ctx, program).linked().block_bindings[index] = binding
-    ctx.shared.touch(dirty.BLOCKS)
+    ctx.touch(dirty.BLOCKS)

@@ -32,22 +32,22 @@ class Names(Generic[T]):
         self.reserved: set[int] = set()
         self._last = 0
 
-    def reserve(self) -> int:
-        """A name that has never been used, so that a stale one is an error and not a mix-up."""
-        self._last += 1
-        while self._last in self.objects:
-            self._last += 1
-        self.reserved.add(self._last)
-        return self._last
+    def generate(self, n: int = 1, out: Array = None) -> Any:
+        """The whole of a glGen* call: one name is returned as an int, and others as an array.
 
-    def generate(self, n: int, out: Array = None) -> Any:
-        """The whole of a glGen* call: one name is returned as an int, and others as an array."""
+        No name is given twice, so that a stale one is an error and not a mix-up.
+        """
         if n == 1 and out is None:
-            return self.reserve()
+            name = self._last + 1
+            while name in self.objects:
+                name += 1
+            self._last = name
+            self.reserved.add(name)
+            return name
         check_not_negative(n=n)
         if n > MOST_NAMES_AT_ONCE:
             raise InvalidValue(f"n is {n}; the limit is {MOST_NAMES_AT_ONCE} names a call")
-        return deliver([self.reserve() for _ in range(n)], np.uint32, out)
+        return deliver([self.generate() for _ in range(n)], np.uint32, out)
 
     def realize(self, name: int, make: Callable[[int], T], generated_only: bool = False) -> T:
         """The object to bind, made if this is the name's first use."""
@@ -62,7 +62,7 @@ class Names(Generic[T]):
 
     def create(self, make: Callable[[int], T]) -> int:
         """A new name, which has its object from the start."""
-        name = self.reserve()
+        name: int = self.generate()
         self.realize(name, make)
         return name
 
@@ -83,8 +83,9 @@ class Names(Generic[T]):
         """Forget the names of a glDelete*(n, names) or (names) call; returns their objects."""
         deleted = []
         for name in listed(n, names):
-            self.reserved.discard(name)
-            if name and name in self.objects:
+            if name not in self.objects:
+                self.reserved.discard(name)
+            elif name:
                 deleted.append(self.objects.pop(name))
         return deleted
 
@@ -92,13 +93,13 @@ class Names(Generic[T]):
 def listed(n: Any, names: Array = None) -> list[int]:
     if names is None:
         n, names = None, n
-    elif n < 0:
-        check_not_negative(n=n)
-    if type(names) is list and n in (None, len(names)):
+    if type(names) is list and (n is None or n == len(names)):
         try:
             return array("I", names).tolist()
         except (TypeError, OverflowError):
             pass  # numpy takes more kinds of number, more slowly
+    elif n is not None:
+        check_not_negative(n=n)
     result: list[int] = as_values(names, np.uint32, n).tolist()
     return result
 
@@ -108,6 +109,7 @@ class ShareGroup:
 
     def __init__(self) -> None:
         self._members: list[ref[Context]] = []  # a WeakSet is slow to go through
+        self.has_one_member = True
         self.buffers: Names[Buffer] = Names("buffer", "glGenBuffers")
         self.programs: Names[Any] = Names("shader or program", "glCreateShader or glCreateProgram")
         self.assembly_programs: Names[Any] = Names("ARB program", "glGenProgramsARB")
@@ -120,20 +122,17 @@ class ShareGroup:
     def contexts(self) -> list[Context]:
         return [ctx for member in self._members if (ctx := member())]
 
-    @property
-    def has_one_member(self) -> bool:
-        return len(self._members) == 1
-
     def join(self, ctx: Context) -> None:
         self._members = [ref(each) for each in (*self.contexts, ctx)]
+        self.has_one_member = len(self._members) == 1
 
     def leave(self, ctx: Context) -> None:
         self._members = [ref(each) for each in self.contexts if each is not ctx]
+        self.has_one_member = len(self._members) == 1
 
     def touch(self, bits: int) -> None:
-        """A shared object changed: any of the contexts may have it bound."""
         for member in self._members:
             if ctx := member():
                 ctx.dirty |= bits
-                if len(self._members) > 1 and ctx is not current_context():
+                if ctx is not current_context():
                     ctx.touched |= bits | dirty.TOUCHED

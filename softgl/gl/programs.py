@@ -85,12 +85,12 @@ class Program:
         for user in ctx.shared.contexts:
             if user.program is self:
                 use_program(user, self)
-                ctx.shared.touch(dirty.LINKAGE)
+                ctx.touch(dirty.LINKAGE)
 
 
 def _forget_everywhere(ctx: Context) -> None:
     """Other contexts may be busy in their threads, so they do it at their next draw."""
-    ctx.shared.touch(dirty.EVERYTHING | dirty.DEAD_PROGRAM)
+    ctx.touch(dirty.EVERYTHING | dirty.DEAD_PROGRAM)
     forget_programs(ctx)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING
 
+from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
-from softgl.gl import limits
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index, check_not_negative
 from softgl.gl.render_state import FACES, Box, saturate
@@ -27,6 +28,7 @@ _HINTS = {
 }
 
 
+@lru_cache(4096)  # a frame mostly has the last one's
 def _box(x: int, y: int, width: int, height: int, largest: int) -> Box:
     if width < 0 or height < 0:
         check_not_negative(width=width, height=height)
@@ -45,10 +47,10 @@ def glViewport(ctx: Context, x: int, y: int, width: int, height: int) -> None:
 
 @entry_point
 def glScissor(ctx: Context, x: int, y: int, width: int, height: int) -> None:
-    scissor, box = ctx.scissor, _box(x, y, width, height, 2**31 - 1)
-    if box != scissor.box:
-        scissor.box = box
-        ctx.dirty |= scissor.dirty
+    box = _box(x, y, width, height, 2**31 - 1)
+    if box != ctx.scissor.box:
+        ctx.scissor.box = box
+        ctx.dirty |= dirty.SCISSOR
 
 
 def _depth_range(ctx: Context, n: float, f: float) -> None:

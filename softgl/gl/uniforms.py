@@ -70,7 +70,7 @@ def _set_samplers(ctx: Context, linkage: Linkage, where: Location, units: list[i
     slots = slice(where.slot, where.slot + len(units))
     if linkage.units[slots] != units:
         linkage.units[slots] = units
-        ctx.shared.touch(dirty.TEXTURES)
+        ctx.touch(dirty.TEXTURES)
 
 
 def _set(

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from softgl import device
+from softgl.device.inputs import NO_BLOCKS, NO_TEXTURES
 from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.choices import Choice, primitive_kind
-from softgl.gl.errors import InvalidOperation
 from softgl.gl.fixed_stages import make_pipeline
 from softgl.gl.images.bindings import appearances, texture_table
 from softgl.gl.indices import IndexArena
@@ -22,30 +22,30 @@ if TYPE_CHECKING:
     from softgl.gl.linkage import Executable, Linkage
     from softgl.gl.vertex_input import Inputs
 
-_NO_TEXTURES, _NO_BLOCKS = device.TextureTable(), device.UniformBlocks()
 _KEPT = 4096  # of each kind of thing that is worked out
 
 # What classic GL's situations tell apart. Any other change puts an end to them all.
 KEEPS_SITUATIONS = dirty.VERTICES | dirty.SETTINGS | dirty.BINDINGS | dirty.BATCHED
 PLACE = dirty.TARGETS | dirty.VIEWPORT  # they do this too, once `find_place` has followed it
+_ENDS_SITUATIONS = (dirty.EVERYTHING | dirty.DEAD_PROGRAM) & ~KEEPS_SITUATIONS
 
 _SETTINGS = dirty.PROGRAM | dirty.PIPELINE | dirty.SETTINGS | dirty.BATCHED
 # A texture that is drawn to is read from a copy, so the targets count too.
 _TEXTURES = dirty.TEXTURES | dirty.BINDINGS | dirty.BATCHED | dirty.TARGETS | dirty.PROGRAM
-_CHOICE = _SETTINGS | dirty.TARGETS | dirty.LINKAGE
-_PIPELINE = _CHOICE | dirty.VIEWPORT
+_PIPELINE = _SETTINGS | PLACE | dirty.LINKAGE
+_BEYOND_BLOCKS = _PIPELINE | _TEXTURES | dirty.OUTPUTS
 _BLOCKS = dirty.BLOCKS | dirty.RANGES
 _NEW_EXECUTABLE = dirty.LINKAGE | dirty.BINDINGS | dirty.RANGES
-_SELDOM = PLACE | dirty.SCISSOR | dirty.BLOCKS | dirty.OUTPUTS | dirty.DEAD_PROGRAM
+_SELDOM = PLACE | dirty.BLOCKS | dirty.OUTPUTS | dirty.DEAD_PROGRAM
 
 
 class _Place:
     """Where draws go. `_place` gives the same one again, so it is quick to hash."""
 
-    __slots__ = ("viewport",)
+    __slots__ = ("kind", "viewport")
 
-    def __init__(self, _kind_of_targets: object, *viewport: Any) -> None:
-        self.viewport = device.Viewport(*viewport)
+    def __init__(self, kind_of_targets: object, *viewport: Any) -> None:
+        self.kind, self.viewport = kind_of_targets, device.Viewport(*viewport)
 
 
 _place = lru_cache(_KEPT)(_Place)
@@ -58,13 +58,13 @@ class Drawing:
     place: _Place
     settings: Settings
     choice: Choice
-    executable: Executable
     pipeline: device.Pipeline
     inputs: Inputs
 
     def __init__(self) -> None:
+        self.executable = cast("Executable", None)
         self.modes: frozenset[int] = frozenset()  # those that `choice` holds for
-        self.textures, self.blocks = _NO_TEXTURES, _NO_BLOCKS
+        self.textures, self.blocks = NO_TEXTURES, NO_BLOCKS
         self.scissor: tuple[int, int, int, int] | None = None
         self.counter: device.Storage | None = None
         self.diverted = False  # draws are discarded, captured or counted
@@ -103,45 +103,53 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 
     It leaves dirty.VERTICES set if there was anything to do: the device needs a new `bind`.
     """
-    drawing, changed, linkage = ctx.drawing, ctx.dirty, ctx.linkage
+    drawing, changed = ctx.drawing, ctx.dirty
     if mode not in drawing.modes:
         primitive_kind(mode)
-        changed |= dirty.SETTINGS
+        changed = ctx.dirty = changed | dirty.SETTINGS
     elif changed <= dirty.VERTICES:
         return drawing
-    ctx.dirty, drawing.bound = changed, None
-    if changed & ~KEEPS_SITUATIONS:
-        changed = ctx.dirty = changed | ctx.touched
-        ctx.touched = 0
-        if drawing.situations and changed & ~(KEEPS_SITUATIONS | PLACE):
+    drawing.bound = None
+    if changed & _ENDS_SITUATIONS:
+        if ctx.touched:
+            changed = ctx.dirty = changed | ctx.touched
+            ctx.touched = 0
+        if drawing.situations and changed & _ENDS_SITUATIONS & ~PLACE:
             drawing.situations.clear()
+        if changed & dirty.SCISSOR:
+            drawing.scissor = ctx.scissor.box if ctx.scissor.enabled else None
         if changed & _SELDOM:
             _find_surroundings(ctx, changed)
-    if changed & _SETTINGS:
-        drawing.settings = drawing.known_settings.find(ctx)
-    settings = drawing.settings
-    if changed & _CHOICE or (settings.units and changed & _TEXTURES):
-        key: tuple[Any, ...] = settings, linkage, mode, drawing.targets.kind
-        if settings.units:
-            key += appearances(ctx, settings.units)
-        choices = drawing.choices
-        choice = choices.get(key) or remember(choices, key, Choice(ctx, mode), _KEPT)
-        if not drawing.modes or choice.executable is not drawing.executable:
-            changed = ctx.dirty = changed | _NEW_EXECUTABLE
-        drawing.choice, drawing.executable, drawing.modes = choice, choice.executable, choice.modes
-    executable = drawing.executable
-    if changed & _PIPELINE:
-        key = settings, executable, drawing.place
-        drawing.pipeline = drawing.pipelines.get(key) or _add_pipeline(ctx, key)
-    if changed & _TEXTURES:
-        if linkage and linkage.mixes_samplers and (clash := linkage.sampler_clash()):
-            raise InvalidOperation(clash)
-        drawing.textures = texture_table(ctx, executable) if executable.samples else _NO_TEXTURES
+    if changed & _BEYOND_BLOCKS:
+        if changed & _SETTINGS:
+            drawing.settings = drawing.known_settings.find(ctx)
+        if changed & _PIPELINE or (drawing.settings.units and changed & _TEXTURES):
+            changed = _choose(ctx, drawing, mode, changed)
+        if changed & _TEXTURES:
+            executable = drawing.executable
+            drawing.textures = texture_table(ctx, executable) if executable.samples else NO_TEXTURES
+        drawing.unusual = drawing.diverted or drawing.textures is ctx.textures.single_use
     if changed & _BLOCKS:
-        drawing.blocks = _blocks(ctx, executable) if executable.block_bindings else _NO_BLOCKS
-    drawing.unusual = drawing.diverted or drawing.textures is ctx.textures.single_use
+        drawing.blocks = _blocks(ctx, drawing) if drawing.executable.block_bindings else NO_BLOCKS
     ctx.dirty = dirty.VERTICES | ctx.touched
     return drawing
+
+
+def _choose(ctx: Context, drawing: Drawing, mode: int, changed: int) -> int:
+    """Find the choice and its pipeline. Returns `changed`, with all that another program needs."""
+    settings, linkage, place = drawing.settings, ctx.linkage, drawing.place
+    key: tuple[Any, ...] = settings, linkage, mode, place.kind
+    if settings.units:
+        key += appearances(ctx, settings.units)
+    choice = drawing.choices.get(key) or remember(drawing.choices, key, Choice(ctx, mode), _KEPT)
+    if choice.executable is not drawing.executable:
+        changed = ctx.dirty = changed | _NEW_EXECUTABLE
+    drawing.choice, drawing.executable, drawing.modes = choice, choice.executable, choice.modes
+    if choice.place is not place:
+        key = settings, choice.executable, place
+        choice.pipeline, choice.place = drawing.pipelines.get(key) or _add_pipeline(ctx, key), place
+    drawing.pipeline = choice.pipeline
+    return changed
 
 
 def forget_programs(ctx: Context) -> None:
@@ -155,8 +163,6 @@ def _find_surroundings(ctx: Context, changed: int) -> None:
     drawing = ctx.drawing
     if changed & dirty.DEAD_PROGRAM:
         forget_programs(ctx)
-    if changed & dirty.SCISSOR:
-        drawing.scissor = ctx.scissor.box if ctx.scissor.enabled else None
     if changed & PLACE:
         find_place(ctx, changed)
     if changed & dirty.BLOCKS:
@@ -187,7 +193,10 @@ def _add_pipeline(ctx: Context, key: tuple[Any, ...]) -> device.Pipeline:
     return remember(known, key, made, _KEPT)
 
 
-def _blocks(ctx: Context, executable: Executable) -> device.UniformBlocks:
-    bound, known = ctx.buffers.ranges[gl.GL_UNIFORM_BUFFER], ctx.drawing.known_blocks
-    key = executable, *map(bound.__getitem__, executable.block_bindings)
+def _blocks(ctx: Context, drawing: Drawing) -> device.UniformBlocks:
+    bound, executable = ctx.buffers.ranges[gl.GL_UNIFORM_BUFFER], drawing.executable
+    key: tuple[Any, ...] = (executable,)
+    for binding in executable.block_bindings:
+        key += bound[binding]
+    known = drawing.known_blocks
     return known.get(key) or remember(known, key, uniform_blocks(ctx, executable), _KEPT)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import lru_cache, partial
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,6 @@ from softgl.gl.entry import current, entry_point
 from softgl.gl.errors import (
     InvalidOperation,
     InvalidValue,
-    bad_enum,
     check_enum,
     check_index,
     check_not_negative,
@@ -59,6 +58,9 @@ class Attribute(NamedTuple):
             return 4
         return self.size * DTYPES[self.type].itemsize
 
+
+Layout = tuple[int, int, bool, bool, int]
+"""The first five fields of an `Attribute`."""
 
 _attribute = partial(tuple.__new__, Attribute)  # from all its fields, in a third of the time
 
@@ -127,42 +129,31 @@ class Vertices(
         super().restore(ctx, saved)
 
 
-def set_pointer(
-    ctx: Context,
-    slot: int,
-    size: int,
-    type: int,
-    normalized: int,
-    stride: int,
-    pointer: Array,
-    integer: bool = False,
-) -> None:
-    """Point a slot at an array. The caller has checked `size` and `type`, each on its own."""
+def set_pointer(ctx: Context, slot: int, layout: Layout, pointer: Array) -> None:
     array, buffer = ctx.vertices.array, ctx.buffers.bound[gl.GL_ARRAY_BUFFER]
-    offset = as_offset(pointer)
+    offset = 0 if pointer is None else as_offset(pointer)
     if buffer and offset is not None and offset >= 0:
         client = None
         buffer.slots.add(slot)
     else:
-        offset, client = 0, _client(buffer, pointer, offset, type, stride)
-    fields = size, type, normalized, integer, stride, buffer, offset
+        offset, client = 0, _client(buffer, pointer, offset, layout[1], layout[4])
+    fields = layout + (buffer, offset)  # noqa: RUF005 - unpacking takes twice as long
     if fields != array.attributes[slot]:
-        if size == gl.GL_BGRA or type in PACKED_TYPES or not 0 <= stride <= limits.VERTEX_STRIDE:
-            _check_format(size, type, normalized, stride)
-        format = index(size), int(type), bool(normalized), integer, index(stride)
-        array.attributes[slot] = _attribute(format + fields[5:])
+        array.attributes[slot] = _attribute(fields)
         array.prepared.clear()
         ctx.dirty |= dirty.VERTICES
     array.clients[slot] = client  # which every draw looks at afresh
 
 
-def _check_format(size: int, type: int, normalized: int, stride: int) -> None:
+def checked_layout(size: int, type: int, normalized: int, integer: bool, stride: int) -> Layout:
+    """The caller has checked `size` and `type`, each on its own."""
     if not 0 <= stride <= limits.VERTEX_STRIDE:
         raise InvalidValue(f"stride is {stride}, and must be from 0 to {limits.VERTEX_STRIDE}")
     if size == gl.GL_BGRA and not (normalized and type in (gl.GL_UNSIGNED_BYTE, *PACKED_TYPES)):
         raise InvalidOperation("size GL_BGRA needs normalized GL_UNSIGNED_BYTE or 2_10_10_10 data")
     if type in PACKED_TYPES and size not in (4, gl.GL_BGRA):
         raise InvalidOperation(f"{enum_name(type)} needs size 4 or GL_BGRA, not {size}")
+    return index(size), int(type), bool(normalized), integer, index(stride)
 
 
 def _client(
@@ -218,15 +209,19 @@ class _GenericSlots(dict[int, int]):
 _GENERIC = _GenericSlots({number: number for number in range(limits.VERTEX_ATTRIBS)})
 
 
+@lru_cache(1024)
+def _float_layout(size: int, type: int, normalized: int, stride: int) -> Layout:
+    if size not in _SIZES:
+        raise InvalidValue(f"size is {size}, and must be 1, 2, 3, 4 or GL_BGRA")
+    check_enum("attribute type", type, _TYPES)
+    return checked_layout(size, type, normalized, False, stride)
+
+
 @entry_point
 def glVertexAttribPointer(
     ctx: Context, index: int, size: int, type: int, normalized: int, stride: int, pointer: Array
 ) -> None:
-    if size not in _SIZES:
-        raise InvalidValue(f"size is {size}, and must be 1, 2, 3, 4 or GL_BGRA")
-    if type not in _TYPES:
-        raise bad_enum("attribute type", type, _TYPES)
-    set_pointer(ctx, _GENERIC[index], size, type, normalized, stride, pointer)
+    set_pointer(ctx, _GENERIC[index], _float_layout(size, type, normalized, stride), pointer)
 
 
 @entry_point
@@ -236,7 +231,7 @@ def glVertexAttribIPointer(
     if size not in _SIZES[:4]:
         raise InvalidValue(f"size is {size}, and must be 1, 2, 3 or 4")
     check_enum("integer attribute type", type, _INTEGER_TYPES)
-    set_pointer(ctx, _generic(index), size, type, False, stride, pointer, integer=True)
+    set_pointer(ctx, _generic(index), checked_layout(size, type, False, True, stride), pointer)
 
 
 @entry_point

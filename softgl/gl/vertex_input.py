@@ -22,7 +22,7 @@ from softgl.gl.arrays import DTYPES, as_bytes, type_name
 from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidOperation
 from softgl.gl.linkage import SLOT_BYTES, Executable
-from softgl.gl.vertex_arrays import PACKED_TYPES, POSITION, Attribute, VertexArray
+from softgl.gl.vertex_arrays import PACKED_TYPES, POSITION, VertexArray
 from softgl.isa.interface import VERTEX_IDS
 from softgl.lang import types
 from softgl.lang.link.results import CONVENTIONAL_ATTRIBUTES
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _MOST_INLINED_BYTES = 1 << 16
-_KNOWN_INPUTS = 4096
+_KNOWN_INPUTS, _MOST_PREPARED = 4096, 64
 _UNLIMITED = 2**31 - 1
 _PADDING = [bytes(-used % SLOT_BYTES) for used in range(SLOT_BYTES)]
 
@@ -298,38 +298,39 @@ def mistakes(executable: Executable, array: VertexArray) -> Iterator[str]:
 def find_inputs(ctx: Context) -> Inputs:
     """The slow way to what is in `array.prepared`."""
     array, drawing = ctx.vertices.array, ctx.drawing
-    executable, known = drawing.executable, drawing.known_inputs
     reader, enabled = drawing.choice.reader, array.enabled
-    pick = _picker(executable.registers, enabled & 1)
-    key = reader, enabled, pick(array.attributes), pick(array.divisors)
-    inputs = known.get(key)
+    pick = _picker(drawing.executable.registers, enabled & 1)
+    key = reader, enabled, pick(array.divisors), pick(array.attributes)
+    inputs = drawing.known_inputs.get(key)
     if inputs is None:
-        if passing := _with_new_buffers(ctx, *key):
+        if passing := _with_new_buffers(ctx, key):
             return passing
         inputs = _add_inputs(ctx, key, [])
-    return remember(array.prepared, key[:2], inputs, 64)
+    if len(array.prepared) >= _MOST_PREPARED:
+        array.prepared.clear()
+    array.prepared[reader, enabled] = inputs
+    return inputs
 
 
-def _with_new_buffers(
-    ctx: Context, reader: object, enabled: int, attributes: tuple[Attribute, ...], divisors: object
-) -> Inputs | None:
+def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None:
     """Inputs for this draw alone, if it is among the first of a small buffer.
 
     Many are deleted right after, and would not repay the making of their own.
     """
     new: list[Buffer] = []
-    key: tuple[Any, ...] = reader, enabled, divisors, ctx.vertices.array.ever_enabled
-    for attribute in attributes:
+    key = whole_key[:3]
+    for attribute in whole_key[3]:
         buffer = attribute.buffer
         if buffer and buffer.first_draws and not buffer.mapped:
             if buffer not in new:
                 new.append(buffer)
             place = attribute[:5], attribute.offset, new.index(buffer)
-            key += ((place, buffer.size, buffer.filled_from),)
+            key += place, buffer.size, buffer.filled_from
         else:
             key += (attribute,)
     if not new or ctx.commands.is_observed:  # a capture shows buffers as buffers
         return None
+    key += (ctx.vertices.array.ever_enabled,)
     inputs = ctx.drawing.known_inputs.get(key) or _add_inputs(ctx, key, new)
     copies = inputs.copies
     copies.clear()

@@ -15,6 +15,7 @@ MAX_SIZE = 16384
 MAX_SAMPLES = 4
 MAX_POINT_SIZE = MAX_LINE_WIDTH = 255.0
 MAX_THREADS = 32
+MOST_WRITTEN = interface.COLORS + 2  # images, in one pass
 
 # Vertices are clipped to this range of window coordinates. With room for the widest line, an edge
 # spans under 2**23 subpixels: float32 holds that exactly, and 64 steps along each axis change an
@@ -259,6 +260,15 @@ class TargetState(Record):
     layers = i32  # each has one of these records, and they follow one another
 
 
+class Barrier(Record):
+    """What a Draw holds when it opens a pass, which waits for all that comes before it."""
+
+    pipeline = i64
+    routine = i64  # null, as the pipeline is
+    targets = pointer(TargetState)  # null for a pass of operations
+    changes = pointer(i64) * (MOST_WRITTEN + 1)  # the counts of what it writes, and then null
+
+
 class Bins(Record):
     """A chunk's entries, sorted into squares of `1 << shift` pixels: one tile each, or several."""
 
@@ -333,6 +343,7 @@ class Pool(Record):
     targets = pointer(TargetState)
     draws = pointer(Draw)
     draw_count = i64
+    end = i64  # the address at which the last pass's draws end
     constants = i64
     chunk_weight = i64
     chunks = i64  # in the whole pass; 0 for other work
@@ -340,6 +351,6 @@ class Pool(Record):
     first_chunk = i64  # of this round
     chunk_count = i64
     tiles = Rectangle
-    padding = i64 * 7
+    padding = i64 * 6
     workers = Worker * MAX_THREADS
     bins = Bins * ROUND_CHUNKS

@@ -21,7 +21,7 @@ UNITS = {
     "geometry": {"chunk_task": "geometry", "vertex_task": "geometry"},
     "tiles": {
         "tile_task": "tiles",
-        "run_pass": "schedule",
+        "run_job": "schedule",
         "run_tasks": "schedule",
         "finish": "schedule",
         "look_up": "watch",
@@ -42,7 +42,7 @@ class Kernels:
         self.chunk_task, self.vertex_task = geometry.address, geometry.addresses["vertex_task"]
         self.tile_task, self.look_up = tiles.address, tiles.addresses["look_up"]
         # These let go of the GIL themselves, and raise what a signal handler has raised.
-        self.run_pass = tiles.callable((U64,) * 6, "run_pass", keeps_gil=True)
+        self.run_job = tiles.callable((U64,) * 5, "run_job", keeps_gil=True)
         self.run_tasks = tiles.callable((U64,) * 4, "run_tasks", keeps_gil=True)
         self.finish = tiles.callable((U64,), "finish", keeps_gil=True)
         self.serve = tiles.callable((U64,) * 2, "serve")

@@ -45,19 +45,19 @@ def families():
 
 def count_shortcuts(counts):
     """For the rest of the process. A draw that reaches a pass without `draw` is a stub's."""
-    draw, run_pass = CommandBuffer.draw, threads.run_pass
+    draw, run_job = CommandBuffer.draw, threads.run_job
 
     def counted_draw(*arguments):
         counts["draws by stubs"] -= 1
         return draw(*arguments)
 
-    def counted_pass(targets, draws, *rest):
+    def counted_job(draws, *rest):
         pipelines = np.frombuffer(bytes(draws), np.int64)[:: DRAW_BYTES // 8]
         counts["draws by stubs"] += np.count_nonzero(pipelines)
-        run_pass(targets, draws, *rest)
+        run_job(draws, *rest)
         counts["passes left running"] += bool(threads._pool.behind)
 
-    CommandBuffer.draw, threads.run_pass = counted_draw, counted_pass
+    CommandBuffer.draw, threads.run_job = counted_draw, counted_job
 
 
 class Fuzzer:

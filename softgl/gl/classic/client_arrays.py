@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Collection
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,10 +15,18 @@ from softgl.gl.arrays import DTYPES, Array, as_numpy, as_offset
 from softgl.gl.buffers import name_of
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, export
+from softgl.gl.entry import Implementation
 from softgl.gl.errors import InvalidValue, bad_enum, check_enum, check_not_negative
 from softgl.gl.state import POINTER_QUERIES, Group, capability, query, variable
-from softgl.gl.vertex_arrays import PACKED_TYPES, POSITION, Attribute, set_enabled, set_pointer
-from softgl.tuples import NamedTuple
+from softgl.gl.vertex_arrays import (
+    PACKED_TYPES,
+    POSITION,
+    Attribute,
+    Layout,
+    checked_layout,
+    set_enabled,
+    set_pointer,
+)
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -28,30 +37,34 @@ class ClientArrays(Group, path="classic.arrays", attrib=gl.GL_CLIENT_VERTEX_ARRA
     has_had_edge_flags: bool = variable(False, attrib=0, dirty=dirty.PROGRAM)  # in any array
 
 
-class _Conventional(NamedTuple):
-    stem: str  # of its enums
-    first_slot: int
-    sizes: tuple[int, ...]
-    types: Collection[int]
-    normalized: bool = False
+class _Conventional:
+    def __init__(
+        self,
+        stem: str,
+        first_slot: int,
+        sizes: tuple[int, ...],
+        types: Collection[int],
+        normalized: bool = False,
+    ) -> None:
+        self.stem, self.first_slot = stem, first_slot  # the first is that of its enums
+        self.sizes, self.types, self._normalized = sizes, types, normalized
+        self.fixed_slot = None if first_slot == table.TEXCOORD else first_slot  # never 0
+        self.layout = lru_cache(256)(self._layout)
 
     def slot(self, ctx: Context) -> int:
-        if self.first_slot != table.TEXCOORD:
-            return self.first_slot
-        return table.TEXCOORD + ctx.classic.arrays.active - gl.GL_TEXTURE0
+        return self.fixed_slot or table.TEXCOORD + ctx.classic.arrays.active - gl.GL_TEXTURE0
+
+    def _layout(self, size: int, type: int, stride: int) -> Layout:
+        check_enum("type for this array", type, self.types)
+        if type in PACKED_TYPES and self.sizes == (3,):
+            size = 4
+        elif size not in self.sizes:
+            allowed = ", ".join("GL_BGRA" if n == gl.GL_BGRA else str(n) for n in self.sizes)
+            raise InvalidValue(f"size is {size}, and must be one of {allowed}")
+        return checked_layout(size, type, self._normalized, False, stride)
 
     def point(self, ctx: Context, size: int, type: int, stride: int, pointer: Array) -> None:
-        _, slot, sizes, types, normalized = self
-        if type not in types:
-            raise bad_enum("type for this array", type, types)
-        if type in PACKED_TYPES and sizes == (3,):
-            size = 4
-        elif size not in sizes:
-            allowed = ", ".join("GL_BGRA" if n == gl.GL_BGRA else str(n) for n in sizes)
-            raise InvalidValue(f"size is {size}, and must be one of {allowed}")
-        if slot == table.TEXCOORD:
-            slot = self.slot(ctx)
-        set_pointer(ctx, slot, size, type, normalized, stride, pointer)
+        set_pointer(ctx, self.slot(ctx), self.layout(size, type, stride), pointer)
 
     def attribute(self, ctx: Context) -> Attribute:
         """An array that has never been set reports the largest size that it can have."""
@@ -79,17 +92,11 @@ _ARRAYS = {
 }
 
 
-def _enable(ctx: Context, array: _Conventional, on: bool) -> None:
-    set_enabled(ctx, array.slot(ctx), on)
-    if on and array is _EDGE:
-        ctx.classic.arrays.change(ctx, "has_had_edge_flags", True)
-
-
 def _declare(cap: int, array: _Conventional) -> None:
     capability(
         cap,
         lambda ctx: bool(ctx.vertices.array.enabled >> array.slot(ctx) & 1),
-        lambda ctx, on: _enable(ctx, array, on),
+        lambda ctx, on: _SWITCHES[on](ctx, cap),
     )
     getters = {
         "SIZE": lambda ctx: array.attribute(ctx).size,
@@ -108,30 +115,22 @@ for _cap, _array in _ARRAYS.items():
     _declare(_cap, _array)
 
 
-def _switch(ctx: Context, array: int, on: bool) -> None:
-    if array not in _ARRAYS:
-        raise bad_enum("client array", array, _ARRAYS)
-    _enable(ctx, _ARRAYS[array], on)
+def _switch(on: bool) -> Implementation:
+    def call(ctx: Context, array: int) -> None:
+        chosen = _ARRAYS.get(array)
+        if chosen is None:
+            raise bad_enum("client array", array, _ARRAYS)
+        set_enabled(ctx, chosen.fixed_slot or chosen.slot(ctx), on)
+        if chosen is _EDGE and on:
+            ctx.classic.arrays.change(ctx, "has_had_edge_flags", True)
+
+    return call
 
 
-# The slots that need no more than turning on and off.
-_PLAIN = {cap: each.first_slot for cap, each in _ARRAYS.items() if each not in (_EDGE, _TEXCOORD)}
-
-
-@export
-def glEnableClientState(ctx: Context, array: int) -> None:
-    if array in _PLAIN:
-        set_enabled(ctx, _PLAIN[array], True)
-    else:
-        _switch(ctx, array, True)
-
-
-@export
-def glDisableClientState(ctx: Context, array: int) -> None:
-    if array in _PLAIN:
-        set_enabled(ctx, _PLAIN[array], False)
-    else:
-        _switch(ctx, array, False)
+_SWITCHES = [
+    export(_switch(False), "glDisableClientState"),
+    export(_switch(True), "glEnableClientState"),
+]
 
 
 @export
@@ -142,7 +141,8 @@ def glClientActiveTexture(ctx: Context, texture: int) -> None:
 
 def _export_sized(name: str, array: _Conventional) -> None:
     def call(ctx: Context, size: int, type: int, stride: int, pointer: Array) -> None:
-        array.point(ctx, size, type, stride, pointer)
+        slot = array.fixed_slot or array.slot(ctx)
+        set_pointer(ctx, slot, array.layout(size, type, stride), pointer)
 
     export(call, name)
 
@@ -155,7 +155,7 @@ _export_sized("glTexCoordPointer", _TEXCOORD)
 
 @export
 def glNormalPointer(ctx: Context, type: int, stride: int, pointer: Array) -> None:
-    _NORMAL.point(ctx, 3, type, stride, pointer)
+    set_pointer(ctx, table.NORMAL, _NORMAL.layout(3, type, stride), pointer)
 
 
 @export

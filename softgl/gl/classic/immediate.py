@@ -39,13 +39,14 @@ _QUESTIONS = (
     *("glGetBooleanv", "glGetIntegerv", "glGetFloatv", "glGetDoublev", "glGetError", "glIsEnabled"),
     *("glGetUniformLocation", "glGetAttribLocation"),
 )
-# Calls that only set state, or the contents of textures.
+# Calls that only set state, or the contents of images.
 _SETTERS = (
     *("glEnable", "glDisable", "glBindTexture", "glActiveTexture", "glTexParameter", "glTexEnv"),
     *("glLight", "glFog", "glAlphaFunc", "glBlend", "glDepth", "glStencil", "glShadeModel"),
     *("glLine", "glPoint", "glPolygon", "glCullFace", "glFrontFace", "glColorMa", "glScissor"),
     *("glMatrixMode", "glOrtho", "glFrustum", "glPushAttrib", "glPopAttrib", "glUseProgram"),
     *("glTexImage", "glTexSubImage", "glGenTextures", "glDeleteTextures", "glPixelStore"),
+    *("glClear", "glViewport", "glBindFramebuffer", "glFramebufferTexture", "glCopyTex"),
 )
 
 

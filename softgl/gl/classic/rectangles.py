@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from softgl import device
 from softgl.device.transfers import Blending
+from softgl.device.upload import upload
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_numpy
 from softgl.gl.caches import remember
@@ -34,7 +35,6 @@ from softgl.gl.images.clears import drawable_area
 from softgl.gl.images.client_pixels import Plane
 from softgl.gl.images.formats import COLOR, DEPTH, STENCIL, Aspect, client_format
 from softgl.gl.images.read_pixels import read_area, read_source, transferred
-from softgl.gl.images.storage import write_texels
 from softgl.gl.state import Group, variable
 from softgl.tuples import NamedTuple
 from softgl.units.formats import Format, Kind
@@ -135,7 +135,7 @@ def _draw_colors(
             ctx.commands.append(way.operation(texels.tobytes(), *area))
             ctx.commands.retain(texels.size)
         else:
-            write_texels(ctx, way.image, (columns.start, rows.start, way.layer), texels, format)
+            upload(ctx.commands, way.image, (columns.start, rows.start, way.layer), texels, format)
     else:
         _draw_as_quad(ctx, Rectangle.COLOR, plane, across, up)
 

@@ -19,7 +19,7 @@ from softgl.gl import dirty
 from softgl.gl.caches import remember
 from softgl.gl.classic.drawing import Plan, prepare
 from softgl.gl.classic.geometry import Vertices
-from softgl.gl.images.bindings import inherit
+from softgl.gl.images.bindings import binding_of
 from softgl.gl.submission import submit
 from softgl.gl.validation import KEEPS_SITUATIONS, PLACE, find_place
 from softgl.jit.stubs.records import MODES, Registers
@@ -89,7 +89,7 @@ def _situation(ctx: Context, mode: int) -> list[Any]:
         else:
             for unit, target in settings.units:
                 texture = ctx.textures.bound[target][unit]
-                key += (texture.bindings.get(None) or inherit(texture) or texture,)
+                key += (texture.bindings.get(None) or binding_of(ctx, unit, target),)
                 if texture.framebuffers and ref(ctx.framebuffers.draw) in texture.framebuffers:
                     key += _attached(ctx, texture)
         known = drawing.situations

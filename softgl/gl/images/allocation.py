@@ -44,7 +44,7 @@ def _fix_storage(ctx: Context, target: int, count: int, enum: int, size: Size) -
     if not texture.name:
         raise InvalidOperation(f"no texture is bound to {enum_name(target)}")
     levels.check_mutable(texture)
-    allocated = dict(enumerate(storage.allocate() for storage in chain))
+    allocated = dict(enumerate(storage.allocate(ctx) for storage in chain))
     texture.faces = [allocated.copy() for _ in texture.faces]
     texture.immutable_levels = count
     texture.changed(ctx)
@@ -62,7 +62,7 @@ def _define_multisample(
     if level.is_proxy:
         levels.try_proxy(ctx, target, level, storage)
     else:
-        level.texture.define(ctx, 0, 0, storage.allocate())
+        level.texture.define(ctx, 0, 0, storage.allocate(ctx))
 
 
 # fmt: off

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +30,7 @@ _LAYERED = (
     gl.GL_TEXTURE_CUBE_MAP,
 )
 _FLAT = (gl.GL_TEXTURE_2D, gl.GL_TEXTURE_RECTANGLE, gl.GL_TEXTURE_2D_MULTISAMPLE, *CUBE_FACES)
+_BOUND_AS = {target: levels.texture_target(target) for target in (*SHAPES, *CUBE_FACES)}
 _SIZES = {
     getattr(gl, f"GL_FRAMEBUFFER_ATTACHMENT_{name}_SIZE"): name[0].lower()
     for name in renderbuffers.SIZED_COMPONENTS
@@ -79,11 +80,17 @@ def _image(
         check_enum("texture target", textarget, (*SHAPES, *CUBE_FACES))
         choices = ", ".join(map(enum_name, allowed))
         raise InvalidOperation(f"textarget is {enum_name(textarget)}; this call takes {choices}")
-    texture = _texture(ctx, name, level, (levels.texture_target(textarget),))
-    face = int(textarget) - CUBE_FACES[0] if textarget in CUBE_FACES else 0
-    return Attachment(
-        texture, int(level), face, check_index("layer", layer, texture.shape.largest[-1])
-    )
+    texture, bound_as = ctx.textures.names.objects.get(name), _BOUND_AS[textarget]
+    if texture is None or texture.target != bound_as:
+        texture = _texture(ctx, name, level, (bound_as,))
+    return tuple.__new__(Attachment, (texture, *_place(textarget, level, layer)))
+
+
+@lru_cache(1024)
+def _place(textarget: int, level: int, layer: int) -> tuple[int, int, int, bool]:
+    """An `Attachment` but for its owner."""
+    bound_as, face, level = levels.named(textarget, level)
+    return level, face, check_index("layer", layer, SHAPES[bound_as].largest[-1]), False
 
 
 @entry_point

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from softgl.device import textures as device_textures
 from softgl.device.upload import upload
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
-from softgl.gl.errors import enum_name
+from softgl.gl.errors import InvalidOperation, enum_name
 from softgl.gl.images import sampled
 from softgl.gl.images.client_pixels import Plane
 from softgl.gl.images.formats import COLOR, DEPTH, InternalFormat, internal_formats
@@ -44,6 +44,7 @@ _TARGETS = {
     "2DMS": gl.GL_TEXTURE_2D_MULTISAMPLE,
     "2DMSArray": gl.GL_TEXTURE_2D_MULTISAMPLE_ARRAY,
 }
+_PECULIAR = {gl.GL_TEXTURE_CUBE_MAP, gl.GL_TEXTURE_BUFFER}
 _FIXED_FUNCTION, _PIXELS = "sgl_Texture", "sgl_Pixels"
 _NEAREST = Sampler(Filter.NEAREST, Filter.NEAREST)
 
@@ -94,36 +95,44 @@ class Binding:
         self.appearance = base, sampler.compare is not None
 
 
-def _binding(ctx: Context, unit: int, target: int, scalar: bool = False) -> Binding:
+def binding_of(ctx: Context, unit: int, target: int, scalar: bool = False) -> Binding:
     """From GLSL 1.30 on a shadow look-up is `scalar`, and no depth mode may make that zero."""
     state = ctx.textures
-    texture, override = state.bound[target][unit], state.samplers[unit]
-    bias = state.lod_biases[unit]
-    key = None
-    if override or bias or scalar or target == gl.GL_TEXTURE_CUBE_MAP:
-        key = override and override.sampler, bias, ctx.rasterizer.seamless_cube_maps, scalar
-    found: Binding | None = texture.bindings.get(key)
-    if found is None or (texture.buffer and texture.buffer.storage is not found.buffer):
-        if found or len(texture.bindings) >= 16:
+    texture, key = state.bound[target][unit], None
+    if state.samplers[unit] or state.lod_biases[unit] or scalar or target in _PECULIAR:
+        key = _peculiarities(ctx, texture, unit, scalar)
+    found = texture.bindings.get(key)
+    if found is None:
+        if len(texture.bindings) >= 16:
             state.tables.forget(texture)
-        found = (key is None and inherit(texture)) or Binding(ctx, texture, unit, scalar)
+        found = (key is None and _inherit(texture)) or Binding(ctx, texture, unit, scalar)
         texture.bindings[key] = found
     return found
 
 
-def inherit(texture: Texture) -> Binding | None:
-    """Take that of the deleted texture whose storage this one has, if the two are alike."""
+def _peculiarities(ctx: Context, texture: Texture, unit: int, scalar: bool) -> Hashable:
+    state = ctx.textures
+    if texture.buffer:
+        if texture.buffer.storage not in texture.bindings:  # it has been renamed
+            state.tables.forget(texture)
+        return texture.buffer.storage
+    override, seamless = state.samplers[unit], ctx.rasterizer.seamless_cube_maps
+    return override and override.sampler, state.lod_biases[unit], seamless, scalar
+
+
+def _inherit(texture: Texture) -> Binding | None:
+    """Take that of the texture whose storage this one has, if the two are alike."""
     levels = texture.faces[0]
     storage = levels.get(0)
     if not (storage and storage.handed_down):
         return None
-    state, binding = storage.handed_down
+    state, binding, mipmaps = storage.handed_down
     storage.handed_down = None
     is_alike = state == (texture.sampler, texture.parameters) and storage.format is binding.format
-    if not is_alike or len(levels) > 1:
+    if not is_alike or levels != {0: storage, **mipmaps}:
         return None
-    binding.owner, texture.bindings[None] = weakref.ref(texture), binding
-    return cast(Binding, binding)
+    binding.owner = weakref.ref(texture)
+    return binding
 
 
 def _incomplete(binding: Binding, unit: int, consequence: str) -> tuple[str, Hashable]:
@@ -139,7 +148,7 @@ def _incomplete(binding: Binding, unit: int, consequence: str) -> tuple[str, Has
 
 def base_format(ctx: Context, unit: int, target: int) -> int | None:
     """The base format that a texture environment sees, or None if the texture is incomplete."""
-    binding = _binding(ctx, unit, target)
+    binding = binding_of(ctx, unit, target)
     if binding.appearance is None:
         ctx.warn_once(*_incomplete(binding, unit, "that unit is skipped"))
         return None
@@ -147,14 +156,14 @@ def base_format(ctx: Context, unit: int, target: int) -> int | None:
 
 
 def compares(ctx: Context, unit: int, target: int) -> bool:
-    return _binding(ctx, unit, target).sampler.compare is not None
+    return binding_of(ctx, unit, target).sampler.compare is not None
 
 
 def appearances(ctx: Context, units: list[tuple[int, int]]) -> tuple[Hashable, ...]:
     """All that fixed function's shaders depend on of the textures on these units and targets."""
     found: tuple[Hashable, ...] = ()
     for unit, target in units:
-        binding = _binding(ctx, unit, target)
+        binding = binding_of(ctx, unit, target)
         found += (binding.appearance or binding.problem,)
     return found
 
@@ -163,7 +172,7 @@ def temporary(ctx: Context, plane: Plane) -> DeviceTexture:
     """A rectangle texture that holds the first slice of these pixels, for drawing them."""
     texels, given = plane
     image = device.Image(_stored_for_drawing(given), texels.shape[2], texels.shape[1])
-    upload(image, (0, 0, 0), texels[:1], given)
+    upload(ctx.commands, image, (0, 0, 0), texels[:1], given)
     ctx.commands.retain(image.plane_bytes)
     return DeviceTexture(Target.RECTANGLE, [image], _NEAREST)
 
@@ -209,7 +218,7 @@ class _Plan:
                     )
                 )
         self.reads = [(slot.number, slot.unit, slot.target, slot.scalar) for slot in self.slots]
-        self.is_single = len(self.slots) == 1 and self.pixels_slot is None
+        self.single = self.reads[0] if len(self.slots) == 1 and self.pixels_slot is None else None
 
 
 _shared_plan = lru_cache(256)(_Plan)
@@ -228,7 +237,7 @@ def incomplete_textures(ctx: Context, executable: Executable) -> Iterator[str]:
     """What is wrong with each texture that the program samples and cannot use."""
     for slot in (executable.sampling or _plan(executable)).slots:
         unit = executable.units[slot.number] if slot.unit is None else slot.unit
-        binding = _binding(ctx, unit, slot.target, slot.scalar)
+        binding = binding_of(ctx, unit, slot.target, slot.scalar)
         if binding.texture is None:
             yield _incomplete(binding, unit, f"{slot.sampler.name} reads as opaque black")[0]
 
@@ -298,18 +307,40 @@ def _make_table(
 
 def texture_table(ctx: Context, executable: Executable) -> device.TextureTable:
     """A table with a snapshot in it becomes `ctx.textures.single_use`: it serves one draw."""
-    state, plan, units = ctx.textures, executable.sampling or _plan(executable), executable.units
-    key: tuple[Any, ...] = (plan,)
-    for number, unit, target, scalar in plan.reads:
-        key += (_binding(ctx, units[number] if unit is None else unit, target, scalar),)
-    table = key[1].tables.get(plan) if plan.is_single else state.tables.known.get(key)
-    if table is None:
-        table = _make_table(ctx, executable, plan, key[1:])
-        if plan.is_single:
-            remember(key[1].tables, plan, table, 16)
-        elif plan.pixels_slot is None:
-            state.tables.add(key, table)
-    drawn = ctx.commands.targets.images if ctx.commands.targets else frozenset()
+    plan = executable.sampling or _plan(executable)
+    if plan.single:
+        number, unit, target, scalar = plan.single
+        binding = binding_of(
+            ctx, executable.units[number] if unit is None else unit, target, scalar
+        )
+        table = binding.tables.get(plan) or remember(
+            binding.tables, plan, _make_table(ctx, executable, plan, (binding,)), 16
+        )
+    else:
+        table = _table_of_several(ctx, executable, plan)
+    drawn = ctx.commands.targets.images
     if not drawn.isdisjoint(table.images):
-        table = state.single_use = _make_table(ctx, executable, plan, key[1:], drawn)
+        bindings = _bindings(ctx, executable, plan)
+        table = ctx.textures.single_use = _make_table(ctx, executable, plan, bindings, drawn)
+    return table
+
+
+def _bindings(ctx: Context, executable: Executable, plan: _Plan) -> tuple[Binding, ...]:
+    found: tuple[Binding, ...] = ()
+    units = executable.units
+    for number, unit, target, scalar in plan.reads:
+        found += (binding_of(ctx, units[number] if unit is None else unit, target, scalar),)
+    return found
+
+
+def _table_of_several(ctx: Context, executable: Executable, plan: _Plan) -> device.TextureTable:
+    linkage, tables = ctx.linkage, ctx.textures.tables
+    if linkage and linkage.mixes_samplers and (clash := linkage.sampler_clash()):
+        raise InvalidOperation(clash)
+    bindings = _bindings(ctx, executable, plan)
+    table = tables.known.get(key := (plan, *bindings))
+    if table is None:
+        table = _make_table(ctx, executable, plan, bindings)
+        if plan.pixels_slot is None:
+            tables.add(key, table)
     return table

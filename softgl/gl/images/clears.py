@@ -120,9 +120,9 @@ def _record(
     if targets is not commands.targets:
         ctx.set_targets(targets)
     colors, depths, stencils = fillings
-    is_repeatable = scissor and not commands.is_observed
     for each in colors:
-        if is_repeatable and each.again and _fill(commands.memory, each.again, color, scissor):
+        may_repeat = each.again and (scissor or color != each.color) and not commands.is_observed
+        if may_repeat and _fill(commands.memory, each.again, color, scissor or each.box):
             continue
         if operation := each.operation(color, scissor):
             commands.append(operation)

@@ -87,7 +87,7 @@ def _define(
     levels.check_mutable(level.texture)
     data = _given_bytes(ctx, *given)
     blocks = None if data is None else _as_blocks(data, internal, size)
-    storage = levels.storage_for(level.texture, level.number, internal, size)
+    storage = levels.storage_for(ctx, level.texture, level.number, internal, size)
     if blocks is not None:
         storage.write_blocks(ctx, (0, 0, level.face), blocks)
     level.texture.define(ctx, level.face, level.number, storage)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from softgl.device import transfers
-from softgl.device.readback import run_copy
+from softgl.device.readback import submit_copy
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, bad_enum, enum_name
 from softgl.gl.images import levels
@@ -47,7 +47,7 @@ def _copy(
             storage.write(ctx, place, {aspect: Plane.of(values[None])})
         elif all(storage.size):
             target, average = Surface(storage, place[2]).view(aspect), aspect is Aspect.COLOR
-            run_copy(
+            submit_copy(
                 ctx.commands,
                 transfers.copy(source.view(aspect), area, target, place[:2], average=average),
             )
@@ -63,7 +63,7 @@ def _define(
     size, border = levels.checked_size(level, size, border), levels.checked_border(internal, border)
     levels.check_mutable(level.texture)
     sources, area = _sources(ctx, internal), read_area(x, y, *in_3d(size)[:2])
-    storage = levels.storage_for(level.texture, level.number, internal, size, border)
+    storage = levels.storage_for(ctx, level.texture, level.number, internal, size, border)
     _copy(ctx, sources, area, storage, (0, 0, level.face))
     level.texture.define(ctx, level.face, level.number, storage)
     after_change(ctx, level)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -78,6 +79,14 @@ class Images:
         self.fillings: dict[Any, list[Filling]] = {}  # and what `clears` has, for each buffer
         self.clears: dict[Any, tuple[device.Targets, Any]] = {}  # and for each call
 
+    @cached_property
+    def _blits(self) -> WeakKeyDictionary[Images, dict[Any, Any]]:
+        return WeakKeyDictionary()
+
+    def blits_from(self, source: Images) -> dict[Any, Any]:
+        """What `blits` has prepared. It lasts no longer than either side."""
+        return self._blits.get(source) or self._blits.setdefault(source, {})
+
     def at(self, point: int) -> Surface | None:
         return self.layers[point][0] if point in self.layers else None
 
@@ -95,7 +104,7 @@ class Images:
 
 
 class Framebuffer:
-    def __init__(self, name: int, spares: Spares | None = None) -> None:
+    def __init__(self, spares: Spares | None, name: int) -> None:
         self.name, self._spares = name, spares
         self.attachments: dict[int, Attachment] = {}
         self.read_buffer = gl.GL_COLOR_ATTACHMENT0 if name else gl.GL_BACK
@@ -192,7 +201,7 @@ class FramebufferState(Group, path="framebuffers", dirty=dirty.TARGETS):
             share.renderbuffer_names if share else Names("renderbuffer", "glGenRenderbuffers")
         )
         self.renderbuffer: Renderbuffer | None = None
-        self.default = self.draw = self.read = Framebuffer(0)
+        self.default = self.draw = self.read = Framebuffer(None, 0)
         self.default_format = gl.GL_RGBA8  # or its sRGB twin, from the next `resize`
         self._samples = limits.SAMPLES if samples else 0
         self.resize(width, height)
@@ -272,7 +281,7 @@ def glBindFramebuffer(ctx: Context, target: int, framebuffer: int) -> None:
     state, name = ctx.framebuffers, int(framebuffer)
     chosen = state.names.objects.get(name) if name else state.default
     if chosen is None:
-        chosen = state.names.realize(name, partial(Framebuffer, spares=ctx.textures.spares))
+        chosen = state.names.realize(name, partial(Framebuffer, ctx.textures.spares))
     if target != gl.GL_DRAW_FRAMEBUFFER:
         state.read = chosen
     if target != gl.GL_READ_FRAMEBUFFER and state.draw is not chosen:
@@ -304,7 +313,8 @@ def glCheckFramebufferStatus(ctx: Context, target: int) -> int:
         framebuffer.images()
     except InvalidFramebufferOperation as error:
         ctx.warn_once(error.description)
-    return framebuffer.status()
+        return framebuffer.status()
+    return gl.GL_FRAMEBUFFER_COMPLETE
 
 
 def _complete_images(ctx: Context) -> Images | None:

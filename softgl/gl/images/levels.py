@@ -100,7 +100,12 @@ class Level(NamedTuple):
 
 
 def storage_for(
-    texture: Texture, number: int, internal: InternalFormat, size: Size, border: int = 0
+    ctx: Context,
+    texture: Texture,
+    number: int,
+    internal: InternalFormat,
+    size: Size,
+    border: int = 0,
 ) -> Storage:
     """Storage that a level could be given: its own or a fellow face's, if that fits."""
     faces = texture.faces
@@ -111,14 +116,14 @@ def storage_for(
         if storage and fits and storage.format.matches(internal):
             storage.format = internal
             return storage
-    return Storage(internal, whole, 0, True, border).allocate()
+    return Storage(internal, whole, 0, True, border).allocate(ctx)
 
 
 _level = partial(tuple.__new__, Level)  # from all its fields, in a third of the time
 
 
 @cache
-def _named(target: int, level: int) -> tuple[int, int, int]:
+def named(target: int, level: int) -> tuple[int, int, int]:
     """What the image's texture is bound as, its face and its level."""
     check_level(texture_target(target), level)
     face = int(target) - CUBE_FACES[0] if target in CUBE_FACES else 0
@@ -128,7 +133,7 @@ def _named(target: int, level: int) -> tuple[int, int, int]:
 def select(ctx: Context, target: int, level: int, allowed: Collection[int]) -> Level:
     if target not in allowed:
         raise bad_enum("target for this call", target, allowed)
-    state, (bound_as, face, number) = ctx.textures, _named(target, level)
+    state, (bound_as, face, number) = ctx.textures, named(target, level)
     if target in PROXIES:
         return Level(state.defaults[bound_as], 0, number, state.proxies.get((target, number)), True)
     texture = state.bound[bound_as][state.active]
@@ -159,13 +164,14 @@ def texture_format(target: int, enum: int) -> InternalFormat:
 
 
 def checked_size(level: Level, size: Size, border: int = 0) -> Size:
-    """The size, border included, in whole numbers. Only a proxy may be too large."""
     texture, _, number, _, is_proxy = level
-    return _checked_size(texture.target, number, is_proxy, whole_numbers(size), border)
+    return size_for(texture.target, number, is_proxy, size, border)
 
 
 @lru_cache(1024)
-def _checked_size(target: int, level: int, is_proxy: bool, size: Size, border: int) -> Size:
+def size_for(target: int, level: int, is_proxy: bool, size: Size, border: int) -> Size:
+    """The size, border included, in whole numbers. Only a proxy may be too large."""
+    size = whole_numbers(size)
     if min(size) < 0:
         check_not_negative(**dict(zip(AXES, size, strict=False)))
     framed = SHAPES[target].shrinking

@@ -48,20 +48,31 @@ def _reduce_framed(ctx: Context, shape: Shape, larger: Storage, smaller: Storage
     new.note_change()
 
 
+def _next_storage(
+    ctx: Context, texture: Texture, base: Storage, number: int, steps: int
+) -> Storage:
+    """One that came with a spare is as good as new, since all of it is about to be written."""
+    size = texture.level_size(base, steps)
+    spare = base.handed_down[2].get(number) if base.handed_down else None
+    if spare and spare.size == size and spare.format is base.format and not spare.border:
+        return spare
+    return storage_for(ctx, texture, number, base.format, size, base.border)
+
+
 def _generate(ctx: Context, texture: Texture) -> None:
-    used = texture.level_range()
-    base = texture.faces[0][used.start]
-    shape, numbers, chain = texture.shape, used[1:], [base]
-    for number in numbers:  # all are allocated first, so that running out of memory changes nothing
-        size = texture.level_size(base, number - used.start)
-        chain.append(storage_for(texture, number, base.format, size, base.border))
-    for number, larger, smaller in zip(numbers, chain, chain[1:], strict=False):
+    used, shape = texture.level_range(), texture.shape
+    base = larger = texture.faces[0][used.start]
+    chain = {}  # all are allocated first, so that running out of memory changes nothing
+    for number in used[1:]:
+        chain[number] = _next_storage(ctx, texture, base, number, number - used.start)
+    for number, smaller in chain.items():
         if base.border:
             _reduce_framed(ctx, shape, larger, smaller)
         else:
             smaller.reduce_from(ctx, larger, shape.device)
         for face in range(len(texture.faces)):
             texture.define(ctx, face, number, smaller)
+        larger = smaller
 
 
 def after_change(ctx: Context, level: Level) -> None:

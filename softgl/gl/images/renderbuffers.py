@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,6 +52,7 @@ def sample_count(requested: int) -> int:
     return limits.SAMPLES if requested else 0
 
 
+@cache
 def check_target(target: int) -> None:
     check_enum("renderbuffer target", target, (gl.GL_RENDERBUFFER,))
 
@@ -96,16 +98,24 @@ def glIsRenderbuffer(ctx: Context, renderbuffer: int) -> bool:
     return renderbuffer in ctx.framebuffers.renderbuffer_names.objects
 
 
-def _allocate(ctx: Context, target: int, samples: int, enum: int, width: int, height: int) -> None:
-    renderbuffer, internal = _bound(ctx, target), renderable_format(enum)
+@lru_cache(256)
+def _checked(
+    samples: int, enum: int, width: int, height: int
+) -> tuple[InternalFormat, tuple[int, ...], int]:
+    internal = renderable_format(enum)
     if not (0 <= width <= limits.TEXTURE_SIZE and 0 <= height <= limits.TEXTURE_SIZE):
         raise InvalidValue(
             f"the size is {width} x {height}; each must be from 0 to {limits.TEXTURE_SIZE}"
         )
-    size, samples = (int(width), int(height), 1), sample_count(samples)
+    return internal, (int(width), int(height), 1), sample_count(samples)
+
+
+def _allocate(ctx: Context, target: int, samples: int, enum: int, width: int, height: int) -> None:
+    renderbuffer = _bound(ctx, target)
+    internal, size, samples = _checked(samples, enum, width, height)
     if spare := ctx.textures.spares.take(ctx, internal, size, samples):
         spare.erase()
-    renderbuffer.storage = spare or Storage(internal, size, samples).allocate()
+    renderbuffer.storage = spare or Storage(internal, size, samples).allocate(ctx)
     renderbuffer.storage_changed(ctx)
 
 

@@ -58,7 +58,7 @@ def _set(ctx: Context, name: int, pname: int, read: Callable[[int, Any], Any], g
     chosen = _named(ctx, name)
     value = read(check_enum("sampler parameter", pname, SAMPLER_FIELDS), given)
     chosen.sampler = parameters.with_parameter(chosen.sampler, SAMPLER_FIELDS, pname, value)
-    ctx.shared.touch(dirty.TEXTURES)
+    ctx.touch(dirty.TEXTURES)
 
 
 def _setter(read: Callable[[int, Any], Any]) -> Callable[[Context, int, int, Array], None]:

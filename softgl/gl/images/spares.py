@@ -1,13 +1,14 @@
-"""The storage of small images that were deleted right after being used, for the next ones.
+"""The storage of small images that programs keep letting go of, for the next ones.
 
 Many programs make a texture for each label of each frame, and some a framebuffer to paint it in.
 Working out how to sample it and draw to it takes longer than doing so, so that is handed down with
-the storage.
+the storage, as are its mipmaps.
 """
 
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from softgl.gl.enums import GL_TEXTURE_2D
@@ -20,9 +21,8 @@ if TYPE_CHECKING:
     from softgl.gl.images.renderbuffers import Renderbuffer
     from softgl.gl.images.textures import Texture
 
-_LARGEST, _MOST_BYTES = 1 << 17, 1 << 22
-_HABIT = 16  # none is kept until a program has deleted this many in that way
-_OVERHEAD = 1 << 12  # bytes, of the objects that come with each
+_HEAVIEST, _MOST_BYTES = 1 << 18, 1 << 22
+_HABIT = 16  # none is kept until a program has let go of this many
 
 
 class Spares:
@@ -32,33 +32,37 @@ class Spares:
         self._bytes = self._framed_bytes = self._seen = 0
 
     def keep(self, ctx: Context, texture: Texture) -> bool:
-        """Take a deleted texture's storage, if it suits and nothing else can reach it."""
+        """Take all of a texture's storage, if it suits and nothing else can reach it."""
         levels, binding = texture.faces[0], texture.bindings.get(None)
-        storage = levels.get(0)
-        if not (storage and binding and binding.texture) or len(levels) > 1:
+        if not (binding and binding.texture and 0 in levels) or texture.framebuffers:
             return False
+        storage = levels[0]
         if texture.target != GL_TEXTURE_2D or COLOR not in storage.images or storage.border:
             return False
-        if texture.framebuffers or not self._add(ctx, storage, None):
+        if not self._add(ctx, storage, None, levels.values()):
             return False
-        storage.handed_down = (texture.sampler, texture.parameters), binding
         del levels[0]
+        storage.handed_down = (texture.sampler, texture.parameters), binding, levels
+        texture.faces[0] = {}
+        ctx.textures.tables.forget(texture)
         return True
 
     def keep_renderbuffer(self, ctx: Context, renderbuffer: Renderbuffer) -> None:
         storage = renderbuffer.storage
-        if storage and not renderbuffer.is_attached() and self._add(ctx, storage, storage.samples):
+        is_free = storage and not (renderbuffer.framebuffers and renderbuffer.is_attached())
+        if storage and is_free and self._add(ctx, storage, storage.samples, (storage,)):
             renderbuffer.storage = None
 
-    def _add(self, ctx: Context, storage: Storage, samples: int | None) -> bool:
-        commands, weight = ctx.commands, _OVERHEAD
+    def _add(
+        self, ctx: Context, storage: Storage, samples: int | None, levels: Iterable[Storage]
+    ) -> bool:
+        commands, weight = ctx.commands, 0
         if commands.is_observed or not ctx.shared.has_one_member:
             return False
-        for image in storage.images.values():
-            size = image.memory.size
-            if size > _LARGEST or not commands.uses(image):
-                return False
-            weight += size
+        for level in levels:
+            weight += level.weight
+        if weight > _HEAVIEST:
+            return False
         self._seen += 1
         if self._seen < _HABIT:
             return False
@@ -67,11 +71,9 @@ class Spares:
             self._waiting, self._bytes = {}, 0
             self.framed, self._framed_bytes = {}, 0
         self._bytes += weight
-        storage.spare_bytes = weight
+        storage.spare_bytes, storage.last_job = weight, commands.job
         key = storage.format.enum, storage.size, samples
-        if key not in self._waiting:
-            self._waiting[key] = deque()
-        self._waiting[key].append(storage)
+        (self._waiting.get(key) or self._waiting.setdefault(key, deque())).append(storage)
         return True
 
     def take(
@@ -83,12 +85,12 @@ class Spares:
     ) -> Storage | None:
         """A texture's, or with `samples` a renderbuffer's. Write all its texels, or erase it."""
         key = internal.enum, size, samples
-        waiting = self._waiting.get(key)
-        if not waiting or ctx.commands.is_observed:
+        waiting, commands = self._waiting.get(key), ctx.commands
+        if not waiting or waiting[0].last_job == commands.job or commands.is_observed:
             return None
-        for image in waiting[0].images.values():
-            if ctx.commands.uses(image):
-                return None
+        if commands.before:
+            for image in waiting[0].images.values():
+                commands.settle(image)
         if len(waiting) == 1:
             del self._waiting[key]
         self._bytes -= waiting[0].spare_bytes

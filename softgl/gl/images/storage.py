@@ -17,19 +17,27 @@ from softgl.gl.images import limits, rgtc
 from softgl.gl.images.formats import DEPTH, Aspect, InternalFormat
 from softgl.tuples import NamedTuple
 from softgl.units import pixels
-from softgl.units.formats import Format, Kind
+from softgl.units.formats import Kind
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
+    from softgl.gl.images.bindings import Binding
     from softgl.gl.images.client_pixels import Plane
     from softgl.gl.images.framebuffers import Framebuffer
     from softgl.units.sampling import Target
+
+_OVERHEAD = 1 << 12
 
 
 class Storage:
     """An image for each aspect of the format. Until `allocate`, it is only a description."""
 
-    handed_down: tuple[tuple[Any, ...], Any] | None = None  # by `Spares`: a state, and its Binding
+    __slots__ = (
+        "__weakref__", "blocks", "border", "fixed_locations", "format",
+        "handed_down", "images", "last_job", "samples", "size", "spare_bytes", "weight",
+    )  # fmt: skip
+    last_job: int  # that may have used it, while it is a spare
+    weight: int  # the memory that it takes, with the objects around it
 
     def __init__(
         self,
@@ -46,6 +54,8 @@ class Storage:
         self.images: dict[Aspect, device.Image] = {}
         self.blocks: Bytes | None = None
         self.spare_bytes = 0  # what it counts for among the `Spares`, once it has been one
+        # By `Spares`: a texture's state, its Binding, and its other levels.
+        self.handed_down: tuple[tuple[Any, ...], Binding, dict[int, Storage]] | None = None
 
     @property
     def byte_count(self) -> int:
@@ -59,15 +69,21 @@ class Storage:
     def fits_in_memory(self) -> bool:
         return self.byte_count <= limits.IMAGE_BYTES
 
-    def allocate(self) -> Storage:
-        if self.byte_count > limits.IMAGE_BYTES:
+    def allocate(self, ctx: Context | None = None) -> Storage:
+        """Give the context where it may be let go of while recorded draws still use it."""
+        size = self.byte_count
+        if size > limits.IMAGE_BYTES:
             raise OutOfMemory(
                 f"{' x '.join(map(str, self.size))} texels of {enum_name(self.format.enum)} take "
-                f"{self.byte_count} bytes; the limit for one image is {limits.IMAGE_BYTES}"
+                f"{size} bytes; the limit for one image is {limits.IMAGE_BYTES}"
             )
+        if ctx:
+            ctx.commands.retain(size)
         width, height, layers = self.size
+        self.weight = _OVERHEAD
         for aspect, stored in self.format.parts.items():
             self.images[aspect] = device.Image(stored, width, height, layers, self.samples or 1)
+            self.weight += self.images[aspect].memory.size
         if self.format.compressed:
             self.blocks = np.zeros(
                 rgtc.blocks_shape(self.size, self.format.channel_count), np.uint8
@@ -90,7 +106,7 @@ class Storage:
                 plain = pixels.convert(texels, given, self.format.parts[aspect])
                 self.write_blocks(ctx, place, rgtc.compress(plain.view(self._channel_type)))
             else:
-                write_texels(ctx, self.images[aspect], place, texels, given, aspect is DEPTH)
+                upload(ctx.commands, self.images[aspect], place, texels, given, aspect is DEPTH)
 
     @property
     def _channel_type(self) -> type[np.int8 | np.uint8]:
@@ -102,15 +118,20 @@ class Storage:
         _region(self.blocks, (x // rgtc.BLOCK, y // rgtc.BLOCK, z), blocks)[:] = blocks
         texels = rgtc.decompress(blocks, self._channel_type is np.int8).view(np.uint8)
         image = self.images[Aspect.COLOR]
-        write_texels(
-            ctx, image, place, texels[:, : image.height - y, : image.width - x], image.format
+        upload(
+            ctx.commands,
+            image,
+            place,
+            texels[:, : image.height - y, : image.width - x],
+            image.format,
         )
 
     def reduce_from(self, ctx: Context, larger: Storage, target: Target) -> None:
         """Become the next mipmap level after `larger`."""
         for aspect, image in self.images.items():
-            ctx.commands.run(transfers.reduce(larger.images[aspect], image, target))
+            ctx.commands.submit(transfers.reduce(larger.images[aspect], image, target))
             if self.format.compressed:
+                ctx.commands.settle(image)
                 blocks = rgtc.compress(image.texels.view(self._channel_type))
                 self.write_blocks(ctx, (0, 0, 0), blocks)
 
@@ -118,18 +139,6 @@ class Storage:
 def _region(array: Bytes, place: tuple[int, int, int], like: Bytes) -> Bytes:
     (x, y, z), (slices, rows, columns) = place, like.shape[:3]
     return array[z : z + slices, y : y + rows, x : x + columns]
-
-
-def write_texels(
-    ctx: Context,
-    image: device.Image,
-    place: tuple[int, int, int],
-    texels: Bytes,
-    given: Format,
-    clamp: bool = False,
-) -> None:
-    ctx.commands.settle(image)
-    upload(image, place, texels, given, clamp)
 
 
 class Surface(NamedTuple):
@@ -175,4 +184,4 @@ class Attachable:
         for each in tuple(self.framebuffers):
             if framebuffer := each():
                 framebuffer.forget_images()
-                ctx.shared.touch(dirty.TARGETS)
+                ctx.touch(dirty.TARGETS)

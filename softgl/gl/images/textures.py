@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from operator import index
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -85,8 +84,8 @@ class Texture(Attachable):
     buffer: Buffer | None = None
     buffer_format: InternalFormat | None = None
 
-    def __init__(self, name: int, target: int, depth_mode: int = gl.GL_LUMINANCE) -> None:
-        super().__init__(name)
+    def __init__(self, target: int, depth_mode: int, name: int) -> None:
+        Attachable.__init__(self, name)
         self.target = int(target)
         self.shape = SHAPES[target]
         self.faces: list[dict[int, Storage]] = [{}]
@@ -104,12 +103,19 @@ class Texture(Attachable):
         if self.bindings:  # without one, no draw has worked anything out from it
             ctx.textures.tables.forget(self)
             ctx.drawing.situations.clear()  # now, since they keep its old images alive
-            ctx.shared.touch(dirty.TEXTURES)
+            ctx.touch(dirty.TEXTURES)
 
     def define(self, ctx: Context, face: int, level: int, storage: Storage) -> None:
-        if self.faces[face].get(level) is not storage:
-            self.faces[face][level] = storage
-            self.changed(ctx)
+        levels = self.faces[face]
+        if levels.get(level) is storage:
+            return
+        if self.bindings:
+            if level == 0 and len(levels) == 1 and ctx.textures.spares.keep(ctx, self):
+                ctx.dirty |= dirty.BINDINGS
+            else:
+                self.changed(ctx)
+        self.faces[face][level] = storage
+        if self.framebuffers:
             self.storage_changed(ctx)
 
     def level_size(self, base: Storage, steps: int) -> tuple[int, ...]:
@@ -184,7 +190,7 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
         self.tables: Tables = share.tables if share else Tables()
         self.spares = Spares()
         self.single_use: device.TextureTable | None = None
-        self.defaults = {target: Texture(0, target) for target in SHAPES}
+        self.defaults = {target: Texture(target, gl.GL_LUMINANCE, 0) for target in SHAPES}
         self.depth_mode = gl.GL_LUMINANCE  # of new textures
         self.proxies: dict[tuple[int, int], Storage] = {}  # by target and level
         self.bound = {
@@ -224,7 +230,7 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
 
     def unbind(self, texture: Texture) -> None:
         units = self.bound[texture.target]
-        for _ in range(units.count(texture)):
+        while texture in units:
             units[units.index(texture)] = self.defaults[texture.target]
 
 
@@ -259,13 +265,12 @@ def glBindTexture(ctx: Context, target: int, texture: int) -> None:
     units = state.bound.get(target)
     if units is None:
         raise bad_enum("texture target", target, SHAPES)
-    name = index(texture)
-    chosen = state.names.objects.get(name) if name else state.defaults[target]
+    chosen = state.names.objects.get(texture) if texture else state.defaults[target]
     if chosen is None:
-        chosen = state.names.realize(name, lambda name: Texture(name, target, state.depth_mode))
+        chosen = state.names.realize(texture, partial(Texture, target, state.depth_mode))
     elif chosen.target != target:
         raise InvalidOperation(
-            f"texture {name} was first bound to {enum_name(chosen.target)}, and cannot become a "
+            f"{chosen} was first bound to {enum_name(chosen.target)}, and cannot become a "
             f"{enum_name(target)}"
         )
     if units[state.active] is not chosen:
@@ -275,12 +280,11 @@ def glBindTexture(ctx: Context, target: int, texture: int) -> None:
 
 @entry_point
 def glDeleteTextures(ctx: Context, n: Any, textures: Array = None) -> None:
-    for texture in ctx.textures.names.delete(n, textures):
-        ctx.textures.unbind(texture)
+    state = ctx.textures
+    for texture in state.names.delete(n, textures):
+        state.unbind(texture)
         ctx.framebuffers.detach(ctx, texture)
-        if ctx.textures.spares.keep(ctx, texture):
-            ctx.textures.tables.forget(texture)
-        else:
+        if not state.spares.keep(ctx, texture):
             texture.changed(ctx)
             ctx.drawing.situations.clear()  # an heir may be in them before it has been drawn
         ctx.dirty |= dirty.BINDINGS

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from softgl.device.upload import upload
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, Bytes
 from softgl.gl.entry import entry_point
 from softgl.gl.images import levels
 from softgl.gl.images.client_pixels import capture, required, unpack_planes, unpack_texels
 from softgl.gl.images.compressed import capture_blocks, check_whole_blocks
-from softgl.gl.images.formats import COLOR, ClientFormat, check_compatible, client_format
+from softgl.gl.images.formats import (
+    COLOR,
+    ClientFormat,
+    InternalFormat,
+    check_compatible,
+    client_format,
+)
 from softgl.gl.images.levels import IMAGE_TARGETS
 from softgl.gl.images.mipmaps import after_change
 from softgl.gl.images.patches import try_patch
 from softgl.gl.images.pixel_store import Size, in_3d
-from softgl.gl.images.storage import Storage, write_texels
+from softgl.gl.images.storage import Storage
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -30,7 +38,26 @@ def _write(
     if is_indirect or COLOR not in client.parts or ctx.pixel_transfer.active:
         storage.write(ctx, place, unpack_planes(ctx, client, texels))
     elif texels.size:
-        write_texels(ctx, storage.images[COLOR], place, texels, client.parts[COLOR])
+        upload(ctx.commands, storage.images[COLOR], place, texels, client.parts[COLOR])
+
+
+@lru_cache(1024)
+def _checked(
+    bound_as: int,
+    number: int,
+    is_proxy: bool,
+    internalformat: int,
+    size: Size,
+    border: int,
+    format: int,
+    type: int,
+) -> tuple[InternalFormat, Size, int]:
+    """All the checks of a definition that depend only on its arguments."""
+    internal = levels.texture_format(bound_as, internalformat)
+    size = levels.size_for(bound_as, number, is_proxy, size, border)
+    border = levels.checked_border(internal, border)
+    check_compatible(format, type, internal.enum)
+    return internal, size, border
 
 
 def _define(
@@ -44,23 +71,26 @@ def _define(
     pixels: Array,
 ) -> None:
     level = levels.select(ctx, target, number, _TARGETS_AND_PROXIES[len(size)])
-    internal = levels.texture_format(level.texture.target, internalformat)
-    size, border = levels.checked_size(level, size, border), levels.checked_border(internal, border)
-    check_compatible(client.format, client.type, internal.enum)
-    if level.is_proxy:
+    texture, face, number, own, is_proxy = level
+    internal, size, border = _checked(
+        texture.target, number, is_proxy, internalformat, size, border, client.format, client.type
+    )
+    if is_proxy:
         levels.try_proxy(ctx, target, level, Storage(internal, in_3d(size), border=border))
         return
-    levels.check_mutable(level.texture)
-    texels = unpack_texels(ctx, client, size, pixels)
-    storage = None
-    if target == gl.GL_TEXTURE_2D and not (level.storage or border):
+    if texture.immutable_levels:
+        levels.check_mutable(texture)
+    storage = texels = None
+    if pixels is not None or ctx.buffers.bound[gl.GL_PIXEL_UNPACK_BUFFER]:
+        texels = unpack_texels(ctx, client, size, pixels)
+    if target == gl.GL_TEXTURE_2D and not (number or border or (own and own.size[:2] == size)):
         storage = ctx.textures.spares.take(ctx, internal, (*size, 1))
         if storage and texels is None:
             storage.erase()
-    storage = storage or levels.storage_for(level.texture, level.number, internal, size, border)
+    storage = storage or levels.storage_for(ctx, texture, number, internal, size, border)
     if texels is not None:
-        _write(ctx, storage, (0, 0, level.face), client, texels)
-    level.texture.define(ctx, level.face, level.number, storage)
+        _write(ctx, storage, (0, 0, face), client, texels)
+    texture.define(ctx, face, number, storage)
     after_change(ctx, level)
 
 

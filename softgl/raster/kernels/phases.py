@@ -1,4 +1,4 @@
-"""The phases of a pass: chunks of geometry, then tiles, in rounds."""
+"""The phases of a job: pass after pass, each in rounds of chunks of geometry and then tiles."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from softgl.raster.layout import (
     DRAW_WEIGHT,
     ROUND_CHUNKS,
     THREAD_BUDGET,
+    Barrier,
 )
-from softgl.raster.simd import Pointer, address, atomic_load, inline, kernel
+from softgl.raster.simd import Pointer, address, atomic_load, cast, inline, kernel
 
 _LEAST_CHUNK_WEIGHT = 256
 _CHUNKS_A_THREAD = 4
@@ -46,8 +47,29 @@ def begin_round(pool: Pointer) -> int:
 
 
 @inline
-def first_phase(pool: Pointer) -> int:
-    """Cut the pool's draws into chunks. Returns the number of tickets."""
+def is_inside_pass(pool: Pointer, draw: Pointer) -> bool:
+    if address(draw) == pool.end:
+        return False
+    is_work: bool = address(draw.pipeline) != 0 or cast(Barrier, draw).routine != 0
+    return is_work
+
+
+@kernel
+def next_pass(pool: Pointer) -> int:
+    """Cut the draws behind the next barrier into chunks. Returns the tickets; 0 at the end."""
+    while True:
+        barrier = cast(Barrier, pool.draws + pool.draw_count)
+        if address(barrier) == pool.end:
+            return 0
+        pool.draws, pool.draw_count = pool.draws + (pool.draw_count + 1), 0
+        while is_inside_pass(pool, pool.draws + pool.draw_count):
+            pool.draw_count += 1
+        if pool.draw_count:
+            break
+    pool.targets, written = barrier.targets, 0
+    while address(barrier.changes[written]):
+        barrier.changes[written][0] += 1
+        written += 1
     weight = weigh_draws(pool)
     even_share = weight // (pool.threads * _CHUNKS_A_THREAD)
     pool.chunk_weight = min(max(even_share & -2, _LEAST_CHUNK_WEIGHT), CHUNK_WEIGHT)
@@ -90,4 +112,4 @@ def next_phase(pool: Pointer, done: int) -> int:
         if tiles:
             return tiles
     pool.first_chunk += pool.chunk_count
-    return begin_round(pool)
+    return begin_round(pool) or next_pass(pool)

@@ -6,9 +6,9 @@ began it, which is worker 0, is back in Python. The caller comes with the GIL.
 
 from __future__ import annotations
 
-from softgl.raster.kernels.phases import first_phase, must_end_round, next_phase
+from softgl.raster.kernels.phases import must_end_round, next_pass, next_phase
 from softgl.raster.kernels.watch import enter_python, leave_python, may_go_on
-from softgl.raster.layout import Draw, Pool, TargetState
+from softgl.raster.layout import Draw, Pool
 from softgl.raster.simd import (
     Pointer,
     atomic_add,
@@ -125,26 +125,25 @@ def take_part(pool: Pointer, has_ticket: int) -> None:
 
 @kernel
 def begin(pool: Pointer, count: int, waits: int) -> None:
-    pool.stop[0] = pool.idle[0] = 0
-    offer(pool, count, waits)
-    if waits:
-        take_part(pool, 1)
+    if count:
+        pool.stop[0] = pool.idle[0] = 0
+        offer(pool, count, waits)
+        if waits:
+            take_part(pool, 1)
 
 
-def run_pass(
-    pool_address: int, targets: int, draws: int, draw_count: int, constants: int, waits: int
-) -> None:
+def run_job(pool_address: int, draws: int, size: int, constants: int, waits: int) -> None:
+    """The first of the draws, which take `size` bytes, is a barrier."""
     pool = cast(Pool, pool_address)
-    pool.targets, pool.draws = cast(TargetState, targets), cast(Draw, draws)
-    pool.draw_count, pool.constants, pool.task_arguments = draw_count, constants, pool_address
-    begin(pool, first_phase(pool), waits)
+    pool.draws, pool.draw_count, pool.end = cast(Draw, draws), 0, draws + size
+    pool.constants, pool.task_arguments = constants, pool_address
+    begin(pool, next_pass(pool), waits)
 
 
 def run_tasks(pool_address: int, task: int, arguments: int, count: int) -> None:
     pool = cast(Pool, pool_address)
     pool.task, pool.task_arguments, pool.chunks = task, arguments, 0
-    if count:
-        begin(pool, count, 1)
+    begin(pool, count, 1)
 
 
 def finish(pool_address: int) -> None:
