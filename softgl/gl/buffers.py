@@ -62,7 +62,9 @@ class Buffer:
     """Recorded draws keep `storage` alive, so a write gives the buffer new storage if need be."""
 
     # These stand here until they change, since many buffers last for one draw.
-    has_had_ranges = False  # at an indexed target
+    has_had_other_targets = False  # than those of vertices and indices
+    slots: tuple[int, ...] = ()  # of vertex arrays, that have ever pointed into it
+    readers: set[Inputs] | None = None  # that have cached the storage
     has_storage = False
     first_contents = b""  # which stand in for storage until something asks for that
     usage, access = gl.GL_STATIC_DRAW, gl.GL_READ_WRITE
@@ -76,9 +78,7 @@ class Buffer:
         self.filled = 0  # nothing past this has been written since glBufferData
         self.inlined = 0  # so many bytes travel with each draw, as uniforms do
         self.first_draws = 0  # so many more take a copy, since it may not outlive them
-        self.slots: set[int] = set()  # of vertex arrays, that have ever pointed into it
         self.mapped: Mapping | None = None
-        self.readers: set[Inputs] = set()  # that have cached the storage
 
     @cached_property
     def storage(self) -> device.Storage:
@@ -164,6 +164,14 @@ class Buffer:
             self.readers.pop().drop()
         ctx.touch(self.dirties)
 
+    def add_reader(self, inputs: Inputs) -> None:
+        self.readers = self.readers or set()
+        self.readers.add(inputs)
+
+    def remove_reader(self, inputs: Inputs) -> None:
+        if self.readers:
+            self.readers.discard(inputs)
+
     def check_unmapped(self) -> None:
         if self.mapped:
             raise InvalidOperation(f"buffer {self.name} is mapped; call glUnmapBuffer first")
@@ -203,6 +211,13 @@ class BufferBindings:
         del self.bound[gl.GL_ELEMENT_ARRAY_BUFFER]
         self.ranges = {target: [Range()] * count for target, count in _BINDINGS.items()}
 
+    def unbind(self, buffer: Buffer) -> None:
+        for target, each in self.bound.items():
+            if each is buffer:
+                self.bound[target] = None
+        for ranges in self.ranges.values():
+            ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
+
 
 def _bound(ctx: Context, target: int) -> Buffer | None:
     if target == gl.GL_ELEMENT_ARRAY_BUFFER:
@@ -231,19 +246,14 @@ def glIsBuffer(ctx: Context, buffer: int) -> bool:
 
 @entry_point
 def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
-    bound = ctx.buffers.bound
+    state = ctx.buffers
     for buffer in ctx.shared.buffers.delete(n, buffers):
         buffer.mapped = None
         ctx.vertices.array.detach(buffer)
-        if buffer in bound.values():
-            for target in bound:  # the likeliest is the first
-                if bound[target] is buffer:
-                    bound[target] = None
-                    if buffer not in bound.values():
-                        break
-        if buffer.has_had_ranges:
-            for ranges in ctx.buffers.ranges.values():
-                ranges[:] = [Range() if each.buffer is buffer else each for each in ranges]
+        if state.bound[gl.GL_ARRAY_BUFFER] is buffer:
+            state.bound[gl.GL_ARRAY_BUFFER] = None
+        if buffer.has_had_other_targets:
+            state.unbind(buffer)
         if buffer.has_storage:
             buffer.retire(ctx, buffer.storage)
         else:
@@ -256,7 +266,11 @@ def glBindBuffer(ctx: Context, target: int, buffer: int) -> None:
         raise bad_enum("buffer target", target, TARGETS)
     names = ctx.shared.buffers
     found = (names.objects.get(buffer) or names.realize(buffer, Buffer)) if buffer else None
-    if target != gl.GL_ELEMENT_ARRAY_BUFFER:
+    if target == gl.GL_ARRAY_BUFFER:
+        ctx.buffers.bound[target] = found
+    elif target != gl.GL_ELEMENT_ARRAY_BUFFER:
+        if found:
+            found.has_had_other_targets = True
         ctx.buffers.bound[target] = found
     elif found is not ctx.vertices.array.elements:
         ctx.vertices.array.elements = found
@@ -283,10 +297,10 @@ def _bind_range(ctx: Context, target: int, number: int, name: int, offset: int, 
     buffer = state.bound[target] = (
         (names.objects.get(name) or names.realize(name, Buffer)) if name else None
     )
+    if buffer:
+        buffer.has_had_other_targets = True
     fields = buffer, offset, size
     if state.ranges[target][number] != fields:
-        if buffer:
-            buffer.has_had_ranges = True
         state.ranges[target][number] = _range(fields)
         ctx.dirty |= dirty.RANGES
 

@@ -51,14 +51,14 @@ class Names(Generic[T]):
 
     def realize(self, name: int, make: Callable[[int], T], generated_only: bool = False) -> T:
         """The object to bind, made if this is the name's first use."""
-        found = self.objects.get(name)
-        if found is None:
-            name = index(name)
-            if name < 0 or (generated_only and name not in self.reserved):
-                raise InvalidOperation(self.explain_missing(name))
-            found = self.objects[name] = make(name)
-            self.reserved.discard(name)
-        return found
+        if name in self.objects:
+            return self.objects[name]
+        name = index(name)
+        if name < 0 or (generated_only and name not in self.reserved):
+            raise InvalidOperation(self.explain_missing(name))
+        made = self.objects[name] = make(name)
+        self.reserved.discard(name)
+        return made
 
     def create(self, make: Callable[[int], T]) -> int:
         """A new name, which has its object from the start."""
@@ -94,6 +94,8 @@ def listed(n: Any, names: Array = None) -> list[int]:
     if names is None:
         n, names = None, n
     if type(names) is list and (n is None or n == len(names)):
+        if len(names) == 1 and type(names[0]) is int:
+            return names
         try:
             return array("I", names).tolist()
         except (TypeError, OverflowError):

@@ -134,7 +134,8 @@ def set_pointer(ctx: Context, slot: int, layout: Layout, pointer: Array) -> None
     offset = 0 if pointer is None else as_offset(pointer)
     if buffer and offset is not None and offset >= 0:
         client = None
-        buffer.slots.add(slot)
+        if slot not in buffer.slots:
+            buffer.slots += (slot,)
     else:
         offset, client = 0, _client(buffer, pointer, offset, layout[1], layout[4])
     fields = layout + (buffer, offset)  # noqa: RUF005 - unpacking takes twice as long

@@ -111,7 +111,7 @@ class Inputs:
         )
         self.vertices = None if self.clients or self.is_empty else device.VertexInput(self._fixed)
         for buffer in self._buffers:
-            buffer.readers.add(self)
+            buffer.add_reader(self)
 
     def _add(
         self,
@@ -148,7 +148,7 @@ class Inputs:
         """Leave the caches, and let go of the storage."""
         self._known.pop(self._key, None)
         for buffer in self._buffers:
-            buffer.readers.discard(self)
+            buffer.remove_reader(self)
         self.stale, self.vertices, self._key = True, None, ()
         self._fixed, self._buffers, self._layouts = [], set(), {}
 
@@ -208,7 +208,7 @@ def _snapshot(
         ]
         if read_state or copies is not None:
             state, first = read_state or bytes, [] if copies is None else copies
-            return lambda: b"".join((uniforms, state(), *first, *pieces))
+            return lambda: b"".join([uniforms, state(), *first, *pieces])
         return partial(b"".join, (uniforms, *pieces))
     if read_state:
         return lambda: uniforms + read_state()
