@@ -30,6 +30,7 @@ from softgl.units.texture import Texture
 _ALL_CHANNELS = True, True, True, True
 RECORD_START = bytes.__basicsize__ - 1  # from the `id` of some bytes to the first of them
 pack_sides = struct.Struct("9q").pack  # a TRANSFER up to its planes, which is all that copies read
+_pack_side, _pack_source = struct.Struct("4q").pack, struct.Struct("5q").pack  # its two parts
 
 
 class Operation(NamedTuple):
@@ -41,6 +42,9 @@ class Operation(NamedTuple):
     images: tuple[Image, ...]  # all that it reads, and then any that it writes
     owners: Any = None
     recipe: tuple[Any, ...] = ()  # the name of the function in `transfers`, and its arguments
+
+
+new_operation = functools.partial(tuple.__new__, Operation)  # from all its fields, and quicker
 
 
 class _View:
@@ -81,8 +85,7 @@ def _operation(
 ) -> Operation:
     """`sides` are the destination's, the source's and the number of planes."""
     record = pack_sides(*sides)
-    fields = routine, id(record) + RECORD_START, area, images, record, recipe
-    return tuple.__new__(Operation, fields)
+    return new_operation((routine, id(record) + RECORD_START, area, images, record, recipe))
 
 
 @functools.lru_cache(256)
@@ -133,7 +136,7 @@ class Filling:
         area = intersection(self._area, scissor) if scissor else self._area
         recipe = ("fill", self._target, area, color, *self._masks)
         fields = self._routine, id(record) + RECORD_START, area, self._images, record, recipe
-        made = tuple.__new__(Operation, fields) if area[2] else None
+        made = new_operation(fields) if area[2] else None
         self.color, self._last = color, (record, whole if scissor else made)
         if changes and made and not (self.again or self._is_integer):
             self.again = made, self._routine.address, record, self._area
@@ -158,18 +161,20 @@ class Blending:
     ) -> None:
         self._view = view = _View(target)
         self._routine = transfers.blend_routine(given, view.format, blend.for_format(view.format))
-        self._side, self._texel, self._constant = view.side(), given.size, array("f", constant)
+        self._before, self._constant = _pack_side(*view.side()), array("f", constant).tobytes()
+        self._texel, self._images = given.size, (view.image,)
 
     def operation(self, pixels: bytes, x0: int, y0: int, x1: int, y1: int) -> Operation:
         """`pixels` has the packed rows of an area that lies inside the target."""
-        view, texel, row = self._view, self._texel, (x1 - x0) * self._texel
+        view, texel = self._view, self._texel
+        row = (x1 - x0) * texel
         fits = 0 <= x0 < x1 <= view.width and 0 <= y0 < y1 <= view.height
         if not fits or len(pixels) != row * (y1 - y0):
             raise ValueError("the pixels do not fit their area, or that the target")
         origin = id(pixels) + RECORD_START - y0 * row - x0 * texel
-        record = pack_sides(*self._side, origin, texel, row, 0, 1) + self._constant
+        record = self._before + _pack_source(origin, texel, row, 0, 1) + self._constant
         arguments, area = id(record) + RECORD_START, (x0, y0, x1, y1)
-        return Operation(self._routine, arguments, area, (view.image,), (record, pixels))
+        return new_operation((self._routine, arguments, area, self._images, (record, pixels), ()))
 
 
 class Copying:

@@ -8,7 +8,7 @@ import numpy as np
 
 from softgl.device.commands import CommandBuffer, run_routine
 from softgl.device.memory import Bytes, Image, address_of
-from softgl.device.transfers import RECORD_START, Operation, pack_sides
+from softgl.device.transfers import RECORD_START, Operation, new_operation, pack_sides
 from softgl.jit import transfers
 from softgl.jit.native import Routine
 from softgl.units import pixels
@@ -66,7 +66,7 @@ class _Conversion:
         start, row = id(kept) + RECORD_START, columns * size
         record = _sides(image, place, texels.shape, start, rows * row, row)
         area, arguments = (0, 0, columns, rows), id(record) + RECORD_START
-        return Operation(self._routine, arguments, area, (image,), (record, kept))
+        return new_operation((self._routine, arguments, area, (image,), (record, kept), ()))
 
 
 def _sides(

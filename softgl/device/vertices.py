@@ -37,13 +37,13 @@ class VertexStage:
         ids = pairs.astype(np.uint32).reshape(2, -1)
         written, routine = program.usage.outputs, shader_routine(program)
         registers = max(FIRST_VARYING, -(-written.bit_length() // 4))
-        self._outputs = outputs = np.zeros((4 * registers, ids.shape[1]), np.uint32)
-        self._unwritten = np.flatnonzero([not written >> row & 1 for row in range(len(outputs))])
-        self._by_vertex = outputs.T.reshape(-1, registers, 4)
+        outputs = np.zeros((4 * registers, ids.shape[1]), np.uint32)
+        self._written = np.array([written >> row & 1 for row in range(len(outputs))], np.uint8)
+        self.outputs = outputs.T.reshape(-1, registers, 4)
         state = layout.PipelineState(vertex_shader=routine.address, reads_vertex_ids=True)
         addresses = ctypes.addressof(state), vertices.address, textures.address, blocks.address
         draw = layout.Draw(*addresses)
-        arrays = address_of(ids), address_of(outputs)
+        arrays = address_of(ids), address_of(outputs), address_of(self._written)
         self._job = layout.VertexJob(ctypes.addressof(draw), 0, *arrays, *outputs.shape)
         self._tickets = -(-ids.shape[1] // layout.VERTICES_A_TICKET)
         self._inlined = blocks.inlined
@@ -55,8 +55,7 @@ class VertexStage:
         end = id(snapshot) + RECORD_START + len(snapshot) - SLACK_BYTES
         self._job.constants = end - len(constants)
         threads.run_tasks(kernels().vertex_task, ctypes.addressof(self._job), self._tickets)
-        self._outputs[self._unwritten] = 0
-        return self._by_vertex
+        return self.outputs
 
 
 def shade_vertices(

@@ -31,12 +31,12 @@ class Settings:
 
 class KnownSettings:
     def __init__(self) -> None:
-        self._current: Settings | None = None
+        self.current: Settings | None = None  # as of the last `find`
         self._by_values: dict[tuple[Any, ...], Settings] = {}
         self._by_step: dict[tuple[Any, ...], Settings] = {}
 
     def find(self, ctx: Context) -> Settings:
-        changed, current = ctx.changed, self._current
+        changed, current = ctx.changed, self.current
         if current is None or ctx.dirty & _UNLISTED:
             current = self._with_same_values(ctx)
             ctx.dirty = ctx.dirty & ~_UNLISTED | _STILL_TO_DO
@@ -47,7 +47,7 @@ class KnownSettings:
                 current = self._by_step[step] = self._with_same_values(ctx)
         else:
             return current
-        self._current = current
+        self.current = current
         changed.clear()
         return current
 

@@ -165,8 +165,11 @@ class Group:
         )
 
     def is_setting(self, name: str) -> bool:
-        """Whether `Settings` stand for a field. Only `change` may write such a one."""
+        """Whether `Settings` stand for a field. Whoever writes such a one must see to them."""
         return bool(self._effects[name][1])
+
+    def dirtied_by(self, name: str) -> int:
+        return self._effects[name][0]
 
     def save(self, mask: int) -> dict[str, Any]:
         """What a push of these attribute bits keeps of this group."""

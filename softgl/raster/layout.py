@@ -287,6 +287,7 @@ class VertexJob(Record):
     constants = i64
     ids = pointer(i32)  # all the vertex ids, then all the instance ids
     outputs = pointer(i32)  # rows of `count` words
+    written = pointer(u8)  # for each of those, whether the shader sets it
     rows = i64
     count = i64
 

@@ -18,7 +18,13 @@ IDENTITY = tuple(float(row == column) for column in range(4) for row in range(4)
 
 def transform(m: Matrix, vector: Vector) -> list[Any]:
     x, y, z, w = vector
-    return [m[n] * x + m[n + 4] * y + m[n + 8] * z + m[n + 12] * w for n in range(4)]
+    xx, xy, xz, xw, yx, yy, yz, yw, zx, zy, zz, zw, wx, wy, wz, ww = m
+    return [
+        xx * x + yx * y + zx * z + wx * w,
+        xy * x + yy * y + zy * z + wy * w,
+        xz * x + yz * y + zz * z + wz * w,
+        xw * x + yw * y + zw * z + ww * w,
+    ]
 
 
 def multiply(a: Matrix, b: Matrix) -> list[Any]:
@@ -144,8 +150,8 @@ def cross(a: Vector, b: Vector) -> list[Any]:
 def normalize(vector: Vector) -> list[Any]:
     """Three numbers scaled to length 1; a zero vector stays zero."""
     square = dot(vector, vector)
-    length = square.sqrt() if hasattr(square, "sqrt") else math.sqrt(square)
-    return [value / _not_zero(length) for value in vector[:3]]
+    length = _not_zero(square.sqrt() if hasattr(square, "sqrt") else math.sqrt(square))
+    return [vector[0] / length, vector[1] / length, vector[2] / length]
 
 
 def _reciprocal(value: Any) -> Any:

@@ -13,16 +13,16 @@ from softgl.gl.classic.calls import export
 from softgl.gl.classic.table import COLOR, KeepsRows
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import StackOverflow, StackUnderflow
-from softgl.gl.settings import Settings
+from softgl.gl.settings import KnownSettings, Settings
 from softgl.gl.state import GROUPS, Group, constants, query
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-_DEPTH, _KEPT = 16, 256
+_DEPTH, _KEPT, _KEPT_WAYS = 16, 256, 64
 
 
-Step = list[tuple[Group, str, Any]]
+Changes = list[tuple[Group, str, Any]]
 
 
 def _reader(fields: list[tuple[Group, str]]) -> Callable[[Context], tuple[Any, ...]]:
@@ -50,8 +50,7 @@ class Saving:
                 for name in names:
                     (self.settled if group.is_setting(name) else self.loose).append((group, name))
         self.read_settled, self.read_loose = _reader(self.settled), _reader(self.loose)
-        self.known: dict[Settings, tuple[Any, ...]] = {}
-        self.steps: dict[tuple[Settings, Settings], Step] = {}
+        self.known: dict[Settings, _Settled] = {}
 
         keepers = [each for each in groups if isinstance(each, KeepsRows) and mask & each.attrib]
         rows = sorted({row for each in keepers for row in each.kept_rows})
@@ -68,16 +67,39 @@ class Saving:
         ctx.classic.lighting.catch_up()
         return [group.save(self.mask) for group in self.others]
 
-    def step(self, ctx: Context, now: Settings, then: Settings, values: tuple[Any, ...]) -> Step:
-        found = _step(self.settled, self.read_settled(ctx), values)
-        return remember(self.steps, (now, then), found, _KEPT)
+
+class _Settled:
+    """What a saving keeps of one `Settings`."""
+
+    def __init__(self, ctx: Context, saving: Saving, settings: Settings) -> None:
+        self.settings, self._values = settings, saving.read_settled(ctx)
+        self._fields, self._read = saving.settled, saving.read_settled
+        self._ways_back: dict[Settings, tuple[Changes, int, Settings]] = {}
+
+    def restore(self, ctx: Context, known: KnownSettings, now: Settings) -> None:
+        """The second time from the same settings, it knows which they lead to."""
+        if now in self._ways_back:
+            changes, bits, reached = self._ways_back[now]
+            known.current = None  # in case of Ctrl-C
+            ctx.dirty |= bits
+            for group, name, value in changes:
+                setattr(group, name, value)
+            known.current = reached
+            return
+        changes, bits = _changes(self._fields, self._read(ctx), self._values), 0
+        for group, name, value in changes:
+            group.change(ctx, name, value)
+            bits |= group.dirtied_by(name)
+        remember(self._ways_back, now, (changes, bits, known.find(ctx)), _KEPT_WAYS)
 
 
-# A saving, the settings, its two kinds of fields, what its `others` gave, and its rows.
-Pushed = tuple[Saving, Settings, tuple[Any, ...], tuple[Any, ...], Any, tuple[Any, ...]]
+# A saving, its two kinds of fields, what its `others` gave, and its rows.
+Pushed = tuple[Saving, _Settled, tuple[Any, ...], Any, tuple[Any, ...]]
 
 
-def _step(fields: list[tuple[Group, str]], now: tuple[Any, ...], then: tuple[Any, ...]) -> Step:
+def _changes(
+    fields: list[tuple[Group, str]], now: tuple[Any, ...], then: tuple[Any, ...]
+) -> Changes:
     return [(*field, old) for field, new, old in zip(fields, now, then, strict=False) if new != old]
 
 
@@ -88,40 +110,30 @@ def _stack(client: int) -> tuple[Implementation, Implementation]:
             raise StackOverflow(
                 f"the stack is full, {_DEPTH} deep; is there a push without its pop?"
             )
-        saving = savings.get(mask) or remember(
-            savings, mask, Saving(ctx, bool(client), mask), _KEPT
-        )
-        settings, known = ctx.drawing.known_settings.find(ctx), saving.known
-        stack.append(
-            (
-                saving,
-                settings,
-                known.get(settings) or remember(known, settings, saving.read_settled(ctx), _KEPT),
-                saving.read_loose(ctx),
-                None if saving.is_simple else saving.save_the_rest(ctx),
-                saving.read_rows(saving.floats),
-            )
-        )
+        if mask not in savings:
+            remember(savings, mask, Saving(ctx, bool(client), mask), _KEPT)
+        saving, settings = savings[mask], ctx.drawing.known_settings.find(ctx)
+        if settings not in saving.known:
+            remember(saving.known, settings, _Settled(ctx, saving, settings), _KEPT)
+        others = None if saving.is_simple else saving.save_the_rest(ctx)
+        rows = saving.read_rows(saving.floats)
+        stack.append((saving, saving.known[settings], saving.read_loose(ctx), others, rows))
 
     def pop(ctx: Context) -> None:
         stack = ctx.classic.attribute_stacks[client][0]
         if not stack:
             raise StackUnderflow("nothing has been pushed")
-        saving, then, settled, loose, others, rows = stack.pop()
+        saving, settled, loose, others, rows = stack.pop()
         if not saving.has_materials:
             ctx.classic.lighting.catch_up()
-        floats = saving.floats
+        floats, known = saving.floats, ctx.drawing.known_settings
         for n, span in saving.spans:
             floats[span] = rows[n]
-        now = ctx.drawing.known_settings.find(ctx)
-        if now is not then:
-            step = saving.steps.get((now, then))
-            for group, name, value in (
-                saving.step(ctx, now, then, settled) if step is None else step
-            ):
-                group.change(ctx, name, value)
+        now = known.find(ctx)
+        if now is not settled.settings:
+            settled.restore(ctx, known, now)
         if saving.read_loose(ctx) != loose:
-            for group, name, value in _step(saving.loose, saving.read_loose(ctx), loose):
+            for group, name, value in _changes(saving.loose, saving.read_loose(ctx), loose):
                 group.restore(ctx, {name: value})
         if others:
             for group, saved in zip(saving.others, others, strict=True):

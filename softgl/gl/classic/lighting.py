@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from softgl.gl import dirty
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _LIGHTS = range(gl.GL_LIGHT0, gl.GL_LIGHT0 + LIGHTS)
-_LIGHT_NUMBERS = {light: n for n, light in enumerate(_LIGHTS)}
 _COLORS = gl.GL_AMBIENT, gl.GL_DIFFUSE, gl.GL_SPECULAR
 _LIGHT_FIELDS = {
     gl.GL_AMBIENT: ("ambient", 4),
@@ -145,11 +145,11 @@ def glColorMaterial(ctx: Context, face: int, mode: int) -> None:
     ctx.classic.lighting.change(ctx, "color_field", mode)
 
 
+@cache
 def _light_field(light: int, pname: int) -> tuple[int, str, int]:
-    if light not in _LIGHT_NUMBERS or pname not in _LIGHT_FIELDS:
-        check_enum("light", light, _LIGHTS)
-        check_enum("light parameter", pname, _LIGHT_FIELDS)
-    return _LIGHT_NUMBERS[light], *_LIGHT_FIELDS[pname]
+    check_enum("light", light, _LIGHTS)
+    check_enum("light parameter", pname, _LIGHT_FIELDS)
+    return _LIGHTS.index(light), *_LIGHT_FIELDS[pname]
 
 
 @spelt("glLight", "f i fv iv")
@@ -184,7 +184,7 @@ def _shape_light(ctx: Context, n: int, pname: int, values: Sequence[float]) -> N
         check_range(pname, values[0], 0)
     rows.set(light[_LIGHT_FIELDS[pname][0]], values)
     floats = rows.floats
-    kind = LightKind(
+    kind = (
         floats[4 * light["position"] + 3] != 0,
         floats[4 * light["spotCutoff"]] != 180,
         floats[4 * light["constantAttenuation"]] != 1
@@ -192,7 +192,9 @@ def _shape_light(ctx: Context, n: int, pname: int, values: Sequence[float]) -> N
         or floats[4 * light["quadraticAttenuation"]] != 0,
     )
     if kind != lighting.kinds[n]:
-        lighting.change(ctx, "kinds", (*lighting.kinds[:n], kind, *lighting.kinds[n + 1 :]))
+        lighting.change(
+            ctx, "kinds", (*lighting.kinds[:n], LightKind(*kind), *lighting.kinds[n + 1 :])
+        )
 
 
 @spelt("glGetLight", "fv iv")

@@ -6,10 +6,10 @@ import math
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from softgl import device
 from softgl.device.vertices import VertexStage
@@ -64,7 +64,8 @@ class Current(KeepsRows, Group, path="classic.raster", attrib=gl.GL_CURRENT_BIT)
 
 @lru_cache(256)
 def _is_clamped(colors: bytes) -> bool:
-    return all(0 <= channel <= 1 for channel in array("f", colors))
+    channels = array("f", colors)
+    return min(channels) >= 0 and max(channels) <= 1
 
 
 def _place(ctx: Context, window: tuple[float, ...], associated: array[float]) -> None:
@@ -100,7 +101,7 @@ class _Stage:
             variants.fixed_vertex_stage(ctx, variants.EVERY_UNIT) if stage is None else stage,
             shader([], []),
             vertex_epilogue=variants.clipping(ctx, base),
-            clamp_vertex_colors=False,
+            clamp_vertex_colors=bool(ctx.clamping.vertex),
             skips_geometry=bool(base.geometry),
         )
         written = _OUTPUTS if stage != "" else _written(base)
@@ -118,19 +119,24 @@ class _Stage:
         self._position = vertices.data.reshape(4).data
         source = self._plan.input(vertices)
         self._stage = VertexStage(executable.vertex, source, textures, blocks, [0])
-        moves = [
-            (4 * _OUTPUTS.index(name) + n, word)
-            for name, _, _, components in executable.linked.captured
-            for n, word in enumerate(components)
-        ]
-        self._places, self._words = np.array(moves, int).reshape(-1, 2).T.copy()
+        self._floats = self._stage.outputs.reshape(-1).view(np.float32).data
+        # Behind the outputs come the associated rows as they are where no shader changes them.
+        sources = [len(self._floats) + n for n in range(4 * len(_ASSOCIATED))]
+        for name, _, _, components in executable.linked.captured:
+            for n, word in enumerate(components):
+                sources[4 * _OUTPUTS.index(name) + n] = word
+        self._pick = itemgetter(*sources)
 
-    def run(self, ctx: Context, vertex: Sequence[float]) -> tuple[NDArray[Any], array[float]]:
-        """Its fixed outputs, and the associated rows."""
+    def run(self, ctx: Context, vertex: Sequence[float]) -> tuple[list[float], array[float]]:
+        """Its position, and the associated rows."""
         self._position[:] = array("f", vertex)
-        outputs, associated = self._stage.run(self._plan.constants())[0], _current(ctx, 0)
-        np.frombuffer(associated, np.uint32)[self._places] = outputs.take(self._words)
-        return outputs, associated
+        self._stage.run(self._plan.constants())
+        values = self._floats.tolist() + _current(ctx, 0).tolist()
+        return values[:4], array("f", self._pick(values))
+
+    def is_cut(self, ctx: Context) -> bool:
+        """Whether the last vertex lay outside a clip plane."""
+        return not (Volume.of(ctx).distances(self._stage.outputs[0]) >= 0).all()
 
 
 def _stage(ctx: Context) -> _Stage:
@@ -160,9 +166,9 @@ def _needs_shader(ctx: Context) -> bool:
 def _set_position(ctx: Context, vertex: Sequence[float]) -> None:
     rows = ctx.classic.table
     if _needs_shader(ctx):
-        outputs, associated = _stage(ctx).run(ctx, vertex)
-        x, y, z, w = array("f", outputs[0].tobytes())
-        is_cut = ctx.clipping.distances and not (Volume.of(ctx).distances(outputs) >= 0).all()
+        stage = _stage(ctx)
+        (x, y, z, w), associated = stage.run(ctx, vertex)
+        is_cut = ctx.clipping.distances and stage.is_cut(ctx)
     else:
         eye = matrices.transform(rows.matrix(table.MODELVIEW), vertex)
         # Rounded as a shader's would be, or a point on the window's edge could fall outside.

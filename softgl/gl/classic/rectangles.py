@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -81,6 +82,7 @@ class _Span(NamedTuple):
         return slice(first, None, int(self.zoom))
 
 
+@lru_cache(4096)  # sprites and labels mostly stay in their rows and columns
 def _span(start: float, zoom: float, length: int, low: int, high: int) -> _Span:
     end = start + zoom * length
     first, last = (start, end) if zoom > 0 else (end, start)
@@ -118,24 +120,29 @@ def _draw_planes(ctx: Context, planes: dict[Aspect, Plane], width: int, height: 
 def _draw_colors(
     ctx: Context, targets: device.Targets, plane: Plane, across: _Span, up: _Span
 ) -> None:
-    (texels, format), way = plane, None
-    if across.zoom == 1 == abs(up.zoom) and not ctx.queries.sample_counter:
+    (texels, format), commands, way = plane, ctx.commands, None
+    (columns, _, zoom_x, width), (rows, _, zoom_y, height) = across, up
+    if zoom_x == 1.0 and zoom_y in (1.0, -1.0) and not ctx.queries.sample_counter:
         known = ctx.framebuffers.draw.images().drawn_pixels
-        key = ctx.drawing.known_settings.find(ctx), targets, format, ctx.commands.is_observed
-        way = known[key] if key in known else remember(known, key, _way(ctx, targets, format), 64)
+        key = ctx.drawing.known_settings.find(ctx), targets, format, commands.is_observed
+        way = known.get(key)
+        if way is None:
+            way = remember(known, key, _way(ctx, targets, format) or False, 64)
     if (ctx.linkage or not way) and _has_fragment_program(ctx):
         _draw_as_points(ctx, plane, across, up)
     elif way:
-        columns, rows = across.window, up.window
-        if up.zoom < 0 or len(columns) < across.length or len(rows) < up.length:
+        if zoom_y < 0.0 or len(columns) < width or len(rows) < height:
             texels = texels[:, up.unzoomed, across.unzoomed][:, : len(rows), : len(columns)]
-        if isinstance(way, Blending):
-            area = columns.start, rows.start, columns.stop, rows.stop
-            ctx.set_targets(targets)
-            ctx.commands.append(way.operation(texels.tobytes(), *area))
-            ctx.commands.retain(texels.size)
+        if type(way) is Blending:
+            pixels = texels.tobytes()
+            if targets is not commands.targets:
+                ctx.set_targets(targets)
+            commands.append(
+                way.operation(pixels, columns.start, rows.start, columns.stop, rows.stop)
+            )
+            commands.retain(len(pixels))
         else:
-            upload(ctx.commands, way.image, (columns.start, rows.start, way.layer), texels, format)
+            upload(commands, way.image, (columns.start, rows.start, way.layer), texels, format)
     else:
         _draw_as_quad(ctx, Rectangle.COLOR, plane, across, up)
 

@@ -67,7 +67,7 @@ class Form(NamedTuple):
             raise TypeError(f"{self.name} takes {wanted}, and was given {len(arguments)} values")
         if not kind.mask:
             return (*array("d", arguments), *DEFAULTS[len(arguments) :])
-        whole = [kind.wrap(index(value)) for value in arguments]
+        whole = list(map(kind.wrap, map(index, arguments)))
         return (
             *(map(kind.normalize, whole) if self.normalized else whole),
             *(0, 0, 0, 1)[len(whole) :],

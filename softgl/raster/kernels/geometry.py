@@ -133,5 +133,5 @@ def vertex_task(job_address: int, thread: int, ticket: int, watch: int) -> None:
         for row in range(job.rows):
             shaded = cast(i32, chunk.outputs) + row * ROW_WORDS
             kept = job.outputs + (row * job.count + first)
-            for lane in range(lanes):
+            for lane in range(lanes * job.written[row]):
                 kept[lane] = shaded[lane]
