@@ -30,22 +30,29 @@ def python_share(frame: Frame) -> float:
     return 1 - sum(in_passes) / total
 
 
+def time_with(count: int, frame: Frame, seconds: float) -> float:
+    softgl.set_threads(count)
+    return median_time(frame, seconds)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", help="scene names (default: all)")
     parser.add_argument("--module", default="benchmarks.scenes", help="a module that has SCENES")
     parser.add_argument("--threads", type=int, default=2, choices=range(2, 33), metavar="N")
     parser.add_argument("--seconds", type=float, default=0.4, help="timed per scene and count")
+    parser.add_argument("--rounds", type=int, default=3, help="the best median of these counts")
     args = parser.parse_args()
     known, count = importlib.import_module(args.module).SCENES, args.threads
     print(f"| Scene | One thread, ms | {count} threads, ms | Speed-up | Python | Serial |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in args.scenes or known:
         with playing(known[name]) as (_, frame):
-            softgl.set_threads(1)
-            one, python = median_time(frame, args.seconds), python_share(frame)
-            softgl.set_threads(count)
-            several = median_time(frame, args.seconds)
+            rounds = [
+                [time_with(each, frame, args.seconds) for each in (count, 1)]
+                for _ in range(args.rounds)
+            ]
+            (several, one), python = map(min, zip(*rounds, strict=True)), python_share(frame)
         serial = min(max((count * several / one - 1) / (count - 1), 0), 1)
         print(
             f"| `{name}` | {one:.2f} | {several:.2f} | {one / several:.2f} "

@@ -29,6 +29,7 @@ SAMPLE_PLACES = (96, 32), (224, 96), (32, 160), (160, 224)
 CHUNK_WEIGHT = 2048
 DRAW_WEIGHT = 32
 ROUND_CHUNKS = 1024
+MOST_DEALT_TILES = 4096
 VERTICES_A_TICKET = 2048
 
 # Each thread has a region of the arena for vertices and another for primitives and bins; all
@@ -277,7 +278,8 @@ class Bins(Record):
     shift = i64
     starts = pointer(i32)  # where each bin's entries start, and where the last one's end
     entries = i64
-    padding = i64
+    entry_count = i32  # each once
+    thread = i32  # that made them
 
 
 class VertexJob(Record):
@@ -312,7 +314,9 @@ class Worker(Record):
     records_start = i64
     vertices_end = i64
     records_end = i64
-    tiles = i64 * 9  # its share of the round's: the next, and in the upper half, the end
+    chunk_bytes = i64  # what its last chunks took
+    padding = i64 * 8
+    share = i64 * 16  # of the phase's chunks or tiles; see kernels/shares.py
     watch = Watch
 
 
@@ -323,6 +327,8 @@ class Pool(Record):
     idle = i64 * 1
     closing = i64 * 14
     unfinished = i64 * 16  # tickets
+    next_chunk = i64 * 1  # of this round, that is in no thread's share
+    is_full = i64 * 15  # no more are handed out
     stop = i64 * 1
     task = i64
     task_arguments = i64
@@ -351,7 +357,13 @@ class Pool(Record):
 
     first_chunk = i64  # of this round
     chunk_count = i64
+    is_in_order = i64  # each chunk may have to wait for the one before
+    longest_run = i64
     tiles = Rectangle
-    padding = i64 * 6
+    has_order = i64  # or else the shares are of tiles as they come
+    padding = i64 * 3
     workers = Worker * MAX_THREADS
     bins = Bins * ROUND_CHUNKS
+    order = i32 * MOST_DEALT_TILES
+    owners = i32 * MOST_DEALT_TILES
+    leads = i32 * MOST_DEALT_TILES

@@ -9,6 +9,7 @@ from softgl.raster.kernels.bins import bin_entries
 from softgl.raster.kernels.chunk import Amplification, Chunk
 from softgl.raster.kernels.primitives import RECORD_BYTES, has_spots
 from softgl.raster.kernels.setup import set_up_piece
+from softgl.raster.kernels.shares import claim_chunk
 from softgl.raster.kernels.vertices import shade_list, shade_piece
 from softgl.raster.layout import (
     AMPLIFICATION_AT,
@@ -24,6 +25,7 @@ from softgl.raster.simd import (
     address,
     atomic_load,
     atomic_swap,
+    call,
     cast,
     inline,
     kernel,
@@ -87,13 +89,10 @@ def enter_operation(chunk: Pointer) -> None:
     chunk.entry_count += area.x0 < area.x1 and area.y0 < area.y1
 
 
-def chunk_task(pool_address: int, thread: int, ticket: int, watch: int) -> None:
-    pool = cast(Pool, pool_address)
-    worker = pool.workers[thread]
-    chunk = cast(Chunk, worker.scratch)
-    chunk.pool, chunk.worker, chunk.entry_count = pool, worker, 0
-    chunk.amplification = cast(Amplification, worker.scratch + AMPLIFICATION_AT)
-    start = (pool.first_chunk + ticket) * pool.chunk_weight
+@inline
+def process_chunk(chunk: Pointer, number: int) -> None:
+    pool = chunk.pool
+    chunk.entry_count, start = 0, (pool.first_chunk + number) * pool.chunk_weight
     end = start + pool.chunk_weight
     index, beyond = 0, pool.draw_count
     while beyond - index > 1:
@@ -116,7 +115,24 @@ def chunk_task(pool_address: int, thread: int, ticket: int, watch: int) -> None:
         elif not first:
             enter_operation(chunk)
         index += 1
-    bin_entries(chunk, pool.bins + ticket)
+    bin_entries(chunk, pool.bins + number)
+
+
+def chunk_task(pool_address: int, thread: int, ticket: int, watch: int) -> None:
+    pool = cast(Pool, pool_address)
+    worker = pool.workers[thread]
+    chunk = cast(Chunk, worker.scratch)
+    chunk.pool, chunk.worker = pool, worker
+    chunk.amplification = cast(Amplification, worker.scratch + AMPLIFICATION_AT)
+    number = claim_chunk(pool, thread)
+    while number >= 0:
+        before = worker.vertices_end + worker.records_end
+        process_chunk(chunk, number)
+        bins, size = pool.bins + number, worker.vertices_end + worker.records_end - before
+        bins.entry_count, bins.thread = chunk.entry_count, thread
+        worker.chunk_bytes += size - worker.chunk_bytes >> 2
+        call(worker.watch.look_up, worker.watch)
+        number = claim_chunk(pool, thread) if worker.watch.fuel else -1
 
 
 def vertex_task(job_address: int, thread: int, ticket: int, watch: int) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from softgl.raster.kernels.shares import deal_tiles, finished_chunks
 from softgl.raster.layout import (
     CHUNK_WEIGHT,
     DRAW_WEIGHT,
     ROUND_CHUNKS,
-    THREAD_BUDGET,
     Barrier,
 )
 from softgl.raster.simd import Pointer, address, atomic_load, cast, inline, kernel
@@ -18,7 +18,7 @@ _ENDLESS_WEIGHT = 1 << 47  # days of work; a whole pass of such draws still fits
 
 @inline
 def weigh_draws(pool: Pointer) -> int:
-    weight = 0
+    weight = pool.is_in_order = 0
     for index in range(pool.draw_count):
         draw = pool.draws[index]
         draw.weight_before = weight
@@ -28,6 +28,7 @@ def weigh_draws(pool: Pointer) -> int:
                 draw.primitives = draw.runs[draw.count].primitives_before
             elif draw.count >= rule.corners:
                 draw.primitives = max(0, (draw.count - rule.overlap) // rule.step) << rule.halves
+            pool.is_in_order |= draw.pipeline.counts_stipple
             each = draw.primitives * draw.pipeline.weight
             if draw.instances > 1 and each:
                 draw.instances = min(draw.instances, _ENDLESS_WEIGHT // each + 1)
@@ -38,11 +39,14 @@ def weigh_draws(pool: Pointer) -> int:
 
 @kernel
 def begin_round(pool: Pointer) -> int:
+    """Returns the number of tickets, each of which is for as many chunks as there are to take."""
     for number in range(pool.threads):
         worker = pool.workers[number]
         worker.vertices_end, worker.records_end = worker.vertices_start, worker.records_start
-    pool.task = pool.chunk_task
-    count: int = min(pool.chunks - pool.first_chunk, ROUND_CHUNKS)
+        worker.share[0] = 0
+    pool.task, pool.chunk_count = pool.chunk_task, min(pool.chunks - pool.first_chunk, ROUND_CHUNKS)
+    pool.next_chunk[0] = pool.is_full[0] = 0
+    count: int = min(pool.chunk_count, pool.threads)
     return count
 
 
@@ -74,14 +78,8 @@ def next_pass(pool: Pointer) -> int:
     even_share = weight // (pool.threads * _CHUNKS_A_THREAD)
     pool.chunk_weight = min(max(even_share & -2, _LEAST_CHUNK_WEIGHT), CHUNK_WEIGHT)
     pool.chunks, pool.first_chunk = (weight + pool.chunk_weight - 1) // pool.chunk_weight, 0
+    pool.longest_run = 1 if pool.is_in_order else (pool.chunks + pool.threads - 1) // pool.threads
     return begin_round(pool)
-
-
-@inline
-def must_end_round(pool: Pointer, worker: Pointer) -> bool:
-    used = worker.vertices_end - worker.vertices_start + worker.records_end - worker.records_start
-    is_full: bool = pool.task == pool.chunk_task and used > THREAD_BUDGET
-    return is_full
 
 
 @inline
@@ -94,20 +92,18 @@ def begin_tiles(pool: Pointer) -> int:
             x1, y1 = max(x1, tiles.x1), max(y1, tiles.y1)
     pool.tiles.x0, pool.tiles.y0, pool.tiles.x1, pool.tiles.y1 = x0, y0, x1, y1
     count = (x1 - x0) * (y1 - y0) if x0 < x1 else 0
-    for number in range(pool.threads):
-        start, end = count * number // pool.threads, count * (number + 1) // pool.threads
-        pool.workers[number].tiles[0] = start | end << 32
+    deal_tiles(pool, count)
     pool.task = pool.tile_task
     return count
 
 
 @kernel
-def next_phase(pool: Pointer, done: int) -> int:
-    """Set up what follows the `done` tickets of a phase. Returns how many it has; 0 at the end."""
+def next_phase(pool: Pointer) -> int:
+    """Set up the phase that follows. Returns how many tickets it has; 0 at the end."""
     if not pool.chunks or atomic_load(pool.stop):
         return 0
     if pool.task == pool.chunk_task:
-        pool.chunk_count = done
+        pool.chunk_count = finished_chunks(pool)
         tiles = begin_tiles(pool)
         if tiles:
             return tiles

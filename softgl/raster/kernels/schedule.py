@@ -6,7 +6,7 @@ began it, which is worker 0, is back in Python. The caller comes with the GIL.
 
 from __future__ import annotations
 
-from softgl.raster.kernels.phases import must_end_round, next_pass, next_phase
+from softgl.raster.kernels.phases import next_pass, next_phase
 from softgl.raster.kernels.watch import enter_python, leave_python, may_go_on
 from softgl.raster.layout import Draw, Pool
 from softgl.raster.simd import (
@@ -53,7 +53,7 @@ def offer(pool: Pointer, count: int, kept: int) -> None:
 
 @inline
 def withdraw_tickets(pool: Pointer) -> int:
-    """Returns how many were left. Tickets go in order, so those taken are the first."""
+    """Returns how many were left."""
     while True:
         tickets: int = atomic_load(pool.tickets)
         if compare_and_swap(pool.tickets, tickets, (tickets & _LOW) * 0x100000001):
@@ -65,13 +65,14 @@ def do_ticket(pool: Pointer, number: int, ticket: int) -> None:
     """A task is read after its ticket is taken, so it is current."""
     worker = pool.workers[number]
     while True:
-        goes_on = may_go_on(worker.watch)
-        if goes_on or pool.task == pool.chunk_task:  # chunks wait for one another
+        done = 1
+        if may_go_on(worker.watch):
             call(pool.task, pool.task_arguments, number, ticket, worker.watch)
-        done = 1 + (withdraw_tickets(pool) if not goes_on or must_end_round(pool, worker) else 0)
+        else:
+            done += withdraw_tickets(pool)
         if atomic_add(pool.unfinished, -done) != done:
             return
-        count = next_phase(pool, atomic_load(pool.tickets) >> 32)
+        count = next_phase(pool)
         if not count:
             atomic_swap(pool.idle, 1)
             wake(pool, 1)

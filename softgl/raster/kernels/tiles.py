@@ -7,6 +7,7 @@ from softgl.raster.kernels.depth import TEST_DEPTH, tests_of, texel_at
 from softgl.raster.kernels.primitives import LAYER_SHIFT, Entry, has_spots
 from softgl.raster.kernels.quads import shade_quads
 from softgl.raster.kernels.resolve import resolve
+from softgl.raster.kernels.shares import claim_tile
 from softgl.raster.kernels.spots import cover_spots
 from softgl.raster.kernels.tile import SLOTS, Tile
 from softgl.raster.kernels.watch import burn
@@ -15,10 +16,8 @@ from softgl.raster.simd import (
     Pointer,
     address,
     atomic_add,
-    atomic_load,
     call,
     cast,
-    compare_and_swap,
     inline,
     kernel,
 )
@@ -117,24 +116,6 @@ def run_tile(tile: Pointer, column: int, row: int) -> None:
     end_draw(tile, draw)
     if tile.slot_count:
         resolve(tile)
-
-
-@inline
-def claim_tile(pool: Pointer, thread: int) -> int:
-    """The next of this thread's share, or else the last of another's; a ticket ensures one.
-
-    A thread thus gets much the same tiles in every pass, and finds their pixels in its own caches.
-    """
-    owner = thread
-    while True:
-        share = atomic_load(pool.workers[owner].tiles)
-        start, end = share & 0xFFFFFFFF, share >> 32
-        if start == end:
-            owner = owner + 1 if owner + 1 < pool.threads else 0
-        elif compare_and_swap(
-            pool.workers[owner].tiles, share, share + (1 if owner == thread else -1 << 32)
-        ):
-            return start if owner == thread else end - 1  # type: ignore[no-any-return]
 
 
 def tile_task(pool_address: int, thread: int, ticket: int, watch: int) -> None:
