@@ -242,10 +242,10 @@ class RecordingBuffer(device.CommandBuffer):
         textures: device.TextureTable = NO_TEXTURES,
         blocks: device.UniformBlocks = NO_BLOCKS,
         counter: device.Storage | None = None,
-        scissor: tuple[int, int, int, int] | None = None,
+        dials: device.Dials | None = None,
     ) -> None:
-        if scissor:  # a capture has it in the viewport
-            pipeline = pipeline.moved(pipeline.viewport._replace(scissor=scissor))
+        if dials:  # a capture has them among the stages
+            pipeline = pipeline.dialled(dials)
         super().bind(pipeline, vertices, textures, blocks, counter)
         assert self.targets
         self._noted = _Binding(self.targets, pipeline, vertices, textures, blocks, self._origin())

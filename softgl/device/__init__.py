@@ -4,6 +4,7 @@ Nothing here knows a GL enum, and nothing that is passed in can make a kernel le
 """
 
 from softgl.device.commands import CommandBuffer
+from softgl.device.dials import Dials
 from softgl.device.geometry import shade_primitives
 from softgl.device.inputs import Attribute, TextureTable, UniformBlocks, VertexInput
 from softgl.device.memory import Image, Storage
@@ -27,7 +28,7 @@ from softgl.raster.topology import Topology, assemble
 
 __all__ = [
     "MAX_LINE_WIDTH", "MAX_POINT_SIZE", "MAX_SIZE", "SAMPLE_PLACES",
-    "Attachment", "Attribute", "CommandBuffer", "Compare", "DepthStencil", "Fill", "Image",
+    "Attachment", "Attribute", "CommandBuffer", "Compare", "DepthStencil", "Dials", "Fill", "Image",
     "Multisample", "Operation", "Pipeline", "Rasterizer", "Runs", "StencilFace", "StencilOp",
     "Storage", "TargetLayout", "Targets", "TextureTable", "Topology", "UniformBlocks",
     "VertexInput", "Viewport",

@@ -15,11 +15,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from softgl.device import threads
+from softgl.device.dials import Dials
 from softgl.device.inputs import NO_BLOCKS, NO_TEXTURES, TextureTable, UniformBlocks, VertexInput
 from softgl.device.memory import SLACK, Image, Storage
 from softgl.device.pipeline import Pipeline
 from softgl.device.runs import Runs
-from softgl.device.state import Box
 from softgl.device.targets import Targets, barrier
 from softgl.device.transfers import Operation
 from softgl.device.usage import Usage
@@ -28,7 +28,7 @@ from softgl.jit.native import Routine
 from softgl.jit.stubs.records import CONSTANT_BYTES_BUDGET, DRAW_BYTES, DRAWS_A_STRETCH
 
 # A layout.Draw in two parts: what `bind` sets, and what `draw` does.
-_pack_binding = struct.Struct("6q4i").pack
+_pack_binding = struct.Struct("6q").pack
 _pack_range = struct.Struct("3q6i32x").pack
 _pack_operation = struct.Struct(f"8x2q4i{DRAW_BYTES - 40}x").pack
 _STRETCH_BYTES = DRAWS_A_STRETCH * DRAW_BYTES
@@ -85,7 +85,7 @@ class CommandBuffer:
 
     def __init__(self) -> None:
         self.targets = _NOWHERE
-        self.bound: tuple[Any, ...] = ()  # the arguments of `bind`, but for the scissor
+        self.bound: tuple[Any, ...] = ()  # the arguments of `bind`, but for the dials
         self.binding = b""
         self.draws, self.constants = bytearray(), bytearray()
         self.kept: list[object] = []
@@ -132,20 +132,18 @@ class CommandBuffer:
         textures: TextureTable = NO_TEXTURES,
         blocks: UniformBlocks = NO_BLOCKS,
         counter: Storage | None = None,
-        scissor: Box | None = None,
+        dials: Dials | None = None,
     ) -> None:
         """Samples that pass the tests are added to the 64-bit integer in `counter`.
 
-        `scissor` takes the place of the pipeline's own.
+        `dials` take the place of the pipeline's own.
         """
         if pipeline.kind is not self.targets.kind and pipeline.targets != self.targets.layout:
             raise ValueError("the pipeline was made for other targets")
-        x, y, width, height = scissor or pipeline.scissor
         binding = _pack_binding(
             pipeline.address, vertices.address, textures.address, blocks.address,
             counter.address if counter else 0, textures.needs_quads or pipeline.takes_derivatives,
-            x, y, width, height,
-        )  # fmt: skip
+        ) + (dials or pipeline.own_dials()).packed  # fmt: skip
         self.kept.append(bound := (pipeline, vertices, textures, blocks, counter))
         self.bound, self.binding = bound, binding  # at once, or Ctrl-C could part them
 

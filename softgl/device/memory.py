@@ -19,6 +19,7 @@ _count_at = ctypes.c_uint64.from_address
 _CACHE_LINE = 64
 _BYTE = np.dtype(np.uint8)
 _first_byte = ctypes.c_char.from_buffer
+BYTES_START = bytes.__basicsize__ - 1  # from the `id` of some bytes to the first of them
 SLACK = bytes(SLACK_BYTES)  # for the end of constants
 MAX_BYTES = 1 << 32  # routines reach into a buffer or an image with 32-bit offsets
 
@@ -61,6 +62,14 @@ class Storage:
         source = np.frombuffer(content, np.uint8)
         storage = cls(source.size)
         storage.bytes[:] = source
+        return storage
+
+    @classmethod
+    def frozen(cls, content: bytes) -> Storage:
+        """The same, for a few bytes that are never written, and need no alignment."""
+        storage, kept = cls.__new__(cls), content + SLACK
+        storage.size, storage.address = len(content), id(kept) + BYTES_START
+        storage.bytes = np.frombuffer(kept, _BYTE, len(content))
         return storage
 
     def copy(self) -> Storage:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import math
 import struct
 from typing import Any
 
+from softgl.device.dials import Dials
 from softgl.device.state import (
     Box,
     Compare,
@@ -48,7 +48,6 @@ _COMPARISONS = {
     Compare.GEQUAL: (0, -1),
     Compare.ALWAYS: (0, _LOWEST),
 }
-_DEPTH_UNIT = 2.0**-23  # twice the spacing of depths near 1, so that one unit survives rounding
 _WAYS = {
     Interpolation.SMOOTH: 0,
     Interpolation.NOPERSPECTIVE: layout.LINEAR,
@@ -96,13 +95,7 @@ def _set_rasterizer(state: Any, rasterizer: Rasterizer, outputs: int) -> None:
     state.cull = rasterizer.cull_front * layout.CULL_FRONT | rasterizer.cull_back * layout.CULL_BACK
     state.front_is_clockwise = rasterizer.front_is_clockwise
     state.fill = rasterizer.fill
-    if math.isfinite(rasterizer.offset_factor + rasterizer.offset_units):
-        state.offset_modes = sum(1 << fill for fill in set(rasterizer.offset_fills))
-    state.offset_factor = rasterizer.offset_factor * layout.PIXEL
-    state.offset_depth = rasterizer.offset_units * _DEPTH_UNIT
-    state.point_size = rasterizer.point_size
-    state.line_width = min(layout.MAX_LINE_WIDTH, rasterizer.line_width)
-    state.whole_line_width = max(1, int(state.line_width + 0.5))
+    state.offset_modes = sum(1 << fill for fill in set(rasterizer.offset_fills))
 
 
 def _set_geometry(state: Any, geometry: Program, vertex: Program) -> None:
@@ -194,7 +187,7 @@ class Pipeline:
     """Use `pipeline`, which keeps the recent ones."""
 
     __slots__ = (
-        "_routines", "address", "fragment", "geometry", "kind", "scissor", "stages", "state",
+        "_routines", "address", "fragment", "geometry", "kind", "stages", "state",
         "takes_derivatives", "targets", "vertex", "viewport",
     )  # fmt: skip
 
@@ -216,7 +209,7 @@ class Pipeline:
         self.stages: tuple[Any, ...] = viewport, rasterizer, tests, multisample, blends, blend_color
         self.geometry, self.takes_derivatives = geometry, fragment.usage.derivatives
         self._routines: list[Routine] = []
-        state: Any = layout.PipelineState(blend_color=blend_color, weight=1)
+        state: Any = layout.PipelineState(weight=1)
         self.state = state
         self.address = ctypes.addressof(state)
 
@@ -260,9 +253,26 @@ class Pipeline:
         twin._place(viewport)
         return twin
 
+    def own_dials(self) -> Dials:
+        viewport, rasterizer, *_, color = self.stages
+        offset = rasterizer.offset_factor, rasterizer.offset_units
+        return Dials(
+            viewport.scissor, (rasterizer.point_size, rasterizer.line_width, *offset, color)
+        )
+
+    def dialled(self, dials: Dials) -> Pipeline:
+        """The same, with these for its own."""
+        twin = self.moved(self.viewport._replace(scissor=dials.scissor))
+        viewport, rasterizer, *others, _ = twin.stages
+        size, width, factor, units, color = dials.amounts
+        rasterizer = rasterizer._replace(
+            point_size=size, line_width=width, offset_factor=factor, offset_units=units
+        )
+        twin.stages = viewport, rasterizer, *others, color
+        return twin
+
     def _place(self, viewport: Viewport) -> None:
         self.viewport, whole = viewport, (0, 0, self.targets.width, self.targets.height)
-        self.scissor = viewport.scissor or (0, 0, layout.MAX_SIZE, layout.MAX_SIZE)
         _set_viewport(self.state, viewport.box, viewport.depth_range)
         _pack_bounds(self.state, _FIELDS.bounds.offset, *intersection(whole, viewport.box), *whole)
 

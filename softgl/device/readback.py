@@ -8,7 +8,7 @@ import numpy as np
 
 from softgl.device import transfers
 from softgl.device.commands import SMALL_OPERATION, CommandBuffer
-from softgl.device.memory import Image
+from softgl.device.memory import BYTES_START, Image
 from softgl.device.targets import Attachment
 from softgl.device.transfers import Operation
 from softgl.units.formats import Format
@@ -70,6 +70,6 @@ class Readback:
             first, row = top - 1, -row
         origin = address - first * row - left * self._texel
         record = _DESTINATION.pack(origin, self._texel, row) + record[_DESTINATION.size :]
-        arguments = id(record) + transfers.RECORD_START
+        arguments = id(record) + BYTES_START
         recipe = *recipe[:2], area, *recipe[3:]
         run_copy(commands, Operation(routine, arguments, area, images[:1], record, recipe))

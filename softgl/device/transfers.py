@@ -13,7 +13,7 @@ from array import array
 from collections.abc import Sequence
 from typing import Any
 
-from softgl.device.memory import Image
+from softgl.device.memory import BYTES_START, Image
 from softgl.device.state import Area as Area
 from softgl.device.state import Box, intersection
 from softgl.device.targets import Attachment
@@ -28,7 +28,6 @@ from softgl.units.sampling import Filter, Sampler, Target, Wrap
 from softgl.units.texture import Texture
 
 _ALL_CHANNELS = True, True, True, True
-RECORD_START = bytes.__basicsize__ - 1  # from the `id` of some bytes to the first of them
 pack_sides = struct.Struct("9q").pack  # a TRANSFER up to its planes, which is all that copies read
 _pack_side, _pack_source = struct.Struct("4q").pack, struct.Struct("5q").pack  # its two parts
 
@@ -85,7 +84,7 @@ def _operation(
 ) -> Operation:
     """`sides` are the destination's, the source's and the number of planes."""
     record = pack_sides(*sides)
-    return new_operation((routine, id(record) + RECORD_START, area, images, record, recipe))
+    return new_operation((routine, id(record) + BYTES_START, area, images, record, recipe))
 
 
 @functools.lru_cache(256)
@@ -101,8 +100,8 @@ class Filling:
     """Sets every sample of an area. `bit_mask` is a stencil's write mask."""
 
     __slots__ = (
-        "_after", "_area", "_before", "_format", "_images", "_is_integer", "_last", "_masks",
-        "_routine", "_target", "again", "box", "color",
+        "_after", "_area", "_before", "_format", "_images", "_last", "_masks",
+        "_routine", "_target", "again", "box", "color", "is_integer",
     )  # fmt: skip
 
     def __init__(
@@ -115,7 +114,7 @@ class Filling:
         view = _View(target)
         self._target, self._masks, self._images = target, (write_mask, bit_mask), (view.image,)
         self._format, self._area = view.format, _common(area, view.area) or (0, 0, 0, 0)
-        self._is_integer = view.format.is_integer
+        self.is_integer = view.format.is_integer
         self._routine, self._after = _masking(view.format, tuple(write_mask), bit_mask & 0xFF)
         self._before = pack_sides(*view.side(), 0, 0, 0, 0, view.samples)
         x0, y0, x1, y1 = self._area
@@ -129,17 +128,16 @@ class Filling:
         record, whole = self._last
         changes = scissor or record is not None
         if color != self.color:
-            channels = as_channels(color, self._format) if self._is_integer else array("f", color)
+            channels = as_channels(color, self._format) if self.is_integer else array("f", color)
             record, whole = b"".join((self._before, channels, self._after)), None  # type: ignore[arg-type]
         elif whole and not scissor:
             return whole  # type: ignore[no-any-return]
         area = intersection(self._area, scissor) if scissor else self._area
         recipe = ("fill", self._target, area, color, *self._masks)
-        fields = self._routine, id(record) + RECORD_START, area, self._images, record, recipe
+        fields = self._routine, id(record) + BYTES_START, area, self._images, record, recipe
         made = new_operation(fields) if area[2] else None
-        self.color, self._last = color, (record, whole if scissor else made)
-        if changes and made and not (self.again or self._is_integer):
-            self.again = made, self._routine.address, record, self._area
+        again = (made, self._routine.address, record, self._area) if changes and made else None
+        self.color, self._last, self.again = color, (record, whole if scissor else made), again
         return made
 
 
@@ -171,9 +169,9 @@ class Blending:
         fits = 0 <= x0 < x1 <= view.width and 0 <= y0 < y1 <= view.height
         if not fits or len(pixels) != row * (y1 - y0):
             raise ValueError("the pixels do not fit their area, or that the target")
-        origin = id(pixels) + RECORD_START - y0 * row - x0 * texel
+        origin = id(pixels) + BYTES_START - y0 * row - x0 * texel
         record = self._before + _pack_source(origin, texel, row, 0, 1) + self._constant
-        arguments, area = id(record) + RECORD_START, (x0, y0, x1, y1)
+        arguments, area = id(record) + BYTES_START, (x0, y0, x1, y1)
         return new_operation((self._routine, arguments, area, self._images, (record, pixels), ()))
 
 
@@ -246,7 +244,7 @@ class _Resampling:
         record = transfers.PACKED_TRANSFER.pack(
             *self._start, across, up, inward, x + across / 2, y + up / 2, z + inward / 2
         )
-        arguments, owners = id(record) + RECORD_START, (record, self._texture)
+        arguments, owners = id(record) + BYTES_START, (record, self._texture)
         return Operation(self._routine, arguments, area, self._images, owners, recipe)
 
 

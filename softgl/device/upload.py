@@ -7,11 +7,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from softgl.device.commands import CommandBuffer, run_routine
-from softgl.device.memory import Bytes, Image, address_of
-from softgl.device.transfers import RECORD_START, Operation, new_operation, pack_sides
+from softgl.device.memory import BYTES_START, Bytes, Image, address_of
+from softgl.device.transfers import Operation, new_operation, pack_sides
 from softgl.jit import transfers
 from softgl.jit.native import Routine
-from softgl.units import pixels
+from softgl.units import codec, pixels
 from softgl.units.formats import Format
 
 # numpy converts a few small uploads in less time than a native routine takes to load. Each counts
@@ -22,18 +22,14 @@ _MOST_RECORDED_BYTES = 1 << 16  # beyond this, copying twice costs more than wai
 Place = tuple[int, int, int]  # x, y and layer
 
 
-def is_copy(given: Format, stored: Format) -> bool:
-    return given == stored.without_srgb()
-
-
 class _Conversion:
     def __init__(self, given: Format, stored: Format, clamp: bool) -> None:
         self._formats, self._clamp = (given, stored.without_srgb()), clamp
-        self.is_copy = is_copy(given, stored) and not clamp
+        self.is_copy = given == stored.without_srgb() and not clamp
         self._texels_left = _TEXELS_WORTH_A_ROUTINE
 
     @cached_property
-    def _routine(self) -> Routine:
+    def routine(self) -> Routine:
         if self.is_copy:
             return transfers.copy_routine()
         return transfers.convert_routine(*self._formats, 1, self._clamp)
@@ -52,7 +48,7 @@ class _Conversion:
                 texels = np.ascontiguousarray(texels)
             record = _sides(image, place, texels.shape, address_of(texels), *texels.strides[:2])
             try:
-                run_routine(self._routine, id(record) + RECORD_START, 0, 0, *texels.shape[2:0:-1])
+                run_routine(self.routine, id(record) + BYTES_START, 0, 0, *texels.shape[2:0:-1])
             finally:
                 image.note_change()
         else:
@@ -63,10 +59,10 @@ class _Conversion:
         if not self._is_worth_a_routine(texels):
             return None
         kept, (_, rows, columns, size) = texels.tobytes(), texels.shape
-        start, row = id(kept) + RECORD_START, columns * size
+        start, row = id(kept) + BYTES_START, columns * size
         record = _sides(image, place, texels.shape, start, rows * row, row)
-        area, arguments = (0, 0, columns, rows), id(record) + RECORD_START
-        return new_operation((self._routine, arguments, area, (image,), (record, kept), ()))
+        area, arguments = (0, 0, columns, rows), id(record) + BYTES_START
+        return new_operation((self.routine, arguments, area, (image,), (record, kept), ()))
 
 
 def _sides(
@@ -87,6 +83,13 @@ def _sides(
 
 
 _conversion = cache(_Conversion)
+
+
+def byte_mover(given: Format, stored: Format) -> Routine | None:
+    """The conversion's routine, if it does no arithmetic, and so needs no float mode."""
+    conversion = _conversion(given, stored, False)
+    moves = conversion.is_copy or codec.byte_moves(given, stored.without_srgb(), False)
+    return conversion.routine if moves else None
 
 
 def upload(

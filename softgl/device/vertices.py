@@ -9,8 +9,7 @@ import numpy as np
 
 from softgl.device import threads
 from softgl.device.inputs import TextureTable, UniformBlocks, VertexInput
-from softgl.device.memory import SLACK, address_of
-from softgl.device.transfers import RECORD_START
+from softgl.device.memory import BYTES_START, SLACK, address_of
 from softgl.isa.interface import FIRST_VARYING
 from softgl.isa.program import Program
 from softgl.jit.abi import SLACK_BYTES
@@ -52,7 +51,7 @@ class VertexStage:
     def run(self, constants: bytes | bytearray) -> Words:
         """As `shade_vertices`. The next run writes to the same array."""
         snapshot = b"".join((*self._inlined, constants, SLACK))
-        end = id(snapshot) + RECORD_START + len(snapshot) - SLACK_BYTES
+        end = id(snapshot) + BYTES_START + len(snapshot) - SLACK_BYTES
         self._job.constants = end - len(constants)
         threads.run_tasks(kernels().vertex_task, ctypes.addressof(self._job), self._tickets)
         return self.outputs

@@ -32,6 +32,7 @@ _USAGES = Choices(
 )  # fmt: skip
 _READ, _WRITE = gl.GL_MAP_READ_BIT, gl.GL_MAP_WRITE_BIT
 _ACCESS_BITS = {gl.GL_READ_ONLY: _READ, gl.GL_WRITE_ONLY: _WRITE, gl.GL_READ_WRITE: _READ | _WRITE}
+_ACCESS_NAMES = {bits: name for name, bits in _ACCESS_BITS.items()}
 _WRITE_ONLY_BITS = (
     gl.GL_MAP_INVALIDATE_RANGE_BIT | gl.GL_MAP_INVALIDATE_BUFFER_BIT | gl.GL_MAP_UNSYNCHRONIZED_BIT
 )
@@ -119,8 +120,8 @@ def map_range(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
         keep = not mapping.access & gl.GL_MAP_INVALIDATE_RANGE_BIT
         buffer.write(ctx, mapping.offset, mapping.offset + mapping.length, keep)
     buffer.mapped = mapping
-    buffer.access = {bits: name for name, bits in _ACCESS_BITS.items()}[mapping.access & 3]
-    buffer.invalidate(ctx)
+    buffer.access = _ACCESS_NAMES[mapping.access & (_READ | _WRITE)]
+    buffer.suspend_readers(ctx)
     return _mapped_address(buffer)
 
 

@@ -71,6 +71,7 @@ class Buffer:
     filled_from: np.dtype[Any] | None = None  # for warning of a misread array
     dirties = dirty.VERTICES  # and the bits for the other uses that it has been put to
     restarts: Restarts | None = None
+    _frozen: device.Storage | None = None
 
     def __init__(self, name: int) -> None:
         self.name = name
@@ -86,16 +87,35 @@ class Buffer:
         self.has_storage = True
         return made
 
+    def indices(self) -> device.Storage:
+        """Storage to read, which is quicker to make than its own."""
+        if self.has_storage:
+            return self.storage
+        if self._frozen is None:
+            self._frozen = device.Storage.frozen(self.first_contents)
+        return self._frozen
+
     def fill(self, ctx: Context, contents: NDArray[Any]) -> None:
-        """Take a new size and contents. A small buffer may be deleted before it needs storage."""
+        """Take a new size and contents. A small buffer may change again before it needs storage."""
         size = contents.nbytes
-        if self.has_storage or self.size or not 0 < size <= _MOST_INLINED_BYTES:
+        is_rewritten = size == self.size and (self.has_storage or self.slots)
+        if is_rewritten or not 0 < size <= _MOST_INLINED_BYTES:
             self.allocate(ctx, size)
             self.write(ctx)[:] = np.frombuffer(contents, np.uint8)
-        else:
-            self.first_contents, self.first_draws = contents.tobytes(), _FIRST_DRAWS
-            self.size = self.filled = size
-            self.invalidate(ctx)
+            return
+        if self.size or self.has_storage or self._frozen:
+            self._let_go(ctx)
+        self.first_contents, self.first_draws = contents.tobytes(), _FIRST_DRAWS
+        self.size = self.filled = size
+        self.invalidate(ctx)
+
+    def _let_go(self, ctx: Context) -> None:
+        if self.restarts:
+            self._forget_restarts(ctx)
+        if self.has_storage:
+            self.retire(ctx, self.storage)
+            del self.storage
+        self.has_storage, self.inlined, self._frozen = False, 0, None
 
     def read(self, ctx: Context) -> Bytes:
         return self.storage.bytes
@@ -113,6 +133,9 @@ class Buffer:
                 self.invalidate(ctx)
         if self.restarts:
             self._forget_restarts(ctx)
+        if self._frozen:
+            self._frozen = None
+            ctx.touch(dirty.VERTICES)
         if start < filled and ctx.commands.uses(self.storage):
             self._make_idle(ctx, filled if keep or start or end < filled else 0)
         return self.storage.bytes[start:end]
@@ -162,6 +185,12 @@ class Buffer:
         """Make the next draws look at this buffer again."""
         while self.readers:
             self.readers.pop().drop()
+        ctx.touch(self.dirties)
+
+    def suspend_readers(self, ctx: Context) -> None:
+        """Make the next draws see whether it is mapped."""
+        for inputs in self.readers or ():
+            inputs.stale = True
         ctx.touch(self.dirties)
 
     def add_reader(self, inputs: Inputs) -> None:

@@ -14,13 +14,14 @@ OUTPUTS = 64  # queries, transform feedback and conditional rendering
 LINKAGE = 128  # which program is in use
 VIEWPORT = 256
 SCISSOR = 512
+AMOUNTS = 1024  # the point size, line width, polygon offset and blend colour
 
 # Narrower forms of some of those, after which what was worked out before still holds.
-SETTINGS = 1024  # PROGRAM or PIPELINE, by no more than what `Context.changed` lists
-BINDINGS = 2048  # TEXTURES, by which ones are bound
-RANGES = 4096  # BLOCKS, by which ranges are bound
+SETTINGS = 2048  # PROGRAM or PIPELINE, by no more than what `Context.changed` lists
+BINDINGS = 4096  # TEXTURES, by which ones are bound
+RANGES = 8192  # BLOCKS, by which ranges are bound
 
-BATCHED = 8192  # by itself: nothing has changed since classic GL chose its templates
-TOUCHED = 16384  # in `Context.touched`, so that only a full validation clears that
-EVERYTHING = 32767
-DEAD_PROGRAM = 32768  # the caches may hold one that another context has deleted, or linked again
+BATCHED = 16384  # by itself: nothing has changed since classic GL chose its templates
+TOUCHED = 32768  # in `Context.touched`, so that only a full validation clears that
+EVERYTHING = 65535
+DEAD_PROGRAM = 65536  # the caches may hold one that another context has deleted, or linked again

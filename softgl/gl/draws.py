@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from functools import partial
 from operator import index
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from softgl import device
 from softgl.gl import dirty
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _ALL_SIZES = sum(INDEX_SIZES.values())
 _LARGEST = 2**31 - 1
+_FEW_DRAWS = 48  # are quicker by the stub than listed as runs
 
 
 def _ready(ctx: Context, mode: int) -> tuple[Any, ...] | None:
@@ -48,7 +49,7 @@ def _ready(ctx: Context, mode: int) -> tuple[Any, ...] | None:
     drawing.bind(commands, inputs.vertices)
     indices, sizes = None, 0
     if buffer is not None and buffer.mapped is None:
-        indices, sizes = buffer.storage, _ALL_SIZES
+        indices, sizes = buffer.indices(), _ALL_SIZES
         if ctx.vertices.restart:
             sizes = buffer.known_restarts().sizes_without(indices, ctx.vertices.restart_index)
     drawing.plain = plain = (
@@ -114,21 +115,25 @@ glDrawArrays = _export(_draw_arrays, "glDrawArrays", "mode first count")
 glDrawArraysInstanced = _export(_draw_arrays, "glDrawArraysInstanced", "mode first count instances")
 
 
-def _counts(count: Array, drawcount: int) -> NDArray[np.int64]:
-    check_not_negative(drawcount=drawcount)
-    counts = as_values(count, np.int32, drawcount).astype(np.int64)
-    check_not_negative(count=counts.min(initial=0))
-    return counts
+def _not_negative(name: str, values: Array, drawcount: int) -> list[int]:
+    if drawcount < 0:
+        check_not_negative(drawcount=drawcount)
+    numbers: list[int] = as_values(values, np.int32, drawcount).tolist()
+    if numbers and min(numbers) < 0:
+        check_not_negative(**{name: min(numbers)})
+    return numbers
 
 
 @entry_point
 def glMultiDrawArrays(ctx: Context, mode: int, first: Array, count: Array, drawcount: int) -> None:
-    _ready(ctx, mode)
-    counts, firsts = _counts(count, drawcount), as_values(first, np.int32, drawcount)
-    check_not_negative(first=firsts.min(initial=0))
-    if ctx.drawing.executable.numbers_primitives:  # each draw counts from 0
-        for start, number in zip(firsts.tolist(), counts.tolist(), strict=True):
-            _draw_arrays(ctx, mode, start, number)
+    is_plain = _ready(ctx, mode) and not ctx.intercept
+    counts = _not_negative("count", count, drawcount)
+    firsts = _not_negative("first", first, drawcount)
+    # Each draw counts its primitives from 0.
+    if (is_plain and drawcount <= _FEW_DRAWS) or ctx.drawing.executable.numbers_primitives:
+        draw = glDrawArrays if is_plain else partial(_draw_arrays, ctx)
+        for start, number in zip(firsts, counts, strict=True):
+            draw(mode, start, number)
         return
     runs = device.Runs(device.Topology(mode), firsts, counts)
     _submit_arrays(ctx, mode, 0, runs.end, 1, runs)
@@ -268,17 +273,20 @@ def _multi_draw_elements(
 ) -> None:
     """`indices` has an offset or an array for each draw."""
     size = INDEX_SIZES[check_enum("index type", type, INDEX_SIZES)]
-    counts = _counts(count, drawcount).tolist()
-    bases = [0] * drawcount if basevertex is None else as_values(basevertex, np.int32, drawcount)
+    counts = _not_negative("count", count, drawcount)
+    bases = [0] * drawcount
+    if basevertex is not None:
+        bases = as_values(basevertex, np.int32, drawcount).tolist()
     sources = index_sources(indices, drawcount)
     if ctx.vertices.array.elements is None:  # refuse a short array before anything is drawn
         sources = [
             as_bytes(_pointer_or_array(each), number * size, f"u{size}").data
             for each, number in zip(sources, counts, strict=True)
         ]
-    _ready(ctx, mode)
+    is_plain = _ready(ctx, mode) and not ctx.intercept
+    draw = glDrawElementsBaseVertex if is_plain else partial(_draw_from_base, ctx)
     for number, source, base in zip(counts, sources, bases, strict=True):
-        _draw_elements(ctx, mode, number, type, source, 1, base)
+        draw(mode, number, type, source, base)
 
 
 glMultiDrawElements = entry_point(_multi_draw_elements, "glMultiDrawElements", arguments=5)

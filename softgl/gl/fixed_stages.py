@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from softgl import device
 from softgl.gl import enums as gl
-from softgl.gl import limits, render_state
+from softgl.gl import render_state
 from softgl.gl.errors import InvalidOperation
 from softgl.gl.fragment_ops import EQUATIONS, FACTORS, LOGIC_OPS
 from softgl.lang.limits import MAX_DUAL_SOURCE_DRAW_BUFFERS
@@ -55,8 +55,7 @@ def make_pipeline(
         _tests(ctx.depth_test, ctx.stencil),
         _multisample(ctx.multisample),
         blends,
-        ctx.color.constant,
-        executable.geometry,
+        geometry=executable.geometry,
     )
 
 
@@ -70,12 +69,8 @@ def _rasterizer(ctx: Context, sizes_points: bool) -> device.Rasterizer:
         front_is_clockwise=polygon.front_face == gl.GL_CW,
         fill=(_FILLS[polygon.modes[0]], _FILLS[polygon.modes[1]]),
         offset_fills=tuple(fill for fill, on in zip(_FILLS.values(), offsets, strict=True) if on),
-        offset_factor=polygon.offset_factor,
-        offset_units=polygon.offset_units,
-        point_size=min(ctx.point.size, limits.POINT_SIZE),
         size_from_program=sizes_points or ctx.point.size_from_program,
         point_sprites=ctx.classic.points.sprite,
-        line_width=min(ctx.line.width, limits.LINE_WIDTH),
         smooth_points=smooth_points,
         smooth_lines=smooth_lines,
         provoking_first=ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION,

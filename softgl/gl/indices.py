@@ -134,4 +134,5 @@ def index_sources(indices: Array, drawcount: int) -> list[Array]:
         indices = as_values(indices, np.uintp, drawcount)
     if len(indices) < drawcount:
         raise InvalidValue(f"drawcount is {drawcount}, but indices holds {len(indices)} entries")
-    return [indices[i] for i in range(drawcount)]
+    listed = indices[:drawcount]
+    return listed.tolist() if isinstance(listed, np.ndarray) and listed.ndim == 1 else list(listed)

@@ -45,13 +45,13 @@ class Rasterizer(Group, path="rasterizer", dirty=dirty.PIPELINE):
 
 
 class Point(Group, path="point", attrib=gl.GL_POINT_BIT, dirty=dirty.PIPELINE):
-    size: float = variable(1.0, gl.GL_POINT_SIZE)
+    size: float = variable(1.0, gl.GL_POINT_SIZE, dirty=dirty.AMOUNTS)
     smooth: bool = switch(gl.GL_POINT_SMOOTH, dirty=dirty.PROGRAM)
     size_from_program: bool = switch(gl.GL_PROGRAM_POINT_SIZE, attrib=0)
 
 
 class Line(Group, path="line", attrib=gl.GL_LINE_BIT, dirty=dirty.PIPELINE):
-    width: float = variable(1.0, gl.GL_LINE_WIDTH)
+    width: float = variable(1.0, gl.GL_LINE_WIDTH, dirty=dirty.AMOUNTS)
     smooth: bool = switch(gl.GL_LINE_SMOOTH, dirty=dirty.PROGRAM)
 
 
@@ -65,8 +65,8 @@ class Polygon(Group, path="polygon", attrib=gl.GL_POLYGON_BIT, dirty=dirty.PIPEL
     offset_point: bool = switch(gl.GL_POLYGON_OFFSET_POINT)
     offset_line: bool = switch(gl.GL_POLYGON_OFFSET_LINE)
     offset_fill: bool = switch(gl.GL_POLYGON_OFFSET_FILL)
-    offset_factor: float = variable(0.0, gl.GL_POLYGON_OFFSET_FACTOR)
-    offset_units: float = variable(0.0, gl.GL_POLYGON_OFFSET_UNITS)
+    offset_factor: float = variable(0.0, gl.GL_POLYGON_OFFSET_FACTOR, dirty=dirty.AMOUNTS)
+    offset_units: float = variable(0.0, gl.GL_POLYGON_OFFSET_UNITS, dirty=dirty.AMOUNTS)
 
 
 class Multisample(Group, path="multisample", attrib=gl.GL_MULTISAMPLE_BIT, dirty=dirty.PIPELINE):
@@ -108,7 +108,9 @@ class ColorOutput(Group, path="color", attrib=gl.GL_COLOR_BUFFER_BIT, dirty=dirt
     # The source and destination factors for colour, then for alpha.
     factors: tuple[int, int, int, int] = variable((gl.GL_ONE, gl.GL_ZERO, gl.GL_ONE, gl.GL_ZERO))
     equations: tuple[int, int] = variable((gl.GL_FUNC_ADD, gl.GL_FUNC_ADD))
-    constant: Color = variable((0.0, 0.0, 0.0, 0.0), gl.GL_BLEND_COLOR, normalized=True)
+    constant: Color = variable(
+        (0.0, 0.0, 0.0, 0.0), gl.GL_BLEND_COLOR, normalized=True, dirty=dirty.AMOUNTS
+    )
     logic: bool = switch(gl.GL_COLOR_LOGIC_OP)
     logic_op: int = variable(gl.GL_COPY, gl.GL_LOGIC_OP_MODE)
     masks: tuple[Mask, ...] = variable(((True, True, True, True),) * limits.DRAW_BUFFERS)

@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from softgl.gl import enums as gl
-from softgl.gl.dirty import PIPELINE, PROGRAM, SETTINGS
+from softgl.gl.dirty import AMOUNTS, PIPELINE, PROGRAM, SETTINGS
 from softgl.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def variable(
 ) -> T:
     """An immutable value that glGet gives for `pnames`. `attrib` replaces the group's.
 
-    `dirty` adds to the group's.
+    `dirty` adds to the group's, unless it is AMOUNTS, which takes its place.
     """
     return cast(T, _Field(default, pnames, attrib, normalized, dirty=dirty))
 
@@ -121,7 +121,9 @@ class Group:
     def _declare(cls, path: str, name: str, field: _Field) -> None:
         cls._defaults[name] = field.default
         cls._attribs[name] = cls.attrib if field.attrib is None else field.attrib
-        cls._dirties[name] = dirties = cls.dirty | field.dirty
+        cls._dirties[name] = dirties = (
+            AMOUNTS if field.dirty == AMOUNTS else cls.dirty | field.dirty
+        )
         key = f"{path}.{name}" if dirties & (PROGRAM | PIPELINE) else ""
         cls._effects[name] = (dirties & ~(PROGRAM | PIPELINE) | SETTINGS if key else dirties), key
         get = attrgetter(f"{path}.{name}")

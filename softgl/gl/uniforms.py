@@ -7,6 +7,7 @@ the stubs write from then on.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,11 @@ def _mismatch(where: Location) -> InvalidOperation:
     )
 
 
+@cache
+def _sampler_shortcut(unit: int) -> bytes:
+    return bytes(Shortcut(uniform_shape("int", 1, 1), 0, 1, unit))
+
+
 def _set_samplers(ctx: Context, linkage: Linkage, where: Location, units: list[int]) -> None:
     for unit in units:
         if not 0 <= unit < limits.TEXTURE_UNITS:
@@ -67,10 +73,11 @@ def _set_samplers(ctx: Context, linkage: Linkage, where: Location, units: list[i
                 f"sampler {where.uniform.name!r} takes the number of a texture unit, from 0 to "
                 f"{limits.TEXTURE_UNITS - 1} (n for GL_TEXTUREn), not {unit}"
             )
+    linkage.assigned.add(where.uniform.name)
     slots = slice(where.slot, where.slot + len(units))
     if linkage.units[slots] != units:
         linkage.units[slots] = units
-        ctx.touch(dirty.TEXTURES)
+        ctx.touch(dirty.BINDINGS)
 
 
 def _set(
@@ -85,7 +92,8 @@ def _set(
     linkage, (base, columns, rows) = ctx.linkage, shape
     if linkage is None:
         raise InvalidOperation("no program is in use; call glUseProgram first")
-    check_not_negative(count=count)
+    if count < 0:
+        check_not_negative(count=count)
     if location == -1:  # what glGetUniformLocation gives for a uniform that is not used
         linkage.shortcuts[-1] = _IGNORED
         return
@@ -99,13 +107,15 @@ def _set(
         raise InvalidOperation(f"count is {count}, but {where.uniform.name!r} is not an array")
     length = (where.uniform.length or 1) - where.element
     count = min(count, length)
+    if kind.sampling:
+        is_plain = type(values) is list and len(values) == count == 1 and type(values[0]) is int
+        units = values if is_plain else as_values(values, np.int32, count).tolist()
+        _set_samplers(ctx, linkage, where, units)
+        for n, unit in enumerate(units):
+            linkage.shortcuts[location + n] = _sampler_shortcut(unit)
+        return
     array = as_values(values, _DTYPES[base], count * columns * rows)
     linkage.assigned.add(where.uniform.name)
-    if kind.sampling:
-        _set_samplers(ctx, linkage, where, array.tolist())
-        for n, unit in enumerate(array.tolist()):
-            linkage.shortcuts[location + n] = bytes(Shortcut(uniform_shape(*shape), 0, 1, unit))
-        return
     if transpose:
         array = array.reshape(count, rows, columns).transpose(0, 2, 1)
     storage = _storage(linkage, where, count)

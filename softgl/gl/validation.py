@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 _KEPT = 4096  # of each kind of thing that is worked out
 
 # What classic GL's situations tell apart. Any other change puts an end to them all.
-KEEPS_SITUATIONS = dirty.VERTICES | dirty.SETTINGS | dirty.BINDINGS | dirty.BATCHED
+DIALS = dirty.SCISSOR | dirty.AMOUNTS
+KEEPS_SITUATIONS = dirty.VERTICES | dirty.SETTINGS | dirty.BINDINGS | dirty.BATCHED | DIALS
 PLACE = dirty.TARGETS | dirty.VIEWPORT  # they do this too, once `find_place` has followed it
 _ENDS_SITUATIONS = (dirty.EVERYTHING | dirty.DEAD_PROGRAM) & ~KEEPS_SITUATIONS
 
@@ -65,7 +66,7 @@ class Drawing:
         self.executable = cast("Executable", None)
         self.modes: frozenset[int] = frozenset()  # those that `choice` holds for
         self.textures, self.blocks = NO_TEXTURES, NO_BLOCKS
-        self.scissor: tuple[int, int, int, int] | None = None
+        self.dials = device.Dials()
         self.counter: device.Storage | None = None
         self.diverted = False  # draws are discarded, captured or counted
         self.unusual = False  # for that reason or another, they must go through `submit`
@@ -93,7 +94,7 @@ class Drawing:
     def bind(self, commands: device.CommandBuffer, vertices: device.VertexInput) -> None:
         if vertices is not self.bound:
             commands.bind(
-                self.pipeline, vertices, self.textures, self.blocks, self.counter, self.scissor
+                self.pipeline, vertices, self.textures, self.blocks, self.counter, self.dials
             )
             self.bound = vertices
 
@@ -116,10 +117,10 @@ def prepare(ctx: Context, mode: int) -> Drawing:
             ctx.touched = 0
         if drawing.situations and changed & _ENDS_SITUATIONS & ~PLACE:
             drawing.situations.clear()
-        if changed & dirty.SCISSOR:
-            drawing.scissor = ctx.scissor.box if ctx.scissor.enabled else None
         if changed & _SELDOM:
             _find_surroundings(ctx, changed)
+    if changed & DIALS:
+        turn_dials(ctx, changed)
     if changed & _BEYOND_BLOCKS:
         if changed & _SETTINGS:
             drawing.settings = drawing.known_settings.find(ctx)
@@ -170,6 +171,18 @@ def _find_surroundings(ctx: Context, changed: int) -> None:
     if changed & dirty.OUTPUTS:
         drawing.counter = ctx.queries.sample_counter
         drawing.diverted = ctx.discards() or ctx.feedback.active or ctx.queries.counts_primitives
+
+
+def turn_dials(ctx: Context, changed: int) -> None:
+    dials = ctx.drawing.dials
+    if changed & dirty.SCISSOR:
+        dials.set_scissor(ctx.scissor.box if ctx.scissor.enabled else None)
+    if changed & dirty.AMOUNTS:
+        size, width, polygon = ctx.point.size, ctx.line.width, ctx.polygon
+        dials.set_amounts(
+            (size, width, polygon.offset_factor, polygon.offset_units, ctx.color.constant)
+        )
+        ctx.classic.table.set_sizes(size, width)
 
 
 def find_place(ctx: Context, changed: int) -> None:

@@ -122,10 +122,12 @@ class Vertices(
         if "arrays" in saved:
             array, contents, self._bound[gl.GL_ARRAY_BUFFER] = saved.pop("arrays")
             if self.names.objects.get(array.name) == array:
-                lists, array.enabled, array.elements = contents
-                array.attributes, array.clients, array.divisors = lists
+                (attributes, array.clients, divisors), array.enabled, array.elements = contents
                 self.array = array
-                array.changed(ctx)
+                ctx.dirty |= dirty.VERTICES
+                if attributes != array.attributes or divisors != array.divisors:
+                    array.attributes, array.divisors = attributes, divisors
+                    array.changed(ctx)
         super().restore(ctx, saved)
 
 

@@ -76,7 +76,7 @@ class Inputs:
         key: tuple[Any, ...],
         new: list[Buffer],
     ) -> None:
-        self.stale = False
+        self.stale = False  # dropped, or a buffer in it has been mapped
         self.copies: list[Any] = []
         self.leaves_dirty = dirty.VERTICES if new else 0
         self.available = _UNLIMITED  # how many vertices every buffer has
@@ -143,6 +143,11 @@ class Inputs:
             self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.inlined - offset))
         else:
             self._fixed.append(_stored(source, buffer.storage, offset))
+
+    def resume(self) -> None:
+        for buffer in self._buffers:
+            buffer.check_unmapped()
+        self.stale = False
 
     def drop(self) -> None:
         """Leave the caches, and let go of the storage."""
@@ -306,6 +311,8 @@ def find_inputs(ctx: Context) -> Inputs:
         if passing := _with_new_buffers(ctx, key):
             return passing
         inputs = _add_inputs(ctx, key, [])
+    elif inputs.stale:
+        inputs.resume()
     if len(array.prepared) >= _MOST_PREPARED:
         array.prepared.clear()
     array.prepared[reader, enabled] = inputs
@@ -332,6 +339,8 @@ def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None
         return None
     key += (ctx.vertices.array.ever_enabled,)
     inputs = ctx.drawing.known_inputs.get(key) or _add_inputs(ctx, key, new)
+    if inputs.stale:
+        inputs.resume()
     copies = inputs.copies
     copies.clear()
     for buffer in new:

@@ -130,11 +130,6 @@ class PipelineState(Record):
     front_is_clockwise = i32
     fill = i32 * 2  # front, back
     offset_modes = i32  # a bit for each fill mode
-    offset_factor = f32
-    offset_depth = f32
-    point_size = f32
-    line_width = f32
-    whole_line_width = i32
     whole_points = i32
     smooth_points = i32
     smooth_lines = i32
@@ -173,7 +168,6 @@ class PipelineState(Record):
     components = u8 * interface.VARYINGS  # up to the last that the shader reads
     merger_count = i32
     mergers = Merger * interface.COLORS
-    blend_color = f32 * 4
 
     geometry_textures = i64  # where its table is, from the draw's
     emitted_topology = i32
@@ -212,7 +206,14 @@ class Draw(Record):
     blocks = i64
     counter = pointer(i64)
     needs_quads = i64
+
+    # The dials.
     scissor = i32 * 4  # x, y, width and height
+    point_size = f32
+    line_width = f32
+    offset_factor = f32
+    offset_depth = f32
+    blend_color = f32 * 4
 
     constants = i64  # an offset into the pass's constants
     indices = i64

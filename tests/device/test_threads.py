@@ -133,5 +133,6 @@ def test_ctrl_c_stops_a_long_pass_that_has_no_loop(count):
 
 def test_the_stubs_and_the_kernels_agree_on_a_draw():
     assert ctypes.sizeof(layout.Draw) == records.DRAW_BYTES
-    for name in {name for name, _ in records.Draw._fields_} - {"rest_of_binding", "zeros"}:
+    assert layout.Draw.scissor.offset == records.Draw.dials.offset
+    for name in dict(records.Draw._fields_).keys() - {"rest_of_binding", "dials", "zeros"}:
         assert getattr(layout.Draw, name).offset == getattr(records.Draw, name).offset

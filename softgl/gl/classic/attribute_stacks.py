@@ -60,11 +60,14 @@ class Saving:
         spans = [slice(4 * run[0], 4 * run[-1] + 4) for run in runs]  # of the table's floats
         self.read_rows, self.spans = itemgetter(*spans, 0, 0), list(enumerate(spans))
         # A material lags behind the colour that it follows, which matters unless both are saved.
-        self.has_materials = ctx.classic.lighting in keepers
-        self.is_simple = not self.others and (COLOR in rows or not self.has_materials)
+        has_materials = ctx.classic.lighting in keepers
+        self.has_materials_alone = has_materials and COLOR not in rows
+        self.catches_up = not (client or has_materials)  # before a pop
+        self.is_simple = not (self.others or self.has_materials_alone)
 
     def save_the_rest(self, ctx: Context) -> list[dict[str, Any]]:
-        ctx.classic.lighting.catch_up()
+        if self.has_materials_alone:
+            ctx.classic.lighting.catch_up()
         return [group.save(self.mask) for group in self.others]
 
 
@@ -124,7 +127,7 @@ def _stack(client: int) -> tuple[Implementation, Implementation]:
         if not stack:
             raise StackUnderflow("nothing has been pushed")
         saving, settled, loose, others, rows = stack.pop()
-        if not saving.has_materials:
+        if saving.catches_up:
             ctx.classic.lighting.catch_up()
         floats, known = saving.floats, ctx.drawing.known_settings
         for n, span in saving.spans:

@@ -34,18 +34,20 @@ from softgl.raster.topology import Topology
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-# Calls whose answers do not depend on what is waiting to be drawn.
+# Calls that neither depend on what is waiting to be drawn, nor affect it.
 _QUESTIONS = (
     *("glGetBooleanv", "glGetIntegerv", "glGetFloatv", "glGetDoublev", "glGetError", "glIsEnabled"),
-    *("glGetUniformLocation", "glGetAttribLocation"),
+    *("glGetUniformLocation", "glGetAttribLocation", "glGenTextures", "glPixelStorei"),
+    *("glMatrixMode", "glActiveTexture", "glPushAttrib", "glPushClientAttrib"),
+    *("glOrtho", "glFrustum"),  # by way of glMultMatrix
 )
 # Calls that only set state, or the contents of images.
 _SETTERS = (
-    *("glEnable", "glDisable", "glBindTexture", "glActiveTexture", "glTexParameter", "glTexEnv"),
+    *("glEnable", "glDisable", "glBindTexture", "glTexParameter", "glTexEnv"),
     *("glLight", "glFog", "glAlphaFunc", "glBlend", "glDepth", "glStencil", "glShadeModel"),
     *("glLine", "glPoint", "glPolygon", "glCullFace", "glFrontFace", "glColorMa", "glScissor"),
-    *("glMatrixMode", "glOrtho", "glFrustum", "glPushAttrib", "glPopAttrib", "glUseProgram"),
-    *("glTexImage", "glTexSubImage", "glGenTextures", "glDeleteTextures", "glPixelStore"),
+    *("glPopAttrib", "glUseProgram"),
+    *("glTexImage", "glTexSubImage", "glDeleteTextures"),
     *("glClear", "glViewport", "glBindFramebuffer", "glFramebufferTexture", "glCopyTex"),
 )
 

@@ -124,7 +124,8 @@ def _draw_colors(
     (columns, _, zoom_x, width), (rows, _, zoom_y, height) = across, up
     if zoom_x == 1.0 and zoom_y in (1.0, -1.0) and not ctx.queries.sample_counter:
         known = ctx.framebuffers.draw.images().drawn_pixels
-        key = ctx.drawing.known_settings.find(ctx), targets, format, commands.is_observed
+        settings = ctx.drawing.known_settings.find(ctx)
+        key = settings, ctx.color.constant, targets, format, commands.is_observed
         way = known.get(key)
         if way is None:
             way = remember(known, key, _way(ctx, targets, format) or False, 64)

@@ -130,6 +130,7 @@ EYE_PLANE, OBJECT_PLANE = (
     for space in ("Eye", "Object")
 )
 
+_POINT_SIZE, _LINE_WIDTH = 4 * _add("gl_Point.size", 1.0), 4 * _add("sgl_LineWidth", 1.0)
 POINT_SIZE_MIN = _add("gl_Point.sizeMin", 0.0)
 POINT_SIZE_MAX = _add("gl_Point.sizeMax", limits.POINT_SIZE)
 POINT_FADE = _add("gl_Point.fadeThresholdSize", 1.0)
@@ -165,6 +166,10 @@ class Table:
 
     def set(self, row: int, values: Sequence[float]) -> None:
         self.floats[4 * row : 4 * row + len(values)] = array("f", values)
+
+    def set_sizes(self, point: float, line: float) -> None:
+        """Copies, for shaders to read."""
+        self.floats[_POINT_SIZE], self.floats[_LINE_WIDTH] = point, line
 
     def matrix(self, row: int) -> list[float]:
         return self.get(row, 16)

@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from softgl import device
+from softgl.device.memory import writable_address
 from softgl.gl import dirty
 from softgl.gl.caches import remember
 from softgl.gl.classic.drawing import Plan, prepare
 from softgl.gl.classic.geometry import Vertices
 from softgl.gl.images.bindings import binding_of
 from softgl.gl.submission import submit
-from softgl.gl.validation import KEEPS_SITUATIONS, PLACE, find_place
+from softgl.gl.validation import DIALS, KEEPS_SITUATIONS, PLACE, find_place, turn_dials
 from softgl.jit.stubs.records import MODES, Registers
 from softgl.tuples import NamedTuple
 
@@ -63,14 +64,20 @@ def find(ctx: Context, registers: Registers, mode: int) -> bool:
         return False
     drawing.bind(commands, _NO_VERTICES)
     ctx.dirty |= dirty.VERTICES
-    situation[mode] = *commands.bound, commands.binding, plan.user, plan.rows, plan.wanted
     registers.command_memory, registers.memory = commands.memory, id(commands.memory)
+    registers.dial_memory = drawing.dials.packed
+    registers.dials = writable_address(drawing.dials.packed)
+    situation[mode] = *commands.bound, commands.binding, plan.user, plan.rows, plan.wanted
     return True
 
 
 def _situation(ctx: Context, mode: int) -> list[Any]:
     """Under fixed function it is found with no validation: a template shows that there was some."""
     changed, drawing, registers = ctx.dirty, ctx.drawing, ctx.classic.immediate.registers
+    if changed & DIALS:
+        turn_dials(ctx, changed)
+        drawing.bound = None
+        changed = ctx.dirty = changed & ~DIALS or dirty.VERTICES
     if changed != dirty.BATCHED:
         drawing.is_validated = False
         if others := changed & ~KEEPS_SITUATIONS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,11 +19,11 @@ from softgl.gl.classic.table import KeepsRows, Table
 from softgl.gl.classic.texturing import active_unit
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import (
+    Choices,
     InvalidEnum,
     InvalidValue,
     StackOverflow,
     StackUnderflow,
-    check_enum,
     enum_name,
 )
 from softgl.gl.state import Group, constants, query, switch, variable
@@ -37,7 +38,8 @@ _ROWS = {
     gl.GL_PROJECTION: table.PROJECTION,
     **{gl.GL_MATRIX0_ARB + n: row for n, row in enumerate(table.PROGRAM_MATRIX)},
 }
-_MODES = (gl.GL_TEXTURE, *_ROWS)
+_TEXTURE_ROWS = dict(enumerate(table.TEXTURE_MATRIX))
+_MODES = Choices("matrix mode", gl.GL_TEXTURE, *_ROWS)
 _STACK_OF_ROW = {row: n for n, row in enumerate([*_ROWS.values(), *table.TEXTURE_MATRIX])}
 
 
@@ -54,22 +56,21 @@ class Transform(KeepsRows, Group, path="classic.transform", attrib=gl.GL_TRANSFO
         self.depths = np.zeros(len(_STACK_OF_ROW), np.int64)
         stacks, depths = address_of(self.stacks), address_of(self.depths)
         self._places = {
-            mode: (row, stacks + n * self.stacks.strides[0], depths + n * self.depths.strides[0])
-            for n, (mode, row) in enumerate(_ROWS.items())
+            row: (row, stacks + n * self.stacks.strides[0], depths + n * self.depths.strides[0])
+            for row, n in _STACK_OF_ROW.items()
         }
         self._registers = registers
         registers.stack_memory = self.stacks, self.depths
-        self.select(self.mode)
+        registers.matrix, registers.stack, registers.depth = self._places[table.MODELVIEW]
 
-    def select(self, mode: int) -> None:
-        self.mode = mode
-        # Which texture matrix is current depends on the active unit, which the stubs cannot see.
-        registers = self._registers
-        registers.matrix, registers.stack, registers.depth = self._places.get(mode) or (0, 0, 0)
+    def select(self, ctx: Context, mode: int) -> None:
+        self.mode, registers = mode, self._registers
+        row = _ROWS.get(mode) or _TEXTURE_ROWS.get(ctx.textures.active, 0)
+        registers.matrix, registers.stack, registers.depth = self._places.get(row) or (0, 0, 0)
 
     def restore(self, ctx: Context, saved: dict[str, Any]) -> None:
         super().restore(ctx, saved)
-        self.select(self.mode)
+        self.select(ctx, self.mode)
 
 
 def _row(ctx: Context, mode: int) -> int:
@@ -99,7 +100,7 @@ def _export_native(function: Implementation, name: str, kind: str) -> None:
 
 @export
 def glMatrixMode(ctx: Context, mode: int) -> None:
-    ctx.classic.transform.select(check_enum("matrix mode", mode, _MODES))
+    ctx.classic.transform.select(ctx, _MODES[mode])
 
 
 def _load_identity(ctx: Context) -> None:
@@ -170,19 +171,20 @@ for _suffix in "fd":
 _multiply = CALLS["glMultMatrixd"]  # for its stub
 
 
-def _checked_box(*box: float) -> array[float]:
+@lru_cache(256)
+def _projection(make: Callable[..., list[float]], *box: float) -> tuple[float, ...]:
     sides = array("d", box)
     for n, names in enumerate(("left and right", "bottom and top", "near and far")):
         if sides[2 * n] == sides[2 * n + 1]:
             raise InvalidValue(f"{names} are both {sides[2 * n]}, and must differ")
-    return sides
+    return tuple(make(*sides))
 
 
 @export
 def glOrtho(
     ctx: Context, left: float, right: float, bottom: float, top: float, zNear: float, zFar: float
 ) -> None:
-    _multiply(matrices.ortho(*_checked_box(left, right, bottom, top, zNear, zFar)))
+    _multiply(_projection(matrices.ortho, left, right, bottom, top, zNear, zFar))
 
 
 @export
@@ -191,7 +193,7 @@ def glFrustum(
 ) -> None:
     if zNear <= 0 or zFar <= 0:
         raise InvalidValue(f"near is {zNear} and far is {zFar}; both must be greater than 0")
-    _multiply(matrices.frustum(*_checked_box(left, right, bottom, top, zNear, zFar)))
+    _multiply(_projection(matrices.frustum, left, right, bottom, top, zNear, zFar))
 
 
 def _plane_row(plane: int) -> int:
@@ -201,10 +203,15 @@ def _plane_row(plane: int) -> int:
     return table.CLIP_PLANE[plane - gl.GL_CLIP_PLANE0]
 
 
-@export
 def glClipPlane(ctx: Context, plane: int, equation: Array) -> None:
     rows, values = ctx.classic.table, numbers(equation, KINDS["d"], 4)
     rows.set(_plane_row(plane), matrices.transform_plane(rows.matrix(table.MODELVIEW), values))
+
+
+export(
+    glClipPlane, stub="plane", row=table.CLIP_PLANE[0], rows=len(table.CLIP_PLANE),
+    first_index=gl.GL_CLIP_PLANE0, least=4, most=4, takes_array=True,
+)  # fmt: skip
 
 
 @export

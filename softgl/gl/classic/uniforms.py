@@ -35,8 +35,6 @@ DERIVED: dict[str, Derivation] = {
     "gl_DepthRange.far": lambda ctx: ctx.viewport.depth_range[1:],
     "gl_DepthRange.diff": lambda ctx: [ctx.viewport.depth_range[1] - ctx.viewport.depth_range[0]],
     "gl_NormalScale": _normal_scale,
-    "gl_Point.size": lambda ctx: [ctx.point.size],
-    "sgl_LineWidth": lambda ctx: [ctx.line.width],
     "sgl_FramebufferHeight": lambda ctx: [ctx.drawing.targets.layout.height],
 }
 """Uniforms that are worked out for each draw that reads them."""

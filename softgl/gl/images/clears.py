@@ -16,7 +16,7 @@ from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidValue, check_enum, check_index
 from softgl.gl.images.formats import COLOR, DEPTH, STENCIL, Aspect
 from softgl.gl.limits import DRAW_BUFFERS
-from softgl.gl.render_state import saturate
+from softgl.gl.render_state import Box, saturate
 from softgl.gl.state import Group, variable
 from softgl.gl.stubbed import shortcut
 
@@ -121,17 +121,26 @@ def _record(
         ctx.set_targets(targets)
     colors, depths, stencils = fillings
     for each in colors:
-        may_repeat = each.again and (scissor or color != each.color) and not commands.is_observed
-        if may_repeat and _fill(commands.memory, each.again, color, scissor or each.box):
-            continue
-        if operation := each.operation(color, scissor):
-            commands.append(operation)
+        _append(commands, each, color, scissor)
     for each in depths:
-        if operation := each.operation((depth, 0, 0, 0), scissor):
-            commands.append(operation)
+        _append(commands, each, (depth, 0, 0, 0), scissor)
     for each in stencils:
-        if operation := each.operation((stencil & 0xFF, 0, 0, 0), scissor):
-            commands.append(operation)
+        _append(commands, each, (stencil & 0xFF, 0, 0, 0), scissor)
+
+
+def _append(
+    commands: device.CommandBuffer, filling: Filling, value: tuple[float, ...], scissor: Box | None
+) -> None:
+    if filling.again and not commands.is_observed:
+        if value == filling.color:
+            if scissor and _fill(commands.memory, filling.again, None, scissor):
+                return
+        elif not filling.is_integer and _fill(
+            commands.memory, filling.again, value, scissor or filling.box
+        ):
+            return
+    if operation := filling.operation(value, scissor):
+        commands.append(operation)
 
 
 def _targets(ctx: Context) -> device.Targets:

@@ -21,7 +21,7 @@ from softgl.gl.images import downloads, levels
 from softgl.gl.images.downloads import Destination
 from softgl.gl.images.formats import Aspect, ClientFormat, client_format
 from softgl.gl.images.levels import DIMENSIONS, whole_number
-from softgl.gl.images.storage import Surface
+from softgl.gl.images.storage import Storage, Surface
 from softgl.tuples import NamedTuple
 from softgl.units import codec
 from softgl.units.formats import Format, Kind
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 _MOST_PIXELS = 1 << 28
+_CUT_TYPES = gl.GL_BYTE, gl.GL_BITMAP  # which cannot hold a stencil value
 _FEW_PIXELS = 256  # numpy copies these in less time than a pass takes to start
 
 
@@ -151,16 +152,22 @@ def _copy_for(ctx: Context, client: ClientFormat) -> Copy | None:
 
 
 def _make_copy(ctx: Context, client: ClientFormat) -> Copy | None:
-    (aspect, format), *others = client.parts.items()
+    aspect = next(iter(client.parts))
     source = read_source(ctx, aspect)
     _check_kinds(client, source)
-    cuts_stencil = aspect is Aspect.STENCIL and client.type in (gl.GL_BYTE, gl.GL_BITMAP)
-    if others or cuts_stencil or client.is_luminance or not all(source.size):
+    if client.is_luminance or (aspect is Aspect.STENCIL and client.type in _CUT_TYPES):
         return None
-    view, is_color = _seen_as_stored(source, aspect), aspect is Aspect.COLOR
-    stored = view.image.format
-    clamp = is_color and stored.kind in (Kind.SNORM, Kind.FLOAT) and _clamps(ctx, stored, client)
-    readback = Readback(view, format, clamp=clamp, average=is_color)
+    stored = source.storage.images[aspect].format
+    may_exceed = aspect is Aspect.COLOR and stored.kind in (Kind.SNORM, Kind.FLOAT)
+    return _plain_copy(source, client, may_exceed and _clamps(ctx, stored, client))
+
+
+def _plain_copy(source: Surface, client: ClientFormat, clamp: bool = False) -> Copy | None:
+    (aspect, format), *others = client.parts.items()
+    if others or not all(source.size):
+        return None
+    view = _seen_as_stored(source, aspect)
+    readback = Readback(view, format, clamp=clamp, average=aspect is Aspect.COLOR)
     elements = None if clamp else _elements(view, format, client)
     return Copy(readback, view.image, *source.size, elements)
 
@@ -180,23 +187,34 @@ def _inside(area: transfers.Area, source: Surface) -> transfers.Area | None:
     return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
 
 
+def _read_packed(
+    ctx: Context, copy: Copy, area: transfers.Area, client: ClientFormat, array: Array, kind: Any
+) -> Any:
+    """The usual case, with no store modes or pack buffer; or None."""
+    x, y, right, top = area
+    size = right - x, top - y
+    if downloads.makes_pixels(ctx, array):
+        is_few = size[0] * size[1] <= _FEW_PIXELS and not ctx.commands.is_observed
+        if is_few and copy.elements is not None and not ctx.commands.uses(copy.image):
+            return downloads.copied(copy.elements[y:top, x:right], client, kind)
+        result, address = downloads.new_pixels(client, size, kind)
+        copy.readback.run(ctx.commands, area, address)
+        return result
+    if downloads.takes_packed_pixels(ctx, array, client, size):
+        copy.readback.run(ctx.commands, area, writable_address(array))
+        return array
+    return None
+
+
 def _read_pixels(
     ctx: Context, area: transfers.Area, client: ClientFormat, array: Array, output_type: Any
 ) -> Any:
     x, y, right, top = area
-    size = right - x, top - y
-    copy = _copy_for(ctx, client)
+    size, copy = (right - x, top - y), _copy_for(ctx, client)
     if copy and 0 <= x < right <= copy.width and 0 <= y < top <= copy.height:
-        if downloads.makes_pixels(ctx, array):
-            is_few = size[0] * size[1] <= _FEW_PIXELS and not ctx.commands.is_observed
-            if is_few and copy.elements is not None and not ctx.commands.uses(copy.image):
-                return downloads.copied(copy.elements[y:top, x:right], client, output_type)
-            result, address = downloads.new_pixels(client, size, output_type)
-            copy.readback.run(ctx.commands, area, address)
+        result = _read_packed(ctx, copy, area, client, array, output_type)
+        if result is not None:
             return result
-        if downloads.takes_packed_pixels(ctx, array, client, size):
-            copy.readback.run(ctx.commands, area, writable_address(array))
-            return array
     sources = {aspect: read_source(ctx, aspect) for aspect in client.parts}
     first = next(iter(sources.values()))
     _check_kinds(client, first)
@@ -249,17 +267,27 @@ def glGetTexImage(
             )
         _check_kinds(client, Surface(storage))
     width, height, depth = size = chosen.size_of(storage)
-    destination = Destination(ctx, client, size[: DIMENSIONS[target]], array, outputType)
+    area, axes = (0, 0, width, height), DIMENSIONS[target]
+    copy = _level_copy(storage, chosen.face, client) if storage and axes == 2 else None
+    if copy and (result := _read_packed(ctx, copy, area, client, array, outputType)) is not None:
+        return result
+    destination = Destination(ctx, client, size[:axes], array, outputType)
     for layer in range(depth if width and height else 0):
-        surface, area = Surface(chosen.defined(), chosen.face + layer), (0, 0, width, height)
-        views = [_seen_as_stored(surface, aspect) for aspect in client.parts]
-        if len(views) > 1:
-            values = [downloads.read_values(ctx, view, area) for view in views]
-            downloads.pack(ctx, values, client, destination.texels[layer])
+        surface, texels = Surface(chosen.defined(), chosen.face + layer), destination.texels[layer]
+        if each := copy or _plain_copy(surface, client):
+            downloads.download(ctx, each.readback, area, texels)
         else:
-            readback = Readback(views[0], next(iter(client.parts.values())))
-            downloads.download(ctx, readback, area, destination.texels[layer])
+            views = [_seen_as_stored(surface, aspect) for aspect in client.parts]
+            values = [downloads.read_values(ctx, view, area) for view in views]
+            downloads.pack(ctx, values, client, texels)
     return destination.finish()
+
+
+def _level_copy(storage: Storage, face: int, client: ClientFormat) -> Copy | None:
+    """Only the last is kept."""
+    if storage.last_copy[:2] != (face, client):
+        storage.last_copy = face, client, _plain_copy(Surface(storage, face), client)
+    return storage.last_copy[2]  # type: ignore[no-any-return]
 
 
 def picture(ctx: Context, aspect: Aspect) -> Bytes:

@@ -34,7 +34,8 @@ class Storage:
 
     __slots__ = (
         "__weakref__", "blocks", "border", "fixed_locations", "format",
-        "handed_down", "images", "last_job", "samples", "size", "spare_bytes", "weight",
+        "handed_down", "images", "last_copy", "last_job",
+        "samples", "size", "spare_bytes", "weight",
     )  # fmt: skip
     last_job: int  # that may have used it, while it is a spare
     weight: int  # the memory that it takes, with the objects around it
@@ -54,6 +55,7 @@ class Storage:
         self.images: dict[Aspect, device.Image] = {}
         self.blocks: Bytes | None = None
         self.spare_bytes = 0  # what it counts for among the `Spares`, once it has been one
+        self.last_copy: tuple[Any, ...] = ()  # what `read_pixels` has prepared
         # By `Spares`: a texture's state, its Binding, and its other levels.
         self.handed_down: tuple[tuple[Any, ...], Binding, dict[int, Storage]] | None = None
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -67,6 +68,7 @@ PROXIES = {
     if target != gl.GL_TEXTURE_BUFFER
 }
 _MOST_TABLES = 4096
+_sampling_of = attrgetter("sampler", "parameters")
 _SAMPLER = SamplerParameters()
 _EDGE = gl.GL_CLAMP_TO_EDGE
 _RECTANGLE_SAMPLER = SamplerParameters(gl.GL_LINEAR, gl.GL_LINEAR, _EDGE, _EDGE, _EDGE)
@@ -189,6 +191,7 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
         )
         self.tables: Tables = share.tables if share else Tables()
         self.spares = Spares()
+        self.highest = 0  # of the units that have ever been active
         self.single_use: device.TextureTable | None = None
         self.defaults = {target: Texture(target, gl.GL_LUMINANCE, 0) for target in SHAPES}
         self.depth_mode = gl.GL_LUMINANCE  # of new textures
@@ -209,24 +212,42 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
         """GL_TEXTURE_BIT covers the bindings, and the parameters of the textures that are bound."""
         if not mask & gl.GL_TEXTURE_BIT:
             return {}
-        textures = {texture for units in self.bound.values() for texture in units}
+        bound = self._bound_so_far()
+        textures = list(set().union(*bound))
         return {
             "active": self.active,
-            "bound": {target: units.copy() for target, units in self.bound.items()},
-            "parameters": [(each, each.sampler, each.parameters) for each in textures],
+            "state": (bound, textures, list(map(_sampling_of, textures))),
         }
+
+    def _bound_so_far(self) -> list[list[Texture]]:
+        """By target. It takes in a unit that has never been active, for the default textures."""
+        return list(map(itemgetter(slice(self.highest + 2)), self.bound.values()))
 
     def restore(self, ctx: Context, saved: dict[str, Any]) -> None:
         if not saved:
             return
-        self.active, self.bound = saved["active"], saved["bound"]
-        for texture, sampler, parameters in saved["parameters"]:
-            if texture.name and self.names.objects.get(texture.name) is not texture:
-                self.unbind(texture)
-            elif (texture.sampler, texture.parameters) != (sampler, parameters):
-                texture.sampler, texture.parameters = sampler, parameters
-                texture.changed(ctx)
-        ctx.dirty |= dirty.TEXTURES
+        bound, textures, samplings = saved["state"]
+        if saved["active"] != self.active:
+            self.activate(ctx, saved["active"])
+        if bound != self._bound_so_far():
+            ctx.dirty |= dirty.BINDINGS
+            for (target, units), old in zip(self.bound.items(), bound, strict=True):
+                units[:] = old + [self.defaults[target]] * (len(units) - len(old))
+            for texture in textures:
+                if texture.deleted:
+                    self.unbind(texture)
+        if samplings != list(map(_sampling_of, textures)):
+            for texture, sampling in zip(textures, samplings, strict=True):
+                if sampling != _sampling_of(texture) and not texture.deleted:
+                    texture.sampler, texture.parameters = sampling
+                    texture.changed(ctx)
+
+    def activate(self, ctx: Context, unit: int) -> None:
+        self.active = unit
+        if unit > self.highest:
+            self.highest = unit
+        if ctx.classic.transform.mode == gl.GL_TEXTURE:
+            ctx.classic.transform.select(ctx, gl.GL_TEXTURE)
 
     def unbind(self, texture: Texture) -> None:
         units = self.bound[texture.target]
@@ -243,15 +264,22 @@ for _target, _shape in SHAPES.items():
     _declare_binding(getattr(gl, f"GL_TEXTURE_BINDING_{_shape.suffix}"), _target)
 
 
-@entry_point
-def glActiveTexture(ctx: Context, texture: int) -> None:
+@cache
+def _unit(texture: int) -> int:
     unit = int(texture) - gl.GL_TEXTURE0
     if not 0 <= unit < limits.TEXTURE_UNITS:
         raise InvalidEnum(
             f"{enum_name(texture)} is not a texture unit; use GL_TEXTURE0 + n, with n from 0 to "
             f"{limits.TEXTURE_UNITS - 1}"
         )
-    ctx.textures.active = unit
+    return unit
+
+
+@entry_point
+def glActiveTexture(ctx: Context, texture: int) -> None:
+    unit = _unit(texture)
+    if unit != ctx.textures.active:
+        ctx.textures.activate(ctx, unit)
 
 
 @entry_point

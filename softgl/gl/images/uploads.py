@@ -105,7 +105,7 @@ def _replace(
 ) -> None:
     level = levels.select(ctx, target, number, IMAGE_TARGETS[len(size)])
     size = levels.whole_numbers(size)
-    if len(size) == 2 and try_patch(ctx, level, offset, size, client, pixels):
+    if len(size) > 1 and try_patch(ctx, level, offset, size, client, pixels):
         after_change(ctx, level)
         return
     offset = levels.whole_numbers(offset)

@@ -12,6 +12,7 @@ from softgl.jit.stubs.records import ElementArray
 from softgl.jit.stubs.repeating import queue_run, resumed, template_for
 from softgl.jit.stubs.rows import ROW_BYTES, copy_rows, load_floats, store_floats
 from softgl.jit.stubs.words import DOUBLE, INT, WORD, Fields, Number
+from softgl.units.matrices import transform_plane
 
 _MATRIX_BYTES = 4 * ROW_BYTES
 _QUADS = 7  # GL_QUADS
@@ -175,6 +176,21 @@ def _change(operation: Callable[..., Sequence[Any]], count: int) -> Callable[[St
     return emit
 
 
+def _plane(stub: Stub) -> None:
+    spelling = stub.spelling
+    stub.require(stub.count == 2)
+    number = stub.integer(stub.arguments.load()) - spelling.first_index
+    stub.require(number < spelling.rows)
+    stub.read_values(stub.arguments + 8, stub.count - 1)
+    registers = stub.registers()
+    stub.require((registers.templates != 0) & (registers.inside == 0))
+    queue_run(stub, registers)
+    modelview = load_floats(registers.rows + records.MODELVIEW * ROW_BYTES, 16)
+    place = registers.rows + (spelling.row + number) * ROW_BYTES
+    store_floats(place, transform_plane(modelview, stub.numbers(4)))
+    stub.finish()
+
+
 EMITTERS = {
     "attribute": _attribute,
     "material": _material,
@@ -182,6 +198,7 @@ EMITTERS = {
     "end": _end,
     "rectangle": _rectangle,
     "element": _element,
+    "plane": _plane,
     "push": _push,
     "pop": _pop,
     **{kind: _change(*change) for kind, change in records.MATRIX_CHANGES.items()},

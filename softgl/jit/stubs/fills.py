@@ -22,9 +22,14 @@ def _integers(stub: Stub, sequence: Number) -> list[Number]:
 
 
 def fill(stub: Stub) -> None:
-    """Not a GL call. It takes a MEMORY, a FILL, a colour, and a scissor box inside the area."""
+    """Not a GL call. It takes a MEMORY, a FILL, a colour, and a scissor box inside the area.
+
+    With None for the colour, that stays as it was.
+    """
     memory, plan, color, scissor = ((stub.arguments + 8 * n).load() for n in range(4))
-    stub.read_numbers(_four_items(stub, color), stub.word(4))
+    is_new = color != stub.links._Py_NoneStruct
+    with stub.when(is_new):
+        stub.read_numbers(_four_items(stub, color), stub.word(4))
     x, y, width, height = _integers(stub, scissor)
     left, bottom, right, top = _integers(stub, item(plan, FILL, "area"))
     stub.require_no_error()
@@ -33,7 +38,8 @@ def fill(stub: Stub) -> None:
     require_room(stub, memory, stub.word(1))
     old = item(plan, FILL, "arguments")
     new = stub.own(stub.call("PyBytes_FromStringAndSize", old + BYTES_DATA, (old + SIZE).load()))
-    store_floats(new + BYTES_DATA + FILL_COLOR_OFFSET, stub.numbers(4))
+    with stub.when(is_new):
+        store_floats(new + BYTES_DATA + FILL_COLOR_OFFSET, stub.numbers(4))
     keep(stub, memory, item(plan, FILL, "operation"))
     keep(stub, memory, new)
     place = grow(stub, memory, "draws", DRAW_BYTES)

@@ -33,19 +33,9 @@ MATRIX_CHANGES: dict[str, tuple[Callable[..., matrices.Matrix], int]] = {
     "scale": (matrices.scaled, 3),
 }
 KINDS = (
-    *("attribute", "material", "begin", "end", "geometry", "snapshot", "push", "pop"),
-    *(
-        "rectangle",
-        "element",
-        "coordinate",
-        "uniform",
-        "draw",
-        "intercept",
-        "list",
-        "patch",
-        "fill",
-    ),
-    *MATRIX_CHANGES,
+    *("attribute", "material", "begin", "end", "geometry", "snapshot", "push", "pop", "plane"),
+    *("rectangle", "element", "coordinate", "uniform", "draw", "intercept", "list", "patch"),
+    *("fill", *MATRIX_CHANGES),
 )
 PYTHON_SYMBOLS = (
     *("PyFloat_Type", "PyTuple_Type", "PyList_Type", "PyLong_Type", "_Py_NoneStruct"),
@@ -96,6 +86,7 @@ class Registers(ctypes.Structure):
         ("templates", c_int64),  # a list of a TEMPLATE or None by mode; null in a display list
         ("records", c_int64),  # a dict of those of the vertices, by what a template has `wanted`
         ("memory", c_int64),  # the MEMORY that they are repeated into
+        ("dials", c_int64),  # address of those of the draws that are repeated
         ("intercept", c_int64),  # the context's, while a batch is open
         ("no_templates", c_int64),  # what `templates` is when they may be out of date
         ("resume", c_int64),  # resume(context, mode) returns the right ones, and keeps them
@@ -167,7 +158,8 @@ class Draw(ctypes.Structure):
     _fields_ = (
         ("pipeline", c_int64),
         ("streams", c_int64),
-        ("rest_of_binding", c_int64 * 6),
+        ("rest_of_binding", c_int64 * 4),
+        ("dials", c_int64 * 6),
         *((name, c_int64) for name in ("constants", "indices", "runs")),
         *((name, c_int32) for name in ("topology", "index_size", "first", "count", "instances")),
         ("base_vertex", c_int32),
@@ -184,7 +176,7 @@ class OperationDraw(ctypes.Structure):
     )
 
 
-DRAW_BYTES = ctypes.sizeof(Draw)
+DRAW_BYTES, DIAL_BYTES = ctypes.sizeof(Draw), Draw.dials.size
 
 
 class Shortcut(ctypes.Structure):
@@ -227,8 +219,11 @@ FILL = "operation", "routine", "arguments", "area"
 
 FILL_COLOR_OFFSET = 72  # in that record
 
-PATCH = "dtype", "columns", "rows", "texel", "start", "stride", "end"
-"""A rectangle of pixels in a program's memory. The last four are in bytes."""
+PATCH = (
+    *("dtype", "routine", "address", "columns", "rows"),
+    *("texel", "stored_texel", "start", "stride", "end"),
+)
+"""A rectangle of pixels in a program's memory, and what copies it. The last five are in bytes."""
 
 DRAW_ARGUMENTS = "mode", "first", "count", "type", "indices", "instances", "base", "start", "end"
 

@@ -94,11 +94,14 @@ def intercept(stub: Stub) -> None:
     stub.builder.ret(result.value)
 
 
-def _write_draw(code: Code, to: Number, template: Number, own: Number, constants: Number) -> Fields:
+def _write_draw(
+    code: Code, registers: Fields, to: Number, template: Number, own: Number, constants: Number
+) -> Fields:
     draw = Fields(Draw, to)
     code.copy_words(to, (own + TUPLE_ITEMS).load() + BYTES_DATA, code.word(DRAW_BYTES))
     streams, binding = draw.streams, item(template, TEMPLATE, "binding") + BYTES_DATA
-    code.copy_words(to, binding, code.word(Draw.constants.offset))
+    code.copy_words(to, binding, code.word(Draw.dials.offset))
+    code.copy_words(to + Draw.dials.offset, registers.dials, code.word(Draw.dials.size))
     draw.streams, draw.constants = streams, constants
     return draw
 
@@ -124,7 +127,7 @@ def run(stub: Stub) -> None:
     place = grow(stub, memory, "draws", count * DRAW_BYTES)
     with stub.repeat(count) as n:
         first, end = registers.first, (registers.ends + (skipped + n) * 8).load()
-        draw = _write_draw(stub, place + n * DRAW_BYTES, template, own, constants)
+        draw = _write_draw(stub, registers, place + n * DRAW_BYTES, template, own, constants)
         draw.topology = registers.mode
         draw.first, draw.count, registers.first = first, end - first, end
     registers.blocks = 0
@@ -146,5 +149,5 @@ def geometry(stub: Stub) -> None:
     require_room(stub, memory, stub.word(1))
     keep(stub, memory, own)
     constants = _add_constants(stub, memory, template)
-    _write_draw(stub, grow(stub, memory, "draws", DRAW_BYTES), template, own, constants)
+    _write_draw(stub, registers, grow(stub, memory, "draws", DRAW_BYTES), template, own, constants)
     stub.finish()

@@ -124,7 +124,7 @@ def cover(tile: Pointer, draw: Pointer, mode: int, entries: Pointer, count: int)
     for first in range(0, count, 8):
         for ahead in range(8):
             prefetch(arena + entries[first + 16 + ahead].primitive)
-        alive = prepare_boxes(tile, draw.pipeline, entries + first, count - first)
+        alive = prepare_boxes(tile, draw, entries + first, count - first)
         # A constant mode makes LLVM write loops for that mode alone.
         if mode == OPAQUE:
             cover_boxes(tile, draw, OPAQUE, alive)

@@ -10,6 +10,7 @@ from softgl.raster.kernels.primitives import (
     gather_groups,
     lane_numbers,
     load_groups,
+    whole_line_width,
 )
 from softgl.raster.kernels.tile import SLOT_SHIFT
 from softgl.raster.layout import PIXEL, SUBPIXEL_BITS
@@ -77,8 +78,9 @@ def boxes_in_tile(tile: Pointer, entries: Pointer, count: int) -> tuple[Vector, 
 
 
 @kernel
-def prepare_boxes(tile: Pointer, state: Pointer, entries: Pointer, count: int) -> int:
+def prepare_boxes(tile: Pointer, draw: Pointer, entries: Pointer, count: int) -> int:
     """Fill `tile.boxes` from up to eight entries; returns a bit for each that touches the tile."""
+    state = draw.pipeline
     boxes, area, arena = tile.boxes, tile.area, cast(u8, tile.pool.arena)
     x0, y0, x1, y1, primitives, alive = boxes_in_tile(tile, entries, count)
 
@@ -108,7 +110,7 @@ def prepare_boxes(tile: Pointer, state: Pointer, entries: Pointer, count: int) -
     ax, ay = select(is_box, 0.0, ax), select(is_box, 0.0, ay)
     bx, by = select(is_triangle, bx, ax), select(is_triangle, by, ay)
     major = select(is_triangle, 0.0, maximum(maximum(abs(ax), abs(ay)), 1.0))
-    reach = convert(f64, major) * (state.whole_line_width * (PIXEL // 2))
+    reach = convert(f64, major) * (whole_line_width(draw) * (PIXEL // 2))
     span = fma(convert(f64, ax), convert(f64, by), reach) - convert(f64, ay) * convert(f64, bx)
     store_edge(tile, state, 0, -ay, ax, reach)
     store_edge(tile, state, 1, by, -bx, reach)

@@ -5,7 +5,13 @@ from __future__ import annotations
 import math
 
 from softgl.raster.kernels.chunk import RESTARTS_STIPPLE
-from softgl.raster.kernels.primitives import LINE, gather_groups, lane_numbers, store_groups
+from softgl.raster.kernels.primitives import (
+    LINE,
+    gather_groups,
+    lane_numbers,
+    store_groups,
+    whole_line_width,
+)
 from softgl.raster.kernels.strokes import (
     begin_primitive,
     emit_rectangle,
@@ -67,7 +73,7 @@ def emit_special(
         template.stipple = chunk.stipple
         chunk.stipple += math.ceil(length / PIXEL)
         along = state.smooth_lines * HALF_PIXEL / length
-        across = state.line_width * HALF_PIXEL / length + along
+        across = chunk.draw.line_width * HALF_PIXEL / length + along
         along_x, along_y = round(dx * along), round(dy * along)
         emit_rectangle(chunk, start, end, along_x, along_y, round(-dy * across), round(dx * across))
         return
@@ -83,7 +89,7 @@ def emit_special(
 def set_up_lines(chunk: Pointer, ends: Pointer, first: int, count: int, inherited: bool) -> None:
     """Lines inside the guard band; unless inherited, they are the piece's from `first` on."""
     state, bounds = chunk.state, chunk.bounds
-    reach = state.whole_line_width * HALF_PIXEL
+    reach = whole_line_width(chunk.draw) * HALF_PIXEL
     for done in range(0, count, 8):
         named, numbers = ends + 2 * done, chunk.numbers + (first + done)
         x_bits, y_bits, z, inverse_w = gather_groups(chunk.screen, named, 2)

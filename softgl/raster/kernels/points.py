@@ -89,7 +89,7 @@ def set_up_points(chunk: Pointer, vertices: Pointer, count: int, inherited: bool
         seen = (x >= viewport.x0) & (x <= viewport.x1) & (y >= viewport.y0) & (y <= viewport.y1)
         if chunk.any_outside and not inherited:
             seen &= gather_words(chunk.outside, named) == 0
-        size = spread(f32, 8, state.point_size)
+        size = spread(f32, 8, chunk.draw.point_size)
         if state.writes_point_size:
             size = as_bits(f32, gather_words(cast(i32, chunk.point_sizes), named))
         size = minimum(maximum(size, 1.0), MAX_POINT_SIZE)

@@ -153,3 +153,8 @@ def depth_along_x(dx: Vector, z_by_x: Vector, z: Vector) -> Vector:
     It therefore does not depend on where a tile or a strip begins, nor on the shader.
     """
     return fma(dx, z_by_x, z)
+
+
+@inline
+def whole_line_width(draw: Pointer) -> int:
+    return max(1, int(draw.line_width + 0.5))

@@ -54,9 +54,7 @@ def polygon_offset(chunk: Pointer, a: Pointer, b: Pointer, c: Pointer, area: int
     x1, y1, z1 = spread(f32, 8, b.x - a.x), spread(f32, 8, b.y - a.y), spread(f32, 8, b.z - a.z)
     x2, y2, z2 = spread(f32, 8, c.x - a.x), spread(f32, 8, c.y - a.y), spread(f32, 8, c.z - a.z)
     z_by_x, z_by_y = depth_slopes(x1, y1, z1, x2, y2, z2, spread(f32, 8, area))
-    offset: float = (
-        depth_offset(chunk.state, z_by_x, z_by_y)[0] if area else chunk.state.offset_depth
-    )
+    offset: float = depth_offset(chunk.draw, z_by_x, z_by_y)[0] if area else chunk.draw.offset_depth
     return offset
 
 

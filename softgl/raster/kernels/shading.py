@@ -127,7 +127,7 @@ def shade_list(
     for index in range(state.merger_count):
         merger = state.mergers + index
         surface = tile.targets.colors[merger.target]
-        colors, constant = tile.outputs + 4 * merger.target * ROW_WORDS, state.blend_color
+        colors, constant = tile.outputs + 4 * merger.target * ROW_WORDS, draw.blend_color
         if state.alpha_to_one:
             store(colors + _ALPHA_ROW * ROW_WORDS, spread(f32, LIST_LANES, 1.0))
         if quad_count:

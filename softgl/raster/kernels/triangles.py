@@ -57,8 +57,8 @@ def depth_slopes(
 
 
 @inline
-def depth_offset(state: Pointer, z_by_x: Vector, z_by_y: Vector) -> Vector:
-    return fma(maximum(abs(z_by_x), abs(z_by_y)), state.offset_factor, state.offset_depth)
+def depth_offset(draw: Pointer, z_by_x: Vector, z_by_y: Vector) -> Vector:
+    return fma(maximum(abs(z_by_x), abs(z_by_y)), draw.offset_factor, draw.offset_depth)
 
 
 @inline
@@ -125,7 +125,7 @@ def set_up_triangles(
 
         z_by_x, z_by_y = depth_slopes(ax, ay, z1 - z0, bx, by, z2 - z0, area)
         if is_polygon and state.offset_modes & 1 << FILL:
-            z0 += depth_offset(state, z_by_x, z_by_y)
+            z0 += depth_offset(chunk.draw, z_by_x, z_by_y)
         w0 = 1.0 / q0
         vertices = load(named, 24) * chunk.vertex_bytes + chunk.vertex_base
         v0 = as_bits(f32, shuffle(vertices, _FIRSTS))
