@@ -71,15 +71,18 @@ def glBufferSubData(ctx: Context, target: int, offset: int, size: Any, data: Arr
     if data is None:
         size, data = None, size
     buffer, start = ctx.buffers.bound.get(target) or bound_buffer(ctx, target), index(offset)
-    if size is not None and not 0 <= start <= start + size <= buffer.size:
+    if is_ready(data, None) and size in (data.nbytes, None):
+        contents = data
+    else:
+        if size is not None:
+            buffer.check_range("write", offset, size)
+        contents = as_bytes(data, size)
+    size = contents.nbytes
+    if buffer.mapped or not 0 <= start <= buffer.size - size:
         buffer.check_range("write", offset, size)
-    contents = as_bytes(data, size)
-    end = start + len(contents)
-    if buffer.mapped or not 0 <= start <= end <= buffer.size:
-        buffer.check_range("write", offset, len(contents))
         buffer.check_unmapped()
-    if end > start:
-        buffer.write(ctx, start, end, False)[:] = contents
+    if size:
+        buffer.put(ctx, start, contents)
         if not start:
             buffer.filled_from = data.dtype if type(data) is np.ndarray else None
 
@@ -114,19 +117,27 @@ def glCopyBufferSubData(
 
 def map_range(ctx: Context, buffer: Buffer, mapping: Mapping) -> int:
     buffer.check_unmapped()
-    if mapping.access & gl.GL_MAP_INVALIDATE_BUFFER_BIT:
+    start, length, access = mapping
+    if access & gl.GL_MAP_INVALIDATE_BUFFER_BIT:
         buffer.allocate(ctx, buffer.size)
-    if mapping.access & _WRITE:
-        keep = not mapping.access & gl.GL_MAP_INVALIDATE_RANGE_BIT
-        buffer.write(ctx, mapping.offset, mapping.offset + mapping.length, keep)
-    buffer.mapped = mapping
-    buffer.access = _ACCESS_NAMES[mapping.access & (_READ | _WRITE)]
+    if access & _WRITE:
+        waits = not (access & gl.GL_MAP_UNSYNCHRONIZED_BIT and _goes_on(ctx, buffer, start))
+        keep = not access & gl.GL_MAP_INVALIDATE_RANGE_BIT
+        buffer.make_way(ctx, start, start + length, keep, waits)
+        buffer.cursor = ctx.commands.job, start + length
+    buffer.mapped, buffer.access = mapping, _ACCESS_NAMES[access & (_READ | _WRITE)]
     buffer.suspend_readers(ctx)
-    return _mapped_address(buffer)
+    return buffer.peek().address + start
+
+
+def _goes_on(ctx: Context, buffer: Buffer, start: int) -> bool:
+    """Whether a ring has not come round. If it has, its program trusts draws to be over by now."""
+    job, end = buffer.cursor
+    return job == ctx.commands.job and start >= end and not ctx.commands.is_observed
 
 
 def _mapped_address(buffer: Buffer) -> int:
-    return buffer.storage.address + buffer.mapped.offset if buffer.mapped else 0
+    return buffer.peek().address + buffer.mapped.offset if buffer.mapped else 0
 
 
 @entry_point

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -59,38 +59,46 @@ class Mapping(NamedTuple):
 
 
 class Buffer:
-    """Recorded draws keep `storage` alive, so a write gives the buffer new storage if need be."""
+    """Recorded draws keep storage alive, so a write gives the buffer new storage if need be."""
 
     # These stand here until they change, since many buffers last for one draw.
     has_had_other_targets = False  # than those of vertices and indices
     slots: tuple[int, ...] = ()  # of vertex arrays, that have ever pointed into it
     readers: set[Inputs] | None = None  # that have cached the storage
-    has_storage = False
     first_contents = b""  # which stand in for storage until something asks for that
     usage, access = gl.GL_STATIC_DRAW, gl.GL_READ_WRITE
     filled_from: np.dtype[Any] | None = None  # for warning of a misread array
     dirties = dirty.VERTICES  # and the bits for the other uses that it has been put to
     restarts: Restarts | None = None
+    cursor = -1, 0  # a job, and where the last mapping to write in it ended
     _frozen: device.Storage | None = None
+    _is_lent = False  # recorded draws may hold the storage
 
     def __init__(self, name: int) -> None:
         self.name = name
         self.size = 0
+        self.own: device.Storage | None = None
         self.filled = 0  # nothing past this has been written since glBufferData
         self.inlined = 0  # so many bytes travel with each draw, as uniforms do
         self.first_draws = 0  # so many more take a copy, since it may not outlive them
         self.mapped: Mapping | None = None
 
-    @cached_property
-    def storage(self) -> device.Storage:
-        made = device.Storage.holding(self.first_contents) if self.first_contents else _EMPTY
-        self.has_storage = True
-        return made
+    def peek(self) -> device.Storage:
+        """The storage, for one who reads it only at once."""
+        if self.own is None:
+            self.own = device.Storage.holding(self.first_contents) if self.size else _EMPTY
+        return self.own
+
+    def lend(self) -> device.Storage:
+        """The storage, for draws to be recorded with."""
+        self._is_lent = True
+        return self.own or self.peek()
 
     def indices(self) -> device.Storage:
-        """Storage to read, which is quicker to make than its own."""
-        if self.has_storage:
-            return self.storage
+        """The same, or a copy that is quicker to make."""
+        if self.own:
+            self._is_lent = True
+            return self.own
         if self._frozen is None:
             self._frozen = device.Storage.frozen(self.first_contents)
         return self._frozen
@@ -98,12 +106,12 @@ class Buffer:
     def fill(self, ctx: Context, contents: NDArray[Any]) -> None:
         """Take a new size and contents. A small buffer may change again before it needs storage."""
         size = contents.nbytes
-        is_rewritten = size == self.size and (self.has_storage or self.slots)
+        is_rewritten = size == self.size and (self.own or self.slots)
         if is_rewritten or not 0 < size <= _MOST_INLINED_BYTES:
             self.allocate(ctx, size)
-            self.write(ctx)[:] = np.frombuffer(contents, np.uint8)
+            self.put(ctx, 0, contents)
             return
-        if self.size or self.has_storage or self._frozen:
+        if self.size or self.own or self._frozen:
             self._let_go(ctx)
         self.first_contents, self.first_draws = contents.tobytes(), _FIRST_DRAWS
         self.size = self.filled = size
@@ -112,20 +120,16 @@ class Buffer:
     def _let_go(self, ctx: Context) -> None:
         if self.restarts:
             self._forget_restarts(ctx)
-        if self.has_storage:
-            self.retire(ctx, self.storage)
-            del self.storage
-        self.has_storage, self.inlined, self._frozen = False, 0, None
+        if self.own:
+            self.retire(ctx, self.own)
+        self.own, self.inlined, self._frozen, self._is_lent = None, 0, None, False
 
     def read(self, ctx: Context) -> Bytes:
-        return self.storage.bytes
+        return self.peek().bytes
 
-    def write(
-        self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True
-    ) -> Bytes:
-        """A range to change at once. Without `keep`, what it holds may be anything."""
-        end = self.size if end is None else end
-        filled = self.filled
+    def make_way(self, ctx: Context, start: int, end: int, keep: bool, waits: bool = True) -> Bytes:
+        """Let a range be changed at once. Without `keep`, what it holds may be anything."""
+        filled, storage = self.filled, self.own or self.peek()
         if end > filled:
             self.filled = end
             if end > self.inlined > 0:
@@ -136,25 +140,42 @@ class Buffer:
         if self._frozen:
             self._frozen = None
             ctx.touch(dirty.VERTICES)
-        if start < filled and ctx.commands.uses(self.storage):
-            self._make_idle(ctx, filled if keep or start or end < filled else 0)
-        return self.storage.bytes[start:end]
+        if self._is_lent and start < filled and waits and ctx.commands.uses(storage):
+            storage = self._make_idle(ctx, filled if keep or start or end < filled else 0)
+        return storage.bytes
 
-    def _make_idle(self, ctx: Context, kept: int) -> None:
+    def write(
+        self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True
+    ) -> Bytes:
+        """The range that way has been made for."""
+        end = self.size if end is None else end
+        return self.make_way(ctx, start, end, keep)[start:end]
+
+    def put(self, ctx: Context, start: int, contents: NDArray[Any]) -> None:
+        """Write a contiguous array."""
+        end = start + contents.nbytes
+        memory = self.make_way(ctx, start, end, False)
+        if end - start <= _MOST_INLINED_BYTES:  # numpy is slow to start
+            memory.data[start:end] = contents.tobytes()
+        else:
+            memory[start:end] = np.frombuffer(contents, np.uint8)
+
+    def _make_idle(self, ctx: Context, kept: int) -> device.Storage:
         if kept > _MOST_COPIED_BYTES:
             ctx.commands.flush()
-            return
+            return self.peek()
         fresh = device.Storage(self.size)
-        fresh.bytes[:kept] = self.storage.bytes[:kept]
+        fresh.bytes[:kept] = self.peek().bytes[:kept]
         # What is rewritten between draws will be again. If it is small, stop renaming it.
         self.inlined = min(self.size, 2 * self.filled) if self.filled <= _MOST_INLINED_BYTES else 0
         self._replace(ctx, fresh)
+        return fresh
 
     def allocate(self, ctx: Context, size: int) -> None:
         """Let go of the contents."""
-        if size != self.size or self.mapped or ctx.commands.uses(self.storage):
-            fresh, rewritten = device.Storage(size), size == self.size
-            is_small = size <= _MOST_INLINED_BYTES
+        rewritten = size == self.size
+        if not rewritten or self.mapped or (self._is_lent and ctx.commands.uses(self.peek())):
+            fresh, is_small = device.Storage(size), size <= _MOST_INLINED_BYTES
             self.inlined = size if is_small and rewritten else 0
             self.first_draws = _FIRST_DRAWS if is_small and not rewritten else 0
             self._replace(ctx, fresh)
@@ -172,14 +193,15 @@ class Buffer:
         return self.restarts
 
     def _replace(self, ctx: Context, storage: device.Storage) -> None:
-        old, self.storage, self.size = self.storage, storage, storage.size
+        old, self.own, self.size, self._frozen = self.own, storage, storage.size, None
         self.retire(ctx, old)
+        self._is_lent = False
 
-    def retire(self, ctx: Context, storage: device.Storage) -> None:
+    def retire(self, ctx: Context, storage: device.Storage | None) -> None:
         self.invalidate(ctx)
-        size = storage.size  # a small one is quicker to count than to ask about
-        if size and (size <= _MOST_INLINED_BYTES or ctx.commands.uses(storage)):
-            ctx.commands.retain(size)
+        # A small one is quicker to count than to ask about.
+        if storage and (storage.size <= _MOST_INLINED_BYTES or ctx.commands.uses(storage)):
+            ctx.commands.retain(storage.size)
 
     def invalidate(self, ctx: Context) -> None:
         """Make the next draws look at this buffer again."""
@@ -283,8 +305,8 @@ def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
             state.bound[gl.GL_ARRAY_BUFFER] = None
         if buffer.has_had_other_targets:
             state.unbind(buffer)
-        if buffer.has_storage:
-            buffer.retire(ctx, buffer.storage)
+        if buffer.own:
+            buffer.retire(ctx, buffer.own)
         else:
             buffer.invalidate(ctx)
 

@@ -124,9 +124,16 @@ def _not_negative(name: str, values: Array, drawcount: int) -> list[int]:
     return numbers
 
 
+def _may_use_stub(ctx: Context, mode: int) -> bool:
+    """It validates, as `_ready` does."""
+    if ctx.dirty or mode not in ctx.drawing.modes:
+        _ready(ctx, mode)
+    return not (ctx.dirty or ctx.intercept)
+
+
 @entry_point
 def glMultiDrawArrays(ctx: Context, mode: int, first: Array, count: Array, drawcount: int) -> None:
-    is_plain = _ready(ctx, mode) and not ctx.intercept
+    is_plain = _may_use_stub(ctx, mode)
     counts = _not_negative("count", count, drawcount)
     firsts = _not_negative("first", first, drawcount)
     # Each draw counts its primitives from 0.
@@ -283,8 +290,7 @@ def _multi_draw_elements(
             as_bytes(_pointer_or_array(each), number * size, f"u{size}").data
             for each, number in zip(sources, counts, strict=True)
         ]
-    is_plain = _ready(ctx, mode) and not ctx.intercept
-    draw = glDrawElementsBaseVertex if is_plain else partial(_draw_from_base, ctx)
+    draw = glDrawElementsBaseVertex if _may_use_stub(ctx, mode) else partial(_draw_from_base, ctx)
     for number, source, base in zip(counts, sources, bases, strict=True):
         draw(mode, number, type, source, base)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,11 +14,17 @@ from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
 
 if TYPE_CHECKING:
+    from softgl.device.vertices import Stream
+    from softgl.gl.buffers import Buffer
     from softgl.gl.context import Context
     from softgl.gl.submission import Draw
     from softgl.lang.link.results import Linked
 
+    _Stream = tuple[Buffer, int, list[int]]  # with its offset, and its words
+
 _KINDS = {gl.GL_POINTS: "GL_POINTS", gl.GL_LINES: "GL_LINES", gl.GL_TRIANGLES: "GL_TRIANGLES"}
+_CORNERS = {kind: device.Topology(kind).corners for kind in _KINDS}
+_TARGET = gl.GL_TRANSFORM_FEEDBACK_BUFFER
 
 
 class Feedback:
@@ -43,26 +50,43 @@ def capture(ctx: Context, draw: Draw) -> None:
             f"{_KINDS[drawing.choice.kind]}"
         )
     groups = _words(drawing.executable.linked, feedback.separate)
-    streams = list(zip(ctx.buffers.ranges[gl.GL_TRANSFORM_FEEDBACK_BUFFER], groups, strict=False))
-    for target, _ in streams:
-        if target.buffer:
-            target.buffer.check_unmapped()
-    room = min(target.available // (4 * len(words)) for target, words in streams)
-    corners = device.Topology(drawing.choice.kind).corners
-    for outputs in draw.shaded(ctx, most=max(room - feedback.vertices, 0) // corners):
+    streams: list[_Stream] = []
+    room, is_apart = sys.maxsize, not drawing.executable.geometry
+    for target, words in zip(ctx.buffers.ranges[_TARGET], groups, strict=False):
+        room = min(room, target.available // (4 * len(words)))
+        if buffer := target.buffer:
+            buffer.check_unmapped()
+            if draw.reads(ctx, buffer.peek()) or any(buffer is each[0] for each in streams):
+                is_apart = False
+            streams.append((buffer, target.offset, words))
+    corners = _CORNERS[feedback.kind]
+    most = max(room - feedback.vertices, 0) // corners
+    if most and is_apart:  # so threads may write to the buffers as they go
+        for count, stage in draw.stages(ctx, most):
+            stage.send_to_streams(_claim(ctx, streams, count, corners))
+            stage.run(draw.constants)
+        return
+    for outputs in draw.shaded(ctx, most):
         rows = outputs.reshape(len(outputs) * corners, -1)
-        for target, words in streams:
-            start = target.offset + 4 * len(words) * feedback.vertices
-            if target.buffer:
-                space = target.buffer.write(
-                    ctx, start, start + 4 * len(words) * len(rows), keep=False
-                )
-                for column, word in zip(
-                    space.view(np.uint32).reshape(len(rows), -1).T, words, strict=True
-                ):
-                    column[:] = rows[:, word]
-        feedback.vertices += len(rows)
-        ctx.queries.add(gl.GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, len(outputs))
+        for space, picked in _claim(ctx, streams, len(outputs), corners):
+            columns = space.view(np.uint32).reshape(len(rows), -1).T
+            for column, word in zip(columns, picked, strict=True):
+                column[:] = rows[:, word]
+
+
+def _claim(ctx: Context, streams: list[_Stream], primitives: int, corners: int) -> list[Stream]:
+    """The next memory in each buffer, which counts as recorded."""
+    feedback = ctx.feedback
+    claimed: list[Stream] = []
+    first, end = feedback.vertices, feedback.vertices + primitives * corners
+    for buffer, offset, words in streams:
+        size = 4 * len(words)
+        claimed.append(
+            (buffer.write(ctx, offset + first * size, offset + end * size, False), words)
+        )
+    feedback.vertices = end
+    ctx.queries.add(gl.GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, primitives)
+    return claimed
 
 
 @entry_point
@@ -78,7 +102,7 @@ def glBeginTransformFeedback(ctx: Context, primitiveMode: int) -> None:
             "glLinkProgram"
         )
     for number in range(len(_words(linkage.linked, linkage.request.separate))):
-        if ctx.buffers.ranges[gl.GL_TRANSFORM_FEEDBACK_BUFFER][number].buffer is None:
+        if ctx.buffers.ranges[_TARGET][number].buffer is None:
             raise InvalidOperation(
                 f"nothing is bound to GL_TRANSFORM_FEEDBACK_BUFFER {number}; call glBindBufferBase"
             )

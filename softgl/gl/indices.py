@@ -125,7 +125,7 @@ def index_source(ctx: Context, count: int, size: int, indices: Array) -> tuple[d
             f"buffer {buffer.name}; count is a number of indices",
             key="indices past the buffer",
         )
-    return buffer.storage, min(offset, buffer.size)
+    return buffer.indices(), min(offset, buffer.size)
 
 
 def index_sources(indices: Array, drawcount: int) -> list[Array]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softgl import device
+from softgl.device.vertices import VertexStage
 from softgl.gl import dirty, feedback
 from softgl.gl import enums as gl
 from softgl.gl.indices import index_values
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     from softgl.isa import Program
 
 _PRIMITIVES_AT_ONCE = 1 << 14
+_LIST_CORNERS = {gl.GL_POINTS: 1, gl.GL_LINES: 2, gl.GL_TRIANGLES: 3}
+
+
+def _settle(ctx: Context) -> bool:
+    """Finish the images that shaders read. Returns whether a first vertex is the provoking one."""
+    for image in ctx.drawing.textures.images:
+        ctx.commands.settle(image)
+    return ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION
 
 
 class Draw(NamedTuple):
@@ -69,10 +78,7 @@ class Draw(NamedTuple):
     def _settled_batches(self, ctx: Context) -> Iterator[NDArray[np.uint32]]:
         drawing = ctx.drawing
         programs = drawing.executable.vertex, drawing.executable.geometry
-        first = ctx.rasterizer.provoking_vertex == gl.GL_FIRST_VERTEX_CONVENTION
-        for image in drawing.textures.images:
-            ctx.commands.settle(image)
-        return self.batches(*programs, first, drawing.textures, drawing.blocks)
+        return self.batches(*programs, _settle(ctx), drawing.textures, drawing.blocks)
 
     def corners(self, provoking_first: bool, neighbours: bool) -> NDArray[Any]:
         """The vertex numbers of one instance's primitives, a row each."""
@@ -83,6 +89,34 @@ class Draw(NamedTuple):
         ]
         return np.concatenate(assembled or [[]])
 
+    def _ids(self, first: bool, neighbours: bool) -> Iterator[tuple[NDArray[Any], ...]]:
+        """In batches: each primitive's vertex ids, its instance, and its number in that."""
+        corners = self.corners(first, neighbours)
+        total = len(corners) * self.instances
+        for start in range(0, total, _PRIMITIVES_AT_ONCE):
+            numbers = np.arange(start, min(start + _PRIMITIVES_AT_ONCE, total))
+            instance, primitive = np.divmod(numbers, len(corners))
+            yield corners[primitive], instance[:, None], primitive
+
+    def stages(self, ctx: Context, most: int) -> Iterator[tuple[int, VertexStage]]:
+        """Without a geometry shader, the first `most` primitives: how many, and their stage."""
+        drawing, first, size = ctx.drawing, _settle(ctx), _LIST_CORNERS.get(self.mode)
+        sources = drawing.executable.vertex, self.vertices, drawing.textures, drawing.blocks
+        if size and self.instances == 1 and not (self.indices or self.runs):
+            count = min(self.number // size, most)
+            yield count, VertexStage(*sources, range(self.first, self.first + count * size))
+            return
+        for ids, instance, _ in self._ids(first, False):
+            if most <= 0:
+                return
+            yield min(len(ids), most), VertexStage(*sources, ids[:most], instance[:most])
+            most -= len(ids)
+
+    def reads(self, ctx: Context, storage: device.Storage) -> bool:
+        drawing = ctx.drawing
+        others = *drawing.blocks.storages, *drawing.textures.images, self.indices
+        return storage in self.vertices.storages or storage in others
+
     def batches(
         self,
         vertex: Program,
@@ -92,14 +126,10 @@ class Draw(NamedTuple):
         blocks: device.UniformBlocks,
     ) -> Iterator[NDArray[np.uint32]]:
         """What `shaded` gives, from the device's objects alone. `first` is the provoking vertex."""
-        corners, shared = self.corners(first, bool(geometry)), (textures, blocks, self.constants)
-        total = len(corners) * self.instances
-        for start in range(0, total, _PRIMITIVES_AT_ONCE):
-            numbers = np.arange(start, min(start + _PRIMITIVES_AT_ONCE, total))
-            instance, primitive = np.divmod(numbers, len(corners))
-            ids = corners[primitive], instance[:, None]
-            outputs = device.shade_vertices(vertex, self.vertices, *shared, *ids)
-            outputs = outputs.reshape(len(numbers), corners.shape[1], -1, 4)
+        shared = textures, blocks, self.constants
+        for ids, instance, primitive in self._ids(first, bool(geometry)):
+            outputs = device.shade_vertices(vertex, self.vertices, *shared, ids, instance)
+            outputs = outputs.reshape(*ids.shape, -1, 4)
             if geometry:
                 emitted = device.shade_primitives(
                     vertex, geometry, *shared, outputs, primitive, first

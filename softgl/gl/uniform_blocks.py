@@ -25,12 +25,15 @@ def uniform_blocks(ctx: Context, executable: Executable) -> device.UniformBlocks
             source.buffer.check_unmapped()
             source.buffer.dirties |= dirty.BLOCKS
             is_small = source.offset + min(size, block.size) <= source.buffer.inlined
-            (copied if is_small else shared).add(source.buffer.storage)
+            if is_small:
+                copied.add(source.buffer.peek())
+            else:
+                shared.add(source.buffer.lend())
             size = min(size, block.size) if is_small else size
         if size <= block.size - SLOT_BYTES:  # the last slot may be partly padding
             ctx.warn_once(
                 f"uniform block {block.name} takes {block.size} bytes, and binding {binding} has "
                 f"{size}, so the rest reads as zero; see glUniformBlockBinding and glBindBufferBase"
             )
-        ranges.append((source.buffer.storage, source.offset, size) if source.buffer else None)
+        ranges.append((source.buffer.peek(), source.offset, size) if source.buffer else None)
     return device.UniformBlocks(ranges, copied - shared)

@@ -142,7 +142,7 @@ class Inputs:
                 self._end += buffer.inlined + -buffer.inlined % SLOT_BYTES
             self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.inlined - offset))
         else:
-            self._fixed.append(_stored(source, buffer.storage, offset))
+            self._fixed.append(_stored(source, buffer.lend(), offset))
 
     def resume(self) -> None:
         for buffer in self._buffers:
@@ -209,7 +209,7 @@ def _snapshot(
         pieces = [
             piece
             for buffer in inlined
-            for piece in (buffer.storage.bytes.data[: buffer.inlined], bytes(-buffer.inlined % 16))
+            for piece in (buffer.peek().bytes.data[: buffer.inlined], bytes(-buffer.inlined % 16))
         ]
         if read_state or copies is not None:
             state, first = read_state or bytes, [] if copies is None else copies
@@ -345,7 +345,7 @@ def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None
     copies.clear()
     for buffer in new:
         buffer.first_draws -= 1
-        contents = buffer.storage.bytes if buffer.has_storage else buffer.first_contents
+        contents = buffer.own.bytes if buffer.own else buffer.first_contents
         copies += contents, _PADDING[buffer.size % SLOT_BYTES]
     return inputs
 

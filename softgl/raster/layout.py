@@ -283,16 +283,24 @@ class Bins(Record):
     thread = i32  # that made them
 
 
+class Move(Record):
+    """Where one of the shader's output rows is to go."""
+
+    row = i64  # or -1 for zeros
+    start = pointer(i32)
+    step = i64  # in words, from one vertex to the next
+
+
 class VertexJob(Record):
     """Vertices to shade by themselves, VERTICES_A_TICKET at a time."""
 
     draw = pointer(Draw)
     constants = i64
-    ids = pointer(i32)  # all the vertex ids, then all the instance ids
-    outputs = pointer(i32)  # rows of `count` words
-    written = pointer(u8)  # for each of those, whether the shader sets it
-    rows = i64
+    ids = pointer(i32)  # all the vertex ids, then all the instance ids; or null
+    first = i64  # without those, the ids count up from this, in instance 0
     count = i64
+    moves = pointer(Move)
+    move_count = i64
 
 
 class Watch(Record):

@@ -110,7 +110,7 @@ def test_a_buffer_that_lasts_stops_being_copied(ctx):
     feed(0, stripe(0))
     for _ in range(4):
         draw()
-    assert ctx.drawing.inputs.vertices.storages == {ctx.buffers.bound[ARRAY].storage}
+    assert ctx.drawing.inputs.vertices.storages == {ctx.buffers.bound[ARRAY].own}
 
 
 def test_a_deleted_buffer_is_freed_and_leaves_every_slot(ctx):
@@ -146,4 +146,4 @@ def test_a_new_buffer_may_be_filled_again_before_any_use(ctx, length):
 def test_a_buffer_that_is_drawn_once_needs_no_storage(ctx):
     name = feed(0, stripe(0))
     draw()
-    assert not ctx.shared.buffers.objects[name].has_storage
+    assert ctx.shared.buffers.objects[name].own is None

@@ -32,7 +32,7 @@ def map_buffer(buffer: int, dtype: DTypeLike = np.uint8) -> Iterator[Array]:
         raise ValueError(f"buffer {buffer} has {lent.size} bytes, which are not whole {element}")
     mapping = Mapping(0, lent.size, enums.GL_MAP_READ_BIT | enums.GL_MAP_WRITE_BIT)
     buffer_data.map_range(context, lent, mapping)
-    array = np.frombuffer(lent.storage.bytes.data, element)
+    array = np.frombuffer(lent.peek().bytes.data, element)
     try:
         yield array
     finally:

@@ -118,8 +118,9 @@ class _Stage:
         vertices = Vertices((table.POSITION,), 1)
         self._position = vertices.data.reshape(4).data
         source = self._plan.input(vertices)
-        self._stage = VertexStage(executable.vertex, source, textures, blocks, [0])
-        self._floats = self._stage.outputs.reshape(-1).view(np.float32).data
+        self._stage = VertexStage(executable.vertex, source, textures, blocks, range(1))
+        self._outputs = self._stage.send_to_new_array()
+        self._floats = self._outputs.reshape(-1).view(np.float32).data
         # Behind the outputs come the associated rows as they are where no shader changes them.
         sources = [len(self._floats) + n for n in range(4 * len(_ASSOCIATED))]
         for name, _, _, components in executable.linked.captured:
@@ -136,7 +137,7 @@ class _Stage:
 
     def is_cut(self, ctx: Context) -> bool:
         """Whether the last vertex lay outside a clip plane."""
-        return not (Volume.of(ctx).distances(self._stage.outputs[0]) >= 0).all()
+        return not (Volume.of(ctx).distances(self._outputs[0]) >= 0).all()
 
 
 def _stage(ctx: Context) -> _Stage:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
 
 POINTS_AT_ONCE = 1 << 18
-_REDONE = dirty.SETTINGS | dirty.TEXTURES | dirty.VIEWPORT | dirty.AMOUNTS
+_REDONE = dirty.SETTINGS | dirty.BINDINGS | dirty.VIEWPORT | dirty.AMOUNTS
 _STEP = "window space"  # in `Context.changed`: the way in, or the settings to come back to
 _PLAIN_STATE = render_state.Clipping(), render_state.Polygon(), render_state.Point()
 _WHOLE_VIEWPORT = Vertices.holding(

@@ -66,7 +66,7 @@ class Binding:
     def __init__(self, ctx: Context, owner: Texture, unit: int, scalar: bool) -> None:
         self.owner, self.problem = weakref.ref(owner), ""  # the owner keeps its bindings
         self.tables: dict[_Plan, device.TextureTable] = {}  # of programs that sample nothing else
-        self.buffer = owner.buffer.storage if owner.buffer else None
+        self.buffer = owner.buffer.lend() if owner.buffer else None
         self.format: InternalFormat | None = None
         self.sampler = _NEAREST
         self.appearance: tuple[int, bool] | None = None  # `base_format`, and `compares`
@@ -113,9 +113,9 @@ def binding_of(ctx: Context, unit: int, target: int, scalar: bool = False) -> Bi
 def _peculiarities(ctx: Context, texture: Texture, unit: int, scalar: bool) -> Hashable:
     state = ctx.textures
     if texture.buffer:
-        if texture.buffer.storage not in texture.bindings:  # it has been renamed
+        if texture.buffer.peek() not in texture.bindings:  # it has been renamed
             state.tables.forget(texture)
-        return texture.buffer.storage
+        return texture.buffer.peek()
     override, seamless = state.samplers[unit], ctx.rasterizer.seamless_cube_maps
     return override and override.sampler, state.lod_biases[unit], seamless, scalar
 

@@ -86,34 +86,39 @@ def _fillings(ctx: Context, aspect: Aspect, index: int) -> list[Filling]:
     if not any(channels) or (aspect is DEPTH and not ctx.depth_test.write):
         return []
     images = framebuffer.images()
-    key = aspect, index, channels, bits, srgb, framebuffer.draw_buffers
-    if known := images.fillings.get(key):
-        return known
-    made = [
+    return [
         Filling(surface.view(aspect, srgb), images.area, channels, bits)
         for point in framebuffer.points(aspect)[index : index + 1]
         for surface in images.layers.get(point, ())
     ]
-    return remember(images.fillings, key, made, 64)
 
 
-def _masked_fillings(ctx: Context, mask: int) -> Fillings:
-    buffers = len(ctx.framebuffers.draw.draw_buffers) if mask & gl.GL_COLOR_BUFFER_BIT else 0
-    return (
-        [each for index in range(buffers) for each in _fillings(ctx, COLOR, index)],
+def _prepare(ctx: Context, mask: int, only: int | None) -> tuple[device.Targets, Fillings]:
+    buffers = range(len(ctx.framebuffers.draw.draw_buffers)) if only is None else (only,)
+    colors = buffers if mask & gl.GL_COLOR_BUFFER_BIT else ()
+    return ctx.framebuffers.draw_targets(ctx.color.srgb), (
+        [each for index in colors for each in _fillings(ctx, COLOR, index)],
         _fillings(ctx, DEPTH, 0) if mask & gl.GL_DEPTH_BUFFER_BIT else [],
         _fillings(ctx, STENCIL, 0) if mask & gl.GL_STENCIL_BUFFER_BIT else [],
     )
 
 
-def _record(
+def _clear(
     ctx: Context,
-    targets: device.Targets,
-    fillings: Fillings,
-    color: tuple[float, ...] = (),
+    mask: int,
+    only: int | None,
+    color: tuple[float, ...],
     depth: float = 0,
     stencil: int = 0,
 ) -> None:
+    """Of the draw buffers, it clears all, or `only` one."""
+    framebuffer, output = ctx.framebuffers.draw, ctx.color
+    key = (
+        mask, only, framebuffer.draw_buffers, output.masks, output.srgb, ctx.depth_test.write,
+        ctx.stencil.front.write_mask,
+    )  # fmt: skip
+    known = framebuffer.images().clears
+    targets, fillings = known.get(key) or remember(known, key, _prepare(ctx, mask, only), 64)
     if ctx.discards():
         return
     commands, scissor = ctx.commands, ctx.scissor.box if ctx.scissor.enabled else None
@@ -143,10 +148,6 @@ def _append(
         commands.append(operation)
 
 
-def _targets(ctx: Context) -> device.Targets:
-    return ctx.framebuffers.draw_targets(ctx.color.srgb)
-
-
 @entry_point
 def glClear(ctx: Context, mask: int) -> None:
     if mask & ~_BITS:
@@ -154,20 +155,12 @@ def glClear(ctx: Context, mask: int) -> None:
             f"mask {mask:#x} has bits other than GL_COLOR_BUFFER_BIT, GL_DEPTH_BUFFER_BIT and "
             "GL_STENCIL_BUFFER_BIT"
         )
-    framebuffer, values, color = ctx.framebuffers.draw, ctx.clear_values, ctx.color
-    key = (
-        mask, framebuffer.draw_buffers, color.masks, color.srgb, ctx.depth_test.write,
-        ctx.stencil.front.write_mask,
-    )  # fmt: skip
-    known = framebuffer.images().clears
-    targets, fillings = known.get(key) or remember(
-        known, key, (_targets(ctx), _masked_fillings(ctx, mask)), 64
-    )
-    _record(ctx, targets, fillings, values.color, values.depth, values.stencil)
+    values = ctx.clear_values
+    _clear(ctx, mask, None, values.color, values.depth, values.stencil)
 
 
 def _clear_depth_and_stencil(ctx: Context, mask: int, depth: float = 0, stencil: int = 0) -> None:
-    _record(ctx, _targets(ctx), _masked_fillings(ctx, mask), (), saturate(depth), int(stencil))
+    _clear(ctx, mask, None, (), saturate(depth), int(stencil))
 
 
 def _clear_buffer(
@@ -175,8 +168,7 @@ def _clear_buffer(
 ) -> None:
     if check_enum("buffer for this call", buffer, (gl.GL_COLOR, *others)) == gl.GL_COLOR:
         index = check_index("draw buffer (a number, not GL_DRAW_BUFFERn)", index, DRAW_BUFFERS)
-        color = tuple(as_values(value, dtype, 4).tolist())
-        _record(ctx, _targets(ctx), (_fillings(ctx, COLOR, index), [], []), color)
+        _clear(ctx, gl.GL_COLOR_BUFFER_BIT, index, tuple(as_values(value, dtype, 4).tolist()))
         return
     check_index("drawbuffer", index, 1)
     number = as_values(value, dtype, 1).item()

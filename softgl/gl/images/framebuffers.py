@@ -33,7 +33,6 @@ from softgl.gl.names import Names
 from softgl.gl.state import Group, constants, query
 
 if TYPE_CHECKING:
-    from softgl.device.transfers import Filling
     from softgl.gl.context import Context
     from softgl.gl.images.spares import Spares
 
@@ -76,8 +75,7 @@ class Images:
         self.targets: dict[tuple[tuple[int, ...], bool], device.Targets] = {}
         self.readbacks: dict[Any, Any] = {}  # what `read_pixels` has prepared
         self.drawn_pixels: dict[Any, Any] = {}  # what `classic.rectangles` has
-        self.fillings: dict[Any, list[Filling]] = {}  # and what `clears` has, for each buffer
-        self.clears: dict[Any, tuple[device.Targets, Any]] = {}  # and for each call
+        self.clears: dict[Any, tuple[device.Targets, Any]] = {}  # and what `clears` has
 
     @cached_property
     def _blits(self) -> WeakKeyDictionary[Images, dict[Any, Any]]:

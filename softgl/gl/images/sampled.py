@@ -92,7 +92,7 @@ def buffer_image(texture: Texture) -> tuple[InternalFormat, device.Image]:
         raise Incomplete("it has no buffer (glTexBuffer gives it one)")
     stored = internal.parts[Aspect.COLOR]
     length = min(buffer.size // stored.size, limits.BUFFER_TEXELS)
-    return internal, device.Image.over(buffer.storage.bytes, stored, length)
+    return internal, device.Image.over(buffer.lend().bytes, stored, length)
 
 
 @lru_cache(256)

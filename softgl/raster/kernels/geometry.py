@@ -143,11 +143,13 @@ def vertex_task(job_address: int, thread: int, ticket: int, watch: int) -> None:
     for first in range(start, min(start + VERTICES_A_TICKET, job.count), LIST_LANES):
         lanes = min(LIST_LANES, job.count - first)
         for lane in range(lanes):
-            chunk.vertex_ids[lane] = job.ids[first + lane]
-            chunk.instance_ids[lane] = job.ids[job.count + first + lane]
+            is_listed, at = address(job.ids) != 0, first + lane
+            chunk.vertex_ids[lane] = job.ids[at] if is_listed else job.first + at
+            chunk.instance_ids[lane] = job.ids[job.count + at] if is_listed else 0
         shade_list(chunk, job.constants, chunk.vertex_ids, chunk.instance_ids, lanes)
-        for row in range(job.rows):
-            shaded = cast(i32, chunk.outputs) + row * ROW_WORDS
-            kept = job.outputs + (row * job.count + first)
-            for lane in range(lanes * job.written[row]):
-                kept[lane] = shaded[lane]
+        for number in range(job.move_count):
+            move = job.moves + number
+            row, step = move.row, move.step
+            shaded, kept = cast(i32, chunk.outputs) + row * ROW_WORDS, move.start + first * step
+            for lane in range(lanes):
+                kept[lane * step] = shaded[lane] if row >= 0 else 0
