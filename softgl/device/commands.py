@@ -25,10 +25,10 @@ from softgl.device.transfers import Operation
 from softgl.device.usage import Usage
 from softgl.jit.abi import OPERATION
 from softgl.jit.native import Routine
-from softgl.jit.stubs.records import CONSTANT_BYTES_BUDGET, DRAW_BYTES, DRAWS_A_STRETCH
+from softgl.jit.stubs.records import CONSTANT_BYTES_BUDGET, DIAL_BYTES, DRAW_BYTES, DRAWS_A_STRETCH
 
 # A layout.Draw in two parts: what `bind` sets, and what `draw` does.
-_pack_binding = struct.Struct("6q").pack
+_pack_binding = struct.Struct(f"6q{DIAL_BYTES}s").pack
 _pack_range = struct.Struct("3q6i32x").pack
 _pack_operation = struct.Struct(f"8x2q4i{DRAW_BYTES - 40}x").pack
 _STRETCH_BYTES = DRAWS_A_STRETCH * DRAW_BYTES
@@ -143,7 +143,8 @@ class CommandBuffer:
         binding = _pack_binding(
             pipeline.address, vertices.address, textures.address, blocks.address,
             counter.address if counter else 0, textures.needs_quads or pipeline.takes_derivatives,
-        ) + (dials or pipeline.own_dials()).packed  # fmt: skip
+            (dials or pipeline.own_dials()).packed,
+        )  # fmt: skip
         self.kept.append(bound := (pipeline, vertices, textures, blocks, counter))
         self.bound, self.binding = bound, binding  # at once, or Ctrl-C could part them
 

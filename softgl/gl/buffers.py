@@ -48,7 +48,7 @@ _BINDINGS = {
 }
 _EMPTY = device.Storage(0)
 _MOST_INLINED_BYTES = 2048
-_FIRST_DRAWS = 2
+_FIRST_DRAWS, _MOST_PASSING_BYTES = 2, 1 << 15
 _MOST_COPIED_BYTES = 1 << 19  # beyond this it is quicker to finish the draws than to rename
 
 
@@ -80,7 +80,8 @@ class Buffer:
         self.own: device.Storage | None = None
         self.filled = 0  # nothing past this has been written since glBufferData
         self.inlined = 0  # so many bytes travel with each draw, as uniforms do
-        self.first_draws = 0  # so many more take a copy, since it may not outlive them
+        self.first_draws = 0  # so many more take a copy, since its contents may not outlive them
+        self.extent = 0  # of those copies
         self.mapped: Mapping | None = None
 
     def peek(self) -> device.Storage:
@@ -107,14 +108,14 @@ class Buffer:
         """Take a new size and contents. A small buffer may change again before it needs storage."""
         size = contents.nbytes
         is_rewritten = size == self.size and (self.own or self.slots)
-        if is_rewritten or not 0 < size <= _MOST_INLINED_BYTES:
+        if is_rewritten or not 0 < size <= _MOST_PASSING_BYTES:
             self.allocate(ctx, size)
             self.put(ctx, 0, contents)
             return
         if self.size or self.own or self._frozen:
             self._let_go(ctx)
         self.first_contents, self.first_draws = contents.tobytes(), _FIRST_DRAWS
-        self.size = self.filled = size
+        self.size = self.filled = self.extent = size
         self.invalidate(ctx)
 
     def _let_go(self, ctx: Context) -> None:
@@ -142,7 +143,18 @@ class Buffer:
             ctx.touch(dirty.VERTICES)
         if self._is_lent and start < filled and waits and ctx.commands.uses(storage):
             storage = self._make_idle(ctx, filled if keep or start or end < filled else 0)
+        if not (self.readers or self.inlined):
+            self._expect_draws(ctx)
         return storage.bytes
+
+    def _expect_draws(self, ctx: Context) -> None:
+        """Of contents that no inputs have been made for."""
+        self.extent = min(self.size, 1 << (self.filled - 1).bit_length())  # few kinds, for caches
+        if self.first_draws == _FIRST_DRAWS - 1 and self.extent <= _MOST_INLINED_BYTES:
+            self.inlined, self.first_draws = self.extent, 0  # the last ones served a single draw
+            self.invalidate(ctx)
+        else:
+            self.first_draws = _FIRST_DRAWS if self.extent <= _MOST_PASSING_BYTES else 0
 
     def write(
         self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True
@@ -175,9 +187,9 @@ class Buffer:
         """Let go of the contents."""
         rewritten = size == self.size
         if not rewritten or self.mapped or (self._is_lent and ctx.commands.uses(self.peek())):
-            fresh, is_small = device.Storage(size), size <= _MOST_INLINED_BYTES
-            self.inlined = size if is_small and rewritten else 0
-            self.first_draws = _FIRST_DRAWS if is_small and not rewritten else 0
+            fresh = device.Storage(size)
+            self.inlined = size if rewritten and size <= _MOST_INLINED_BYTES else 0
+            self.first_draws = 0
             self._replace(ctx, fresh)
         self.filled = 0
         if self.restarts:

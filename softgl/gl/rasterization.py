@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from operator import index
 from typing import TYPE_CHECKING
 
@@ -28,7 +27,6 @@ _HINTS = {
 }
 
 
-@lru_cache(4096)  # a frame mostly has the last one's
 def _box(x: int, y: int, width: int, height: int, largest: int) -> Box:
     if width < 0 or height < 0:
         check_not_negative(width=width, height=height)

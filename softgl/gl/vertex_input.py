@@ -98,7 +98,7 @@ class Inputs:
         inlined: dict[Buffer, int] = {}  # where each starts
         for buffer in new:
             inlined[buffer] = self._end
-            self._end += round_up(buffer.size, SLOT_BYTES)
+            self._end += round_up(buffer.extent, SLOT_BYTES)
         for register, slot in slots.items():
             if register not in unfed:
                 self._add(register, slot, array, inlined, new)
@@ -133,7 +133,7 @@ class Inputs:
             elements = (buffer.size - offset - format.size) // source.stride + 1
             self.available = min(self.available, max(elements, 0))
         if buffer in new:
-            self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.size - offset))
+            self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.extent - offset))
             return
         self._buffers.add(buffer)
         if offset + format.size <= buffer.inlined:
@@ -320,9 +320,9 @@ def find_inputs(ctx: Context) -> Inputs:
 
 
 def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None:
-    """Inputs for this draw alone, if it is among the first of a small buffer.
+    """Inputs for this draw alone, if it is among the first of a buffer's new contents.
 
-    Many are deleted right after, and would not repay the making of their own.
+    Many are replaced right after, and would not repay the making of their own.
     """
     new: list[Buffer] = []
     key = whole_key[:3]
@@ -332,7 +332,7 @@ def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None
             if buffer not in new:
                 new.append(buffer)
             place = attribute[:5], attribute.offset, new.index(buffer)
-            key += place, buffer.size, buffer.filled_from
+            key += place, buffer.size, buffer.extent, buffer.filled_from
         else:
             key += (attribute,)
     if not new or ctx.commands.is_observed:  # a capture shows buffers as buffers
@@ -345,8 +345,8 @@ def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None
     copies.clear()
     for buffer in new:
         buffer.first_draws -= 1
-        contents = buffer.own.bytes if buffer.own else buffer.first_contents
-        copies += contents, _PADDING[buffer.size % SLOT_BYTES]
+        contents = buffer.own.bytes[: buffer.extent] if buffer.own else buffer.first_contents
+        copies += contents, _PADDING[buffer.extent % SLOT_BYTES]
     return inputs
 
 
