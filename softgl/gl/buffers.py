@@ -225,7 +225,7 @@ class Buffer:
         """Make the next draws see whether it is mapped."""
         for inputs in self.readers or ():
             inputs.stale = True
-        ctx.touch(self.dirties)
+        ctx.touch(dirty.VERTICES | (dirty.RANGES if self.dirties & dirty.BLOCKS else 0))
 
     def add_reader(self, inputs: Inputs) -> None:
         self.readers = self.readers or set()

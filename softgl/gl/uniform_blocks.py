@@ -22,7 +22,6 @@ def uniform_blocks(ctx: Context, executable: Executable) -> device.UniformBlocks
         source = bound[binding]
         size = source.available
         if source.buffer:
-            source.buffer.check_unmapped()
             source.buffer.dirties |= dirty.BLOCKS
             is_small = source.offset + min(size, block.size) <= source.buffer.inlined
             if is_small:

@@ -210,6 +210,9 @@ def _blocks(ctx: Context, drawing: Drawing) -> device.UniformBlocks:
     bound, executable = ctx.buffers.ranges[gl.GL_UNIFORM_BUFFER], drawing.executable
     key: tuple[Any, ...] = (executable,)
     for binding in executable.block_bindings:
-        key += bound[binding]
+        buffer, offset, size = bound[binding]
+        if buffer and buffer.mapped:
+            buffer.check_unmapped()
+        key += buffer, offset, size
     known = drawing.known_blocks
     return known.get(key) or remember(known, key, uniform_blocks(ctx, executable), _KEPT)

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 from softgl.device.memory import address_of
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, Array, address, as_bytes, as_offset, deliver
+from softgl.gl.arrays import DTYPES, Array, Bytes, address, as_bytes, as_offset, deliver
 from softgl.gl.buffers import Buffer, name_of
 from softgl.gl.entry import current, entry_point
 from softgl.gl.errors import (
@@ -63,6 +63,10 @@ Layout = tuple[int, int, bool, bool, int]
 """The first five fields of an `Attribute`."""
 
 _attribute = partial(tuple.__new__, Attribute)  # from all its fields, in a third of the time
+
+
+class RawBytes(tuple[Bytes]):
+    """Holds a client array whose bytes are to be taken as they are, whatever its type."""
 
 
 class VertexArray:
@@ -173,6 +177,8 @@ def _client(
             f"buffer {buffer.name} is bound to GL_ARRAY_BUFFER, so the pointer must be an "
             "offset into it; to draw from an array, call glBindBuffer(GL_ARRAY_BUFFER, 0)"
         )
+    if data.__class__ is RawBytes:
+        return data[0]
     if stride and isinstance(data, np.ndarray) and _is_interleaved_field(data, type, stride):
         span = (len(data) - 1) * stride + data[0].nbytes
         return np.lib.stride_tricks.as_strided(data[0].view(np.uint8), (span,), (1,))

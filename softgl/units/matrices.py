@@ -35,9 +35,13 @@ def transpose(m: Matrix) -> list[Any]:
     return [value for n in range(4) for value in m[n::4]]
 
 
+def inverse_transpose(m: Matrix) -> list[Any]:
+    return transpose(inverse(m))
+
+
 def transform_plane(m: Matrix, plane: Vector) -> list[float]:
     """The plane that holds the points of `plane` once `m` has moved them."""
-    return transform(transpose(inverse(m)), plane)
+    return transform(inverse_transpose(m), plane)
 
 
 def translated(m: Matrix, x: Any, y: Any, z: Any) -> list[Any]:
@@ -147,10 +151,15 @@ def cross(a: Vector, b: Vector) -> list[Any]:
     return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 
 
+def divisor_of(vector: Vector) -> Any:
+    """The length of its first three numbers, or 1 in place of 0."""
+    square = dot(vector, vector)
+    return _not_zero(square.sqrt() if hasattr(square, "sqrt") else math.sqrt(square))
+
+
 def normalize(vector: Vector) -> list[Any]:
     """Three numbers scaled to length 1; a zero vector stays zero."""
-    square = dot(vector, vector)
-    length = _not_zero(square.sqrt() if hasattr(square, "sqrt") else math.sqrt(square))
+    length = divisor_of(vector)
     return [vector[0] / length, vector[1] / length, vector[2] / length]
 
 

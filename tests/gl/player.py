@@ -1,6 +1,7 @@
 """Seeded sequences of state changes and draws, played in the quickest way or the plainest."""
 
 import contextlib
+import ctypes
 import warnings
 from random import Random
 
@@ -147,6 +148,17 @@ class Player:
         if program := gl.glGetIntegerv(gl.GL_CURRENT_PROGRAM):
             self.call(call, gl.glGetUniformLocation(program, name), *arguments)
 
+    def shift_texture(self, distance):
+        self.call("glMatrixMode", gl.GL_TEXTURE)
+        self.call("glLoadIdentity")
+        self.call("glTranslatef", distance, 0, 0)
+        self.call("glMatrixMode", gl.GL_MODELVIEW)
+
+    def write_mapped(self, target, values):
+        if address := self.call("glMapBufferRange", target, 0, values.nbytes, gl.GL_MAP_WRITE_BIT):
+            ctypes.memmove(address, values.tobytes(), values.nbytes)
+            self.call("glUnmapBuffer", target)
+
     def read(self):
         self.log.append(self.call("glReadPixels", 0, 0, SIDE, SIDE, *RGBA))
 
@@ -205,12 +217,15 @@ def enums(names):
 
 
 _SWITCHES = """TEXTURE_2D TEXTURE_2D BLEND LIGHTING LIGHT0 SCISSOR_TEST COLOR_MATERIAL CULL_FACE FOG
-    PRIMITIVE_RESTART RASTERIZER_DISCARD DEPTH_TEST ALPHA_TEST CLIP_PLANE0 FRAGMENT_PROGRAM_ARB"""
+    PRIMITIVE_RESTART RASTERIZER_DISCARD DEPTH_TEST ALPHA_TEST CLIP_PLANE0 FRAGMENT_PROGRAM_ARB
+    POLYGON_OFFSET_FILL LINE_SMOOTH"""
 _AT_FIRST = "TEXTURE_2D BLEND SCISSOR_TEST PRIMITIVE_RESTART"
 _BITS = [getattr(gl, name) for name in dir(gl.enums) if name.endswith("_BIT")]
 _MASKS = sorted({bit for bit in _BITS if bit <= gl.GL_SCISSOR_BIT} | {gl.GL_MULTISAMPLE_BIT})
 _UPLOAD = "glTexImage2D", TEXTURE, 0
 _COLORS = (0.2, 1, 0.5, 0.4), (0.9, 0.3, 0.5, 0.8)
+_LONG = np.resize(CORNERS * 0.8, (5000, 2))
+_ORDERS = [np.uint16(each) for each in ([0, 1, 2, 3], [3, 1, 2, 1], [1, 0, 3, 2, 0])]
 _IN_LISTS = [
     *([("glEnable", switch), ("glDisable", switch)] for switch in enums(_SWITCHES)),
     either("glColor4f", of=_COLORS),
@@ -218,6 +233,12 @@ _IN_LISTS = [
     either("glMaterialfv", gl.GL_FRONT, gl.GL_AMBIENT, of=[(color,) for color in _COLORS]),
     either("glLineWidth", of=(1, 3)),
     either("glPointSize", of=(1, 3)),
+    either("glPolygonOffset", 0, of=(0, 4e6)),
+    either("glBlendColor", of=_COLORS),
+    either(
+        "glBlendFunc", of=[(gl.GL_CONSTANT_COLOR, gl.GL_ONE), (gl.GL_SRC_ALPHA, gl.GL_SRC_COLOR)]
+    ),
+    either("shift_texture", of=(0, 0.3)),
     either("glShadeModel", of=enums("FLAT SMOOTH")),
     either("glFrontFace", of=enums("CW CCW")),
     either("glPolygonMode", gl.GL_FRONT, of=enums("LINE FILL")),
@@ -231,6 +252,8 @@ _SHARED = [
     either("glTexParameteri", TEXTURE, gl.GL_TEXTURE_MIN_FILTER, of=(gl.GL_LINEAR, 0x2702)),
     either("glBufferSubData", VERTICES, 0, of=(CORNERS, CORNERS / 2)),
     either("glBufferData", VERTICES, of=[(CORNERS * n, gl.GL_STREAM_DRAW) for n in (1, 0.7)]),
+    either("glBufferData", VERTICES, of=[(_LONG[:n], gl.GL_STREAM_DRAW) for n in (5, 400, 5000)]),
+    either("write_mapped", VERTICES, of=(CORNERS, CORNERS / 2)),
     either("uniform", "picture", "glUniform1i", of=(0, 1)),
     either("uniform", "shift", "glUniform2fv", 1, of=([0, 0.1], [0.2, 0])),
     either("relink", of=range(3)),
@@ -250,6 +273,8 @@ CHANGES = [
     either("glScissor", of=[(left, 4, 20, 20) for left in (0, 9)]),
     either("glViewport", of=[(left, 0, 28, 32) for left in (0, 4)]),
     either("glBufferSubData", INDICES, 6, of=np.uint16([[0], [3]])),
+    either("glBufferData", INDICES, of=[(each, gl.GL_STREAM_DRAW) for each in _ORDERS]),
+    either("write_mapped", gl.GL_UNIFORM_BUFFER, of=np.float32(_COLORS)),
     either("glBufferSubData", gl.GL_UNIFORM_BUFFER, 0, of=np.float32(_COLORS)),
     either("glBindBufferRange", gl.GL_UNIFORM_BUFFER, 0, 4, of=((0, 16), (96, 16))),
     either("glClear", of=enums("DEPTH_BUFFER_BIT STENCIL_BUFFER_BIT")),

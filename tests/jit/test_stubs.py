@@ -19,10 +19,13 @@ _CALL = st.one_of(
     st.tuples(st.sampled_from(["glTranslatef", "glScaled"]), _NUMBER, _NUMBER, _NUMBER),
     st.tuples(st.just("glRotatef"), _NUMBER, _NUMBER, _NUMBER, _NUMBER),
     st.tuples(
-        st.sampled_from(["glMultMatrixf", "glLoadMatrixd"]),
+        st.sampled_from(["glMultMatrixf", "glLoadMatrixd", "glMultTransposeMatrixd"]),
         st.lists(_NUMBER, min_size=16, max_size=16).map(np.array),
     ),
     st.tuples(st.sampled_from(["glColor3b", "glNormal3i", "glColor3us"]), *[st.integers()] * 3),
+    st.tuples(st.just("glClipPlane"), st.just(gl.GL_CLIP_PLANE1), st.tuples(*[_NUMBER] * 4)),
+    st.tuples(st.just("glMatrixMode"), st.sampled_from([gl.GL_PROJECTION, gl.GL_TEXTURE])),
+    st.just(("glActiveTexture", gl.GL_TEXTURE1)),
     st.just(("glLoadIdentity",)),
 )
 
@@ -41,6 +44,17 @@ def python_calls(action):
     return events.count("call") - 1
 
 
+_STATE = {
+    "NormalMatrix": "mat3",
+    "NormalScale": "float",
+    "ModelViewMatrixInverse": "mat4",
+    "ProjectionMatrixTranspose": "mat4",
+    "ModelViewProjectionMatrixInverseTranspose": "mat4",
+    "FrontLightProduct[0].diffuse": "vec4",
+    "BackLightModelProduct.sceneColor": "vec4",
+}
+
+
 @given(st.lists(_CALL, max_size=5))
 def test_machine_code_and_python_give_the_same_bits(calls):
     tables = []
@@ -49,7 +63,7 @@ def test_machine_code_and_python_give_the_same_bits(calls):
             for name, *arguments in calls:
                 ctx.classic.arm() if native else stubs.disarm()
                 getattr(gl, name)(*arguments)
-            state = [StateUniform("gl_NormalMatrix", "mat3", 0)]
+            state = [StateUniform(f"gl_{name}", kind, 0) for name, kind in _STATE.items()]
             reader = uniforms.state_reader(ctx, state, (16, 17))
             gathered = reader() if native else reader.func.__self__.fallback(*reader.args)
             tables.append(np.frombuffer(gathered + ctx.classic.table.floats.tobytes(), "f"))

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from softgl.gl import dirty
 from softgl.gl import enums as gl
-from softgl.gl.arrays import DTYPES, Array, as_numpy, as_offset
+from softgl.gl.arrays import DTYPES, Array, as_bytes, as_numpy, as_offset
 from softgl.gl.buffers import name_of
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import KINDS, export
@@ -23,6 +24,7 @@ from softgl.gl.vertex_arrays import (
     POSITION,
     Attribute,
     Layout,
+    RawBytes,
     checked_layout,
     set_enabled,
     set_pointer,
@@ -202,25 +204,39 @@ _INTERLEAVED = {
 _LETTERS = {"T": _TEXCOORD, "C": _COLOR, "N": _NORMAL, "V": _VERTEX}
 
 
-@export
-def glInterleavedArrays(ctx: Context, format: int, stride: int, pointer: Array) -> None:
+@lru_cache(64)
+def _interleaving(format: int, stride: int) -> list[tuple[_Conventional, Layout, int]]:
+    """Each array, and where it starts."""
     check_not_negative(stride=stride)
     parts = [
         (_LETTERS[part[0]], int(part[1]), KINDS[part[2:].lower()].gl_type)
         for part in _INTERLEAVED[check_enum("interleaved format", format, _INTERLEAVED)]
     ]
-    lengths = [size * DTYPES[kind].itemsize for _, size, kind in parts]
+    *starts, end = accumulate((size * DTYPES[kind].itemsize for _, size, kind in parts), initial=0)
+    return [
+        (array, array.layout(size, kind, stride or end), start)
+        for (array, size, kind), start in zip(parts, starts, strict=True)
+    ]
+
+
+_FIXED_SLOTS = sum(1 << each.fixed_slot for each in _ARRAYS.values() if each.fixed_slot)
+
+
+@export
+def glInterleavedArrays(ctx: Context, format: int, stride: int, pointer: Array) -> None:
+    parts, vertices = _interleaving(format, stride), ctx.vertices.array
     offset = as_offset(pointer)
     if offset is None:
         has_bytes = isinstance(pointer, np.ndarray) and pointer.dtype.kind in "uV"
-        memory = (
-            as_numpy(pointer, None if has_bytes else np.float32).reshape(-1).view(np.uint8).data
-        )
+        memory = as_bytes(pointer, None, None if has_bytes else np.float32)
     else:
         check_not_negative(offset=offset)  # as a pointer it would wrap round to a wild address
-    for n, (array, size, kind) in enumerate(parts):
-        start = sum(lengths[:n])
-        place = memory[start:] if offset is None else ctypes.c_void_p(offset + start)
-        array.point(ctx, size, kind, stride or sum(lengths), place)
-    for array in _ARRAYS.values():
-        set_enabled(ctx, array.slot(ctx), any(array is part[0] for part in parts))
+    enabled = 0
+    for array, layout, start in parts:
+        slot = array.slot(ctx)
+        place = RawBytes((memory[start:],)) if offset is None else ctypes.c_void_p(offset + start)
+        set_pointer(ctx, slot, layout, place)
+        enabled |= 1 << slot
+    vertices.enabled = vertices.enabled & ~(_FIXED_SLOTS | 1 << _TEXCOORD.slot(ctx)) | enabled
+    vertices.ever_enabled |= enabled
+    ctx.dirty |= dirty.VERTICES

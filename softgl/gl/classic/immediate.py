@@ -49,6 +49,7 @@ _SETTERS = (
     *("glPopAttrib", "glUseProgram"),
     *("glTexImage", "glTexSubImage", "glDeleteTextures"),
     *("glClear", "glViewport", "glBindFramebuffer", "glFramebufferTexture", "glCopyTex"),
+    *("glClipPlane", "glTexGen", "glPopClientAttrib"),
 )
 
 

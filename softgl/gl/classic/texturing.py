@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,10 +13,11 @@ from softgl.gl.classic import table
 from softgl.gl.classic.calls import answer, as_enum, parameter, spelt
 from softgl.gl.classic.fragment_shader import FUNCTIONS, MODES, OPERANDS, Environment, Layer
 from softgl.gl.classic.table import UNITS, KeepsRows
-from softgl.gl.entry import Implementation
+from softgl.gl.entry import Implementation, current
 from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, check_enum, enum_name
 from softgl.gl.images import bindings
 from softgl.gl.state import Group, capability, constants, variable
+from softgl.gl.stubbed import stubbed
 from softgl.units import matrices
 
 if TYPE_CHECKING:
@@ -219,6 +221,15 @@ def _generator_axis(coord: int, pname: int) -> int:
     return _AXES.index(check_enum("texture coordinate", coord, _AXES))
 
 
+def _set_eye_plane(row: int, plane: Sequence[float]) -> None:
+    rows = current.context.classic.table
+    rows.set(row, matrices.transform_plane(rows.matrix(table.MODELVIEW), plane))
+
+
+set_eye_plane = stubbed("plane", _set_eye_plane, least=4, most=4, takes_array=True)
+"""For part of a call, which has checked the row."""
+
+
 @spelt("glTexGen", "f i d fv iv dv")
 def _generator_setter(suffix: str) -> Implementation:
     def call(ctx: Context, coord: int, pname: int, params: Array) -> None:
@@ -232,8 +243,9 @@ def _generator_setter(suffix: str) -> Implementation:
             return
         plane = parameter(suffix, pname, params, 4)
         if pname == gl.GL_EYE_PLANE:
-            plane = matrices.transform_plane(texturing.table.matrix(table.MODELVIEW), plane)
-        texturing.table.set(_PLANES[pname][axis][unit], plane)
+            set_eye_plane(_PLANES[pname][axis][unit], plane)
+        else:
+            texturing.table.set(_PLANES[pname][axis][unit], plane)
 
     return call
 

@@ -16,7 +16,7 @@ from softgl.gl.arrays import Array
 from softgl.gl.classic import table
 from softgl.gl.classic.calls import CALLS, KINDS, answer, export, numbers
 from softgl.gl.classic.table import KeepsRows, Table
-from softgl.gl.classic.texturing import active_unit
+from softgl.gl.classic.texturing import active_unit, set_eye_plane
 from softgl.gl.entry import Implementation
 from softgl.gl.errors import (
     Choices,
@@ -148,9 +148,9 @@ def _rotation() -> Implementation:
     return call
 
 
-def _by_matrix(kind: str, suffix: str, arrange: Callable[[Any], Any]) -> Implementation:
+def _by_matrix(kind: str, suffix: str) -> Implementation:
     def call(ctx: Context, m: Array) -> None:
-        _change(ctx, kind, *arrange(numbers(m, KINDS[suffix], 16)))
+        _change(ctx, kind, *numbers(m, KINDS[suffix], 16))
 
     return call
 
@@ -164,8 +164,8 @@ for _suffix in ("f", "d", ""):  # PyOpenGL has the last
     _export_native(_rotation(), f"glRotate{_suffix}", "rotate")
 for _suffix in "fd":
     for _verb, _kind in (("Load", "load"), ("Mult", "multiply")):
-        _export_native(_by_matrix(_kind, _suffix, list), f"gl{_verb}Matrix{_suffix}", _kind)
-        export(_by_matrix(_kind, _suffix, matrices.transpose), f"gl{_verb}TransposeMatrix{_suffix}")
+        for _infix, _form in ("", _kind), ("Transpose", f"{_kind}_transposed"):
+            _export_native(_by_matrix(_form, _suffix), f"gl{_verb}{_infix}Matrix{_suffix}", _form)
 
 
 _multiply = CALLS["glMultMatrixd"]  # for its stub
@@ -203,15 +203,9 @@ def _plane_row(plane: int) -> int:
     return table.CLIP_PLANE[plane - gl.GL_CLIP_PLANE0]
 
 
+@export
 def glClipPlane(ctx: Context, plane: int, equation: Array) -> None:
-    rows, values = ctx.classic.table, numbers(equation, KINDS["d"], 4)
-    rows.set(_plane_row(plane), matrices.transform_plane(rows.matrix(table.MODELVIEW), values))
-
-
-export(
-    glClipPlane, stub="plane", row=table.CLIP_PLANE[0], rows=len(table.CLIP_PLANE),
-    first_index=gl.GL_CLIP_PLANE0, least=4, most=4, takes_array=True,
-)  # fmt: skip
+    set_eye_plane(_plane_row(plane), numbers(equation, KINDS["d"], 4))
 
 
 @export

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import struct
 from array import array
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,6 +12,7 @@ from softgl.gl.classic import table
 from softgl.gl.classic.table import LIGHT, MATERIAL, SIDES, UNIFORMS, Table
 from softgl.gl.linkage import split_element
 from softgl.gl.stubbed import stubbed
+from softgl.jit.stubs.records import DERIVATIONS, PLAN_HEADER, PLAN_STEP
 from softgl.lang import types
 from softgl.lang.link.results import StateUniform
 from softgl.units import matrices
@@ -21,60 +20,30 @@ from softgl.units import matrices
 if TYPE_CHECKING:
     from softgl.gl.context import Context
 
-Derivation = Callable[["Context"], Sequence[float]]
-_ADDRESS = struct.Struct("Q")
-
-
-def _normal_scale(ctx: Context) -> Sequence[float]:
-    column = ctx.classic.table.get(table.NORMAL_MATRIX + 2)
-    return [1 / math.sqrt(matrices.dot(column, column) or 1.0)]
-
-
-DERIVED: dict[str, Derivation] = {
-    "gl_DepthRange.near": lambda ctx: ctx.viewport.depth_range[:1],
-    "gl_DepthRange.far": lambda ctx: ctx.viewport.depth_range[1:],
-    "gl_DepthRange.diff": lambda ctx: [ctx.viewport.depth_range[1] - ctx.viewport.depth_range[0]],
-    "gl_NormalScale": _normal_scale,
-    "sgl_FramebufferHeight": lambda ctx: [ctx.drawing.targets.layout.height],
+_FROM_STATE: dict[str, Callable[[Context], float]] = {
+    "gl_DepthRange.near": lambda ctx: ctx.viewport.depth_range[0],
+    "gl_DepthRange.far": lambda ctx: ctx.viewport.depth_range[1],
+    "gl_DepthRange.diff": lambda ctx: ctx.viewport.depth_range[1] - ctx.viewport.depth_range[0],
+    "sgl_FramebufferHeight": lambda ctx: ctx.drawing.targets.layout.height,
 }
-"""Uniforms that are worked out for each draw that reads them."""
+"""Uniforms that are not in the table, so that Python must fill them in for each draw."""
 
-_FORMS: dict[str, Callable[[matrices.Matrix], matrices.Matrix]] = {
-    "Inverse": matrices.inverse,
-    "Transpose": matrices.transpose,
-    "InverseTranspose": lambda matrix: matrices.transpose(matrices.inverse(matrix)),
+_DERIVED: dict[str, tuple[str, Sequence[int]]] = {
+    "gl_NormalScale": ("normal scale", [table.NORMAL_MATRIX + 2] * 4)
 }
-
-
-def _matrix(form: str, row: int, ctx: Context) -> Sequence[float]:
-    return _FORMS[form](ctx.classic.table.matrix(row))
-
-
-def _material(ctx: Context, row: int) -> list[float]:
-    return ctx.classic.table.get(table.COLOR if row in ctx.classic.lighting.following() else row)
-
-
-def _product(light: int, material: int, ctx: Context) -> list[float]:
-    (*shed, _), (*taken, alpha) = ctx.classic.table.get(light), _material(ctx, material)
-    return [*(a * b for a, b in zip(shed, taken, strict=True)), alpha]
-
-
-def _scene_color(back: int, ctx: Context) -> Sequence[float]:
-    ambient = _product(table.MODEL_AMBIENT, MATERIAL["ambient"] + back, ctx)
-    emission, diffuse = (_material(ctx, MATERIAL[name] + back) for name in ("emission", "diffuse"))
-    return [*(emission[n] + ambient[n] for n in range(3)), diffuse[3]]
-
+"""Those that are one of the DERIVATIONS, and the rows that it is of."""
 
 for _name, _row in UNIFORMS.items():
     if "Matrix" in _name and _row != table.NORMAL_MATRIX:
-        for _form in _FORMS:
-            DERIVED[_name.replace("Matrix", "Matrix" + _form)] = partial(_matrix, _form, _row)
+        for _form in "Inverse", "Transpose", "InverseTranspose":
+            _DERIVED[_name.replace("Matrix", "Matrix" + _form)] = _form, range(_row, _row + 4)
 for _back, _side in enumerate(SIDES):
-    DERIVED[f"gl_{_side}LightModelProduct.sceneColor"] = partial(_scene_color, _back)
+    _rows = [MATERIAL[name] + _back for name in ("ambient", "emission", "diffuse")]
+    _DERIVED[f"gl_{_side}LightModelProduct.sceneColor"] = "scene", [table.MODEL_AMBIENT, *_rows]
     for _n, _light in enumerate(LIGHT):
         for _name in ("ambient", "diffuse", "specular"):
-            _derivation = partial(_product, _light[_name], MATERIAL[_name] + _back)
-            DERIVED[f"gl_{_side}LightProduct[{_n}].{_name}"] = _derivation
+            _rows = [_light[_name], MATERIAL[_name] + _back] * 2
+            _DERIVED[f"gl_{_side}LightProduct[{_n}].{_name}"] = "product", _rows
 
 
 def _gather_in_python(plan: bytes, rows: Table) -> bytes:
@@ -83,7 +52,13 @@ def _gather_in_python(plan: bytes, rows: Table) -> bytes:
     product = matrices.multiply(rows.matrix(table.PROJECTION), modelview)
     rows.set(table.MODELVIEW_PROJECTION, product)
     rows.set(table.NORMAL_MATRIX, matrices.normal_matrix(modelview))
-    return rows.rows.take(array("H", plan[_ADDRESS.size :]), 0).tobytes()
+    end = PLAN_HEADER.size + 2 * PLAN_HEADER.unpack_from(plan)[1]
+    gathered = array("f", rows.rows.take(array("H", plan[PLAN_HEADER.size : end]), 0).tobytes())
+    for kind, row, *sources in PLAN_STEP.iter_unpack(plan[end:]):
+        derive = list(DERIVATIONS.values())[kind]
+        values = array("f", derive([value for each in sources for value in rows.get(each)]))
+        gathered[4 * row : 4 * row + len(values)] = values
+    return gathered.tobytes()
 
 
 _gather = stubbed("snapshot", _gather_in_python)
@@ -101,26 +76,32 @@ def state_reader(
 
     It holds until the colour material changes, which makes another `Choice`.
     """
-    following = ctx.classic.lighting.following()
-    wanted, derived = array("H"), []
-    for uniform in state:
-        if uniform.name in DERIVED:
-            derived.append((4 * len(wanted), DERIVED[uniform.name]))
-        first = 0 if uniform.name in DERIVED else _row_of(uniform.name)
-        for row in range(first, first + max(types.BY_NAME[uniform.type].columns, 1)):
-            wanted.append(table.COLOR if row in following else row)
+    following = dict.fromkeys(ctx.classic.lighting.following(), table.COLOR)
+    wanted, steps, filled_in = array("H"), b"", []
+    for name, kind, _ in state:
+        first = 0
+        if name in _FROM_STATE:
+            filled_in.append((4 * len(wanted), _FROM_STATE[name]))
+        elif name in _DERIVED:
+            derivation, sources = _DERIVED[name]
+            number = list(DERIVATIONS).index(derivation)
+            steps += PLAN_STEP.pack(number, len(wanted), *map(following.get, sources, sources))
+        else:
+            first = _row_of(name)
+        own = range(first, first + max(types.BY_NAME[kind].columns, 1))
+        wanted.extend(map(following.get, own, own))
     wanted.extend(current)
     rows = ctx.classic.table
-    gather = partial(_gather, _ADDRESS.pack(rows.address) + wanted.tobytes(), rows)
-    if not derived:
+    plan = PLAN_HEADER.pack(rows.address, len(wanted)) + wanted.tobytes() + steps
+    gather = partial(_gather, plan, rows)
+    if not filled_in:
         return gather
     context = proxy(ctx)  # which keeps this reader, and should be freed as soon as it is dropped
 
     def read() -> bytes:
         values = array("f", gather())
-        for start, derive in derived:
-            found = array("f", derive(context))
-            values[start : start + len(found)] = found
+        for at, find in filled_in:
+            values[at] = find(context)
         return values.tobytes()
 
     return read

@@ -50,8 +50,7 @@ def _set(ctx: Context, texture: Texture, pname: int, value: Any) -> None:
     if not texture.shape.shrinking:
         _check_without_mipmaps(texture, pname, value)
     if sampler is not texture.sampler or others is not texture.parameters:
-        texture.sampler, texture.parameters = sampler, others
-        texture.changed(ctx)
+        texture.set_sampling(ctx, sampler, others)
 
 
 def _check_without_mipmaps(texture: Texture, pname: int, value: Any) -> None:

@@ -67,7 +67,7 @@ PROXIES = {
     for target, shape in SHAPES.items()
     if target != gl.GL_TEXTURE_BUFFER
 }
-_MOST_TABLES = 4096
+_MOST_TABLES, _MOST_SHELVED = 4096, 8
 _sampling_of = attrgetter("sampler", "parameters")
 _SAMPLER = SamplerParameters()
 _EDGE = gl.GL_CLAMP_TO_EDGE
@@ -96,22 +96,36 @@ class Texture(Attachable):
         self.sampler = _RECTANGLE_SAMPLER if target == gl.GL_TEXTURE_RECTANGLE else _SAMPLER
         self.parameters = _PARAMETERS[depth_mode]
         self.bindings: dict[Any, Binding] = {}  # by the sampling state of a unit
+        self.shelved: dict[Any, dict[Any, Binding]] = {}  # those of the parameters that it has had
         self.table_keys: set[tuple[Any, ...]] = set()
 
     def storage_at(self, level: int, face: int) -> Storage | None:
         return self.faces[face].get(level)
 
     def changed(self, ctx: Context) -> None:
-        if self.bindings:  # without one, no draw has worked anything out from it
+        if self.bindings or self.shelved:  # without one, no draw has worked anything out from it
             ctx.textures.tables.forget(self)
             ctx.drawing.situations.clear()  # now, since they keep its old images alive
             ctx.touch(dirty.TEXTURES)
+
+    def set_sampling(
+        self, ctx: Context, sampler: SamplerParameters, parameters: TextureParameters
+    ) -> None:
+        if len(self.shelved) == _MOST_SHELVED:
+            self.changed(ctx)
+        if self.bindings or self.shelved:
+            self.shelved[self.sampler, self.parameters] = self.bindings
+            ctx.touch(dirty.BINDINGS)
+            bindings = self.shelved.pop((sampler, parameters), {})
+            self.bindings, self.sampler, self.parameters = bindings, sampler, parameters
+        else:
+            self.sampler, self.parameters = sampler, parameters
 
     def define(self, ctx: Context, face: int, level: int, storage: Storage) -> None:
         levels = self.faces[face]
         if levels.get(level) is storage:
             return
-        if self.bindings:
+        if self.bindings or self.shelved:
             if level == 0 and len(levels) == 1 and ctx.textures.spares.keep(ctx, self):
                 ctx.dirty |= dirty.BINDINGS
             else:
@@ -176,6 +190,7 @@ class Tables:
 
     def forget(self, texture: Texture) -> None:
         texture.bindings.clear()
+        texture.shelved.clear()
         while texture.table_keys:
             self._remove(texture.table_keys.pop())
 
@@ -239,8 +254,7 @@ class TextureState(Group, path="textures", attrib=gl.GL_TEXTURE_BIT, dirty=dirty
         if samplings != list(map(_sampling_of, textures)):
             for texture, sampling in zip(textures, samplings, strict=True):
                 if sampling != _sampling_of(texture) and not texture.deleted:
-                    texture.sampler, texture.parameters = sampling
-                    texture.changed(ctx)
+                    texture.set_sampling(ctx, *sampling)
 
     def activate(self, ctx: Context, unit: int) -> None:
         self.active = unit

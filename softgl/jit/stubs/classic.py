@@ -177,17 +177,13 @@ def _change(operation: Callable[..., Sequence[Any]], count: int) -> Callable[[St
 
 
 def _plane(stub: Stub) -> None:
-    spelling = stub.spelling
-    stub.require(stub.count == 2)
-    number = stub.integer(stub.arguments.load()) - spelling.first_index
-    stub.require(number < spelling.rows)
+    """Not a GL call. It takes a row, and a plane to put there in eye space."""
+    row = stub.integer(stub.arguments.load())
     stub.read_values(stub.arguments + 8, stub.count - 1)
     registers = stub.registers()
-    stub.require((registers.templates != 0) & (registers.inside == 0))
-    queue_run(stub, registers)
+    stub.require(registers.templates != 0)
     modelview = load_floats(registers.rows + records.MODELVIEW * ROW_BYTES, 16)
-    place = registers.rows + (spelling.row + number) * ROW_BYTES
-    store_floats(place, transform_plane(modelview, stub.numbers(4)))
+    store_floats(registers.rows + row * ROW_BYTES, transform_plane(modelview, stub.numbers(4)))
     stub.finish()
 
 

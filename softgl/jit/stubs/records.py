@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Callable
 from ctypes import c_double, c_int32, c_int64, c_uint64
 from typing import Any
@@ -28,10 +29,31 @@ MATRIX_CHANGES: dict[str, tuple[Callable[..., matrices.Matrix], int]] = {
     "identity": (lambda _matrix: matrices.IDENTITY, 0),
     "load": (lambda _matrix, *values: values, 16),
     "multiply": (lambda matrix, *values: matrices.multiply(matrix, values), 16),
+    "load_transposed": (lambda _matrix, *values: matrices.transpose(values), 16),
+    "multiply_transposed": (
+        lambda matrix, *values: matrices.multiply(matrix, matrices.transpose(values)),
+        16,
+    ),
     "translate": (matrices.translated, 3),
     "rotate": (matrices.rotated, 4),
     "scale": (matrices.scaled, 3),
 }
+# Built-in uniforms that are worked out for each draw, from the sixteen numbers of four rows.
+DERIVATIONS: dict[str, Callable[[matrices.Matrix], matrices.Vector]] = {
+    "Inverse": matrices.inverse,
+    "Transpose": matrices.transpose,
+    "InverseTranspose": matrices.inverse_transpose,
+    "normal scale": lambda rows: [1.0 / matrices.divisor_of(rows)],
+    # Of a light's colour and the material's.
+    "product": lambda rows: [*(rows[n] * rows[4 + n] for n in range(3)), rows[7]],
+    # Of the light model's ambient colour, and the material's ambient, emissive and diffuse ones.
+    "scene": lambda rows: [*(rows[8 + n] + rows[n] * rows[4 + n] for n in range(3)), rows[15]],
+}
+PLAN_HEADER, PLAN_STEP = struct.Struct("2Q"), struct.Struct("6H")
+"""A snapshot's plan is bytes: the rows' address and how many are wanted; 16 bits for each of those;
+and a step for each derivation: its number, the row of the snapshot that it starts at, its sources.
+"""
+
 KINDS = (
     *("attribute", "material", "begin", "end", "geometry", "snapshot", "push", "pop", "plane"),
     *("rectangle", "element", "coordinate", "uniform", "draw", "intercept", "list", "patch"),

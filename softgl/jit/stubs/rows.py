@@ -9,6 +9,7 @@ from llvmlite import ir
 
 from softgl.jit.stubs import records
 from softgl.jit.stubs.builtin import BYTES_DATA, SIZE, Stub
+from softgl.jit.stubs.records import PLAN_HEADER, PLAN_STEP
 from softgl.jit.stubs.words import DOUBLE, FLOAT, INT, SHORT, WORD, Code, Number
 from softgl.units import matrices
 
@@ -32,8 +33,12 @@ def copy_rows(to: Number, source: Number, count: int = 1) -> None:
 
 
 def gathered_bytes(plan: Number) -> Number:
-    """A plan is bytes: the address of the rows, then 16 bits for each one that is wanted."""
-    return ((plan + SIZE).load() - 8) / 2 * ROW_BYTES
+    size: Number = (plan + BYTES_DATA + 8).load() * ROW_BYTES
+    return size
+
+
+def _short(address: Number, index: Number | int) -> Number:
+    return (address + index * 2).load(SHORT).to("zext", WORD)
 
 
 def gather(code: Code) -> None:
@@ -44,9 +49,16 @@ def gather(code: Code) -> None:
     product = matrices.multiply(load_floats(rows + records.PROJECTION * ROW_BYTES, 16), modelview)
     store_floats(rows + records.MODELVIEW_PROJECTION * ROW_BYTES, product)
     store_floats(rows + records.NORMAL_MATRIX * ROW_BYTES, matrices.normal_matrix(modelview))
-    with code.repeat(gathered_bytes(plan) / ROW_BYTES) as n:
-        row = (plan + BYTES_DATA + 8 + n * 2).load(SHORT).to("zext", WORD)
-        copy_rows(to + n * ROW_BYTES, rows + row * ROW_BYTES)
+    listed, count = plan + BYTES_DATA + PLAN_HEADER.size, gathered_bytes(plan) / ROW_BYTES
+    with code.repeat(count) as n:
+        copy_rows(to + n * ROW_BYTES, rows + _short(listed, n) * ROW_BYTES)
+    steps = ((plan + SIZE).load() - PLAN_HEADER.size - count * 2) / PLAN_STEP.size
+    with code.repeat(steps) as n:
+        kind, row, *sources = (_short(listed + count * 2 + n * PLAN_STEP.size, k) for k in range(6))
+        values = [value for each in sources for value in load_floats(rows + each * ROW_BYTES, 4)]
+        for number, derive in enumerate(records.DERIVATIONS.values()):
+            with code.when(kind == number):
+                store_floats(to + row * ROW_BYTES, derive(values))
     code.builder.ret(to.value)
 
 
