@@ -83,13 +83,15 @@ def pattern(size: int, seed: int) -> np.ndarray:
     return np.dstack([rgb, np.full((size, size), 255)]).astype(np.uint8)
 
 
-def program(gl: ModuleType, vertex: str, fragment: str, geometry: str = "") -> Callable[[str], int]:
-    """Link and use a GLSL 3.30 program; returns its uniform look-up, whose `.handle` is its id."""
+def program(
+    gl: ModuleType, vertex: str, fragment: str, geometry: str = "", version: int = 330
+) -> Callable[[str], int]:
+    """Link and use a GLSL program; returns its uniform look-up, whose `.handle` is its id."""
     handle = gl.glCreateProgram()
     stages = [(gl.GL_VERTEX_SHADER, vertex), (gl.GL_FRAGMENT_SHADER, fragment)]
     for kind, source in stages + [(gl.GL_GEOMETRY_SHADER, geometry)] * bool(geometry):
         shader = gl.glCreateShader(kind)
-        gl.glShaderSource(shader, "#version 330\n" + source)
+        gl.glShaderSource(shader, f"#version {version}\n{source}")
         gl.glCompileShader(shader)
         if not gl.glGetShaderiv(shader, gl.GL_COMPILE_STATUS):
             raise RuntimeError(gl.glGetShaderInfoLog(shader))
@@ -104,6 +106,14 @@ def program(gl: ModuleType, vertex: str, fragment: str, geometry: str = "") -> C
 
     location.handle = handle
     return location
+
+
+def capture(gl: ModuleType, handle: int, *varyings: str) -> None:
+    """Link a program again, for transform feedback of these, interleaved."""
+    names = (ctypes.c_char_p * len(varyings))(*map(str.encode, varyings))
+    texts = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
+    gl.glTransformFeedbackVaryings(handle, len(names), texts, gl.GL_INTERLEAVED_ATTRIBS)
+    gl.glLinkProgram(handle)
 
 
 def attributes(

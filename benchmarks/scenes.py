@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import ModuleType
 
@@ -152,17 +152,30 @@ def shadows(gl: ModuleType, width: int, height: int) -> Draw:
     target = kit.framebuffer(gl, gl.GL_DEPTH_ATTACHMENT, depth)
     gl.glDrawBuffer(gl.GL_NONE)
     gl.glReadBuffer(gl.GL_NONE)
+    passes = (target, 1024, caster.handle), (width, height, receiver.handle)
+    return shadowed(gl, *passes, aim, meshes)
+
+
+def shadowed(
+    gl: ModuleType,
+    casting: tuple[int, int, int],
+    receiving: tuple[int, int, int],
+    aim: Draw,
+    meshes: Sequence[Callable[[], None]],
+) -> Draw:
+    """The meshes go to a square shadow map with one program, and to the window with another."""
+    (target, side, caster), (width, height, receiver) = casting, receiving
 
     def frame(n: int) -> None:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
-        gl.glViewport(0, 0, 1024, 1024)
+        gl.glViewport(0, 0, side, side)
         gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
-        gl.glUseProgram(caster.handle)
+        gl.glUseProgram(caster)
         for draw in meshes:
             draw()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         gl.glViewport(0, 0, width, height)
-        gl.glUseProgram(receiver.handle)
+        gl.glUseProgram(receiver)
         aim(n)
         for draw in meshes:
             draw()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 from functools import partial
 from types import ModuleType
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from benchmarks import glsl, kit
 from benchmarks.kit import Draw, Scene
-from benchmarks.scenes import camera, then
+from benchmarks.scenes import camera, shadowed, then
 from softgl.transforms import look_at, perspective
 
 WORLD = """
@@ -174,32 +173,15 @@ def cube_shadows(gl: ModuleType, width: int, height: int) -> Draw:
     aim = camera(gl, lighting, width / height, 7, 8)
     floor = kit.boxes(np.float32([[0, -2.5, 0]]), np.float32([[9, 0.1, 9]]))
     meshes = kit.mesh(gl, *kit.knot(300, 30)), kit.mesh(gl, *floor)
-
-    def frame(n: int) -> None:
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, shadow_map)
-        gl.glViewport(0, 0, size, size)
-        gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
-        gl.glUseProgram(casting.handle)
-        for mesh in meshes:
-            mesh()
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
-        gl.glViewport(0, 0, width, height)
-        gl.glUseProgram(lighting.handle)
-        aim(n)
-        for mesh in meshes:
-            mesh()
-
-    return frame
+    passes = (shadow_map, size, casting.handle), (width, height, lighting.handle)
+    return shadowed(gl, *passes, aim, meshes)
 
 
 def simulated(gl: ModuleType, width: int, height: int) -> Draw:
     """50,000 points are moved and thinned out into a buffer, and drawn from it as quads."""
     count, (query,) = 50_000, np.atleast_1d(gl.glGenQueries(1))
     step = kit.program(gl, WORLD, "void main() {}", STEP)
-    names = (ctypes.c_char_p * 2)(b"place", b"heading")
-    texts = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
-    gl.glTransformFeedbackVaryings(step.handle, 2, texts, gl.GL_INTERLEAVED_ATTRIBS)
-    gl.glLinkProgram(step.handle)
+    kit.capture(gl, step.handle, "place", "heading")
     drawing = kit.program(gl, WORLD, SHADE, SPRITES)
     aim, arrays = camera(gl, drawing, width / height, 9, 2), gl.glGenVertexArrays(2)
     rows = np.random.default_rng(2).normal(0, [2] * 3 + [1] * 3, (count, 6)).astype(np.float32)

@@ -118,10 +118,14 @@ def buffered_cube(gl: ModuleType) -> Model:
 
 
 def placed(
-    make: Callable[[ModuleType], Callable[[], None]], gl: ModuleType, width: int, height: int
+    make: Callable[[ModuleType], Callable[[], None]],
+    gl: ModuleType,
+    width: int,
+    height: int,
+    fragment: str = glsl.BLINN,
 ) -> Draw:
     """`make` returns what draws one object with the current program."""
-    uniform = kit.program(gl, glsl.MESH, glsl.BLINN)
+    uniform = kit.program(gl, glsl.MESH, fragment)
     gl.glUniform3f(uniform("tint"), 0.8, 0.5, 0.3)
     model, offset_at = make(gl), uniform("offset")
     places = np.random.default_rng(3).uniform(-4, 4, (OBJECTS, 3)).tolist()

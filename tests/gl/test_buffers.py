@@ -124,3 +124,41 @@ def test_each_draw_sees_the_buffer_as_it_was(steps, spacing):
                 known[item] = value
         assert ctx.pixels()[0, : len(expected), 0].tolist() == expected
         assert {item: contents()[item * spacing] for item in known} == known
+
+
+@pytest.mark.parametrize("target", [ARRAY, gl.GL_UNIFORM_BUFFER])
+def test_a_buffer_that_draws_know_well_is_refused_only_while_it_is_mapped(ctx, target):
+    fragment = """#version 330
+    layout(std140) uniform Block { vec4 shade; };
+    out vec4 result;
+    void main() { result = shade; }"""
+    use_program(fragment=fragment)
+    feed(0, corners())
+    red = make_buffer(np.float32([1, 0, 0, 1]), gl.GL_UNIFORM_BUFFER)
+    gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, 0, red)
+    for _ in range(4):
+        gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+    gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+    gl.glMapBuffer(target, gl.GL_READ_ONLY)
+    for _ in range(2):
+        with refused(gl.GL_INVALID_OPERATION, "glUnmapBuffer"):
+            gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+    gl.glUnmapBuffer(target)
+    gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+    assert colors(ctx) == {RED}
+
+
+@pytest.mark.parametrize("spacing", [4, 4000, 400_000])
+def test_an_unsynchronized_ring_may_come_round_before_its_draws_have_run(ctx, spacing):
+    use_program()
+    feed(0, np.zeros((1, 2)))
+    make_buffer(bytes(3 * spacing))
+    gl.glEnableVertexAttribArray(1)
+    for n in range(20):
+        offset, access = n % 3 * spacing, gl.GL_MAP_WRITE_BIT | gl.GL_MAP_UNSYNCHRONIZED_BIT
+        ctypes.memset(gl.glMapBufferRange(ARRAY, offset, 1, access), 1 + n, 1)
+        gl.glUnmapBuffer(ARRAY)
+        gl.glVertexAttribPointer(1, 1, gl.GL_UNSIGNED_BYTE, True, 0, ctypes.c_void_p(offset))
+        gl.glViewport(n, 0, 1, 1)
+        gl.glDrawArrays(gl.GL_POINTS, 0, 1)
+    assert ctx.pixels()[-1, :20, 0].tolist() == list(range(1, 21))

@@ -156,3 +156,29 @@ def test_what_is_captured_can_be_drawn(ctx, discard, expected):
     feed(1, [(0, 1, 0)] * 6)
     gl.glDrawArrays(gl.GL_TRIANGLES, 0, 6)
     assert colors(ctx) == {GREEN}
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("indexed", [False, True])
+def test_feedback_of_many_vertices_keeps_their_order(ctx, in_place, indexed):
+    """GL leaves writing to the source undefined, but it must not depend on the threads."""
+    vertex = """#version 330
+    layout(location = 0) in float before;
+    out vec4 shade;
+    out float after;
+    void main() { after = -before; shade = gl_Position = vec4(0); }"""
+    use_program(vertex, captured=["after"])
+    count = 9000
+    numbers = np.arange(count + 1, dtype=np.float32)
+    source = feed(0, numbers[:, None])
+    for _ in range(3):  # or else the draw would take a copy
+        gl.glDrawArrays(gl.GL_POINTS, 0, 1)
+    buffer = source if in_place else make_buffer(numbers)
+    gl.glBindBufferRange(FEEDBACK, 0, buffer, 4, 4 * (count - 7))
+    gl.glBeginTransformFeedback(gl.GL_POINTS)
+    if indexed:
+        gl.glDrawElementsui(gl.GL_POINTS, np.arange(count))
+    else:
+        gl.glDrawArrays(gl.GL_POINTS, 0, count)
+    gl.glEndTransformFeedback()
+    assert recorded(buffer, "f4") == [0, *-numbers[: count - 7], *numbers[count - 6 :]]

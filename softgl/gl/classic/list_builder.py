@@ -26,7 +26,7 @@ from softgl.gl.classic.recorder import (
 )
 from softgl.gl.classic.vertex_calls import set_row
 from softgl.gl.entry import Implementation, Intercept, current_context
-from softgl.gl.errors import InvalidValue
+from softgl.gl.errors import GLError, InvalidValue
 from softgl.gl.images.uploads import capture_arguments
 from softgl.jit.stubs.records import VERTEX_ROWS
 
@@ -93,9 +93,18 @@ class ListBuilder(Recorder):
         self.name, self.executes = name, executes
         self.calls: list[Callable[[], object]] = []
         self.nests = False
+        self._refusal: GLError | None = None
         self.waiting: Intercept | None = None  # what `ctx.intercept` would be without this list
 
     def intercept(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
+        """A call that is refused as it runs is still in the list, as are those after it."""
+        result = self._take(ctx, function, arguments)
+        refusal, self._refusal = self._refusal, None
+        if refusal:
+            raise refusal
+        return result
+
+    def _take(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
         name = function.__name__
         if function in RECORDING and (self.registers.inside or not name.startswith("glMaterial")):
             return function(ctx, *arguments)
@@ -123,7 +132,10 @@ class ListBuilder(Recorder):
     def _keep(self, ctx: Context, function: Implementation, *arguments: Any) -> None:
         self.calls.append(partial(as_call(function), *arguments))
         if self.executes:
-            self._execute(ctx, function, arguments)
+            try:
+                self._execute(ctx, function, arguments)
+            except GLError as error:
+                self._refusal = self._refusal or error
 
     def _execute(self, ctx: Context, function: Implementation, arguments: tuple[Any, ...]) -> Any:
         """Make a call as though no list were being compiled."""

@@ -185,3 +185,18 @@ def test_many_different_lists_draw_alike_in_every_frame(ctx, either_way):
         pictures.append(ctx.pixels())
     assert pictures[0].any()
     assert all(np.array_equal(pictures[0], picture) for picture in pictures)
+
+
+def test_a_draw_that_is_refused_while_a_list_is_compiled_does_not_harm_the_list(ctx):
+    gl.glEnable(gl.GL_FRAGMENT_PROGRAM_ARB)  # with no program, so that draws are refused
+    gl.glNewList(1, gl.GL_COMPILE_AND_EXECUTE)
+    gl.glRectf(-1, -1, 0, 1)
+    with refused(gl.GL_INVALID_OPERATION, "no text"):
+        gl.glTranslatef(1, 0, 0)
+    gl.glRectf(-1, -1, 0, 1)
+    with refused(gl.GL_INVALID_OPERATION, "no text"):
+        gl.glEndList()
+    gl.glDisable(gl.GL_FRAGMENT_PROGRAM_ARB)
+    gl.glLoadIdentity()
+    gl.glCallList(1)
+    assert ctx.pixels().all()

@@ -158,3 +158,21 @@ def test_the_raster_position_is_transformed_and_clipped(ctx, shaded):
 
 def test_editors_see_every_name():
     assert make_classic_names.TARGET.read_text(encoding="utf-8") == make_classic_names.source()
+
+
+def test_the_texture_bit_covers_units_and_targets_that_were_unused_at_the_push(ctx):
+    first, second, doomed = gl.glGenTextures(3)
+    gl.glBindTexture(gl.GL_TEXTURE_2D, first)
+    gl.glBindTexture(gl.GL_TEXTURE_1D, doomed)
+    gl.glPushAttrib(gl.GL_TEXTURE_BIT)
+    gl.glDeleteTextures([doomed])
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP)
+    gl.glActiveTexture(gl.GL_TEXTURE0 + 9)
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S, gl.GL_CLAMP)  # the default one
+    gl.glBindTexture(gl.GL_TEXTURE_2D, second)
+    gl.glPopAttrib()
+    assert gl.glGetIntegerv(gl.GL_TEXTURE_BINDING_1D) == 0
+    for unit, name in (0, first), (9, 0):
+        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+        assert gl.glGetIntegerv(gl.GL_TEXTURE_BINDING_2D) == name
+        assert gl.glGetTexParameteriv(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_WRAP_S) == gl.GL_REPEAT

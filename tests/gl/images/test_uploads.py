@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 import softgl
 from softgl.gl import *
 from softgl.gl.images.formats import Aspect, internal_formats
+from softgl.jit import stubs
+from tests.gl.helpers import refused
 from tests.gl.images.helpers import *
 
 
@@ -209,3 +211,19 @@ def test_compression_is_close_and_its_blocks_can_be_uploaded_again(width, height
         glCompressedTexImage2D(GL_TEXTURE_2D, 0, internal, width, height, 0, len(blocks), blocks)
         assert np.array_equal(level(layout=(GL_RG, GL_FLOAT)), stored)
     assert np.abs(stored - texels).max() <= (1 + signed) * (1 / 14 + 1 / 255)
+
+
+@pytest.mark.parametrize("internal", [GL_RGBA8, GL_RGB8, GL_SRGB8_ALPHA8, GL_LUMINANCE, GL_R8])
+@pytest.mark.parametrize(("format", "channels"), [(GL_RGB, 3), (GL_BGRA, 4), (GL_LUMINANCE, 1)])
+def test_small_patches_are_written_alike_by_the_stub_and_by_numpy(ctx, internal, format, channels):
+    stubs.load()
+    target, texels, results = GL_TEXTURE_2D_ARRAY, noise(3, 12, channels), []
+    for pixels in texels, bytearray(texels):  # the stub takes only the first
+        bind_new(target)
+        glTexImage3D(target, 0, internal, 16, 5, 3, 0, *RGBA_BYTES, noise(3, 5, 16, 4, seed=1))
+        glTexSubImage3D(target, 0, 4, 1, 2, 12, 3, 1, format, GL_UNSIGNED_BYTE, pixels)
+        with refused(GL_INVALID_VALUE, "depth"):
+            glTexSubImage3D(target, 0, 4, 1, 3, 12, 3, 1, format, GL_UNSIGNED_BYTE, pixels)
+        results.append(level(target))
+    assert np.array_equal(*results)
+    assert np.array_equal(results[0][2, 1:4, 4:, 0], texels[..., 2 * (format == GL_BGRA)])
