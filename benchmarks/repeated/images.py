@@ -1,4 +1,4 @@
-"""Small transfers to and from images, one after another."""
+"""Transfers to and from images, one after another."""
 
 from __future__ import annotations
 
@@ -59,6 +59,30 @@ def fresh_textures(width: int, height: int, mipmaps: bool, gl: ModuleType) -> St
     return step
 
 
+def compressed(gl: ModuleType) -> Step:
+    kit.texture(gl, picture := kit.pattern(512, 1), mipmaps=False)
+    image = gl.GL_COMPRESSED_RED_RGTC1, 512, 512, 0, picture.ravel()[: 512 * 256].copy()
+
+    def step(n: int) -> None:
+        gl.glCompressedTexImage2D(gl.GL_TEXTURE_2D, 0, *image)
+        sprite(gl, 30 * n, 0, 30, 30)
+
+    return step
+
+
+def tinted_pixels(gl: ModuleType) -> Step:
+    picture = 256, 256, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, kit.pattern(256, 1)
+    gl.glDisable(gl.GL_TEXTURE_2D)
+
+    def step(n: int) -> None:
+        gl.glPixelTransferf(gl.GL_RED_SCALE, 0.5)
+        gl.glWindowPos2i(60 * n, 30 * n)
+        gl.glDrawPixels(*picture)
+        gl.glPixelTransferf(gl.GL_RED_SCALE, 1)
+
+    return step
+
+
 def cleared_cells(gl: ModuleType) -> Step:
     def step(n: int) -> None:
         gl.glEnable(gl.GL_SCISSOR_TEST)
@@ -93,6 +117,8 @@ _STEPS = {
     "unpack_buffers": (through_a_buffer, 20),
     "odd_mipmaps": (partial(fresh_textures, 100, 75, True), 20),
     "fresh_pictures": (partial(fresh_textures, 512, 512, False), 10),
+    "compressed": (compressed, 4),
+    "tinted_pixels": (tinted_pixels, 6),
     "cleared_cells": (cleared_cells, 200),
 }
 SCENES = {name: Scene(partial(repeated, *each), 640, 480) for name, each in _STEPS.items()}

@@ -11,6 +11,7 @@ from softgl.device.memory import BYTES_START, Bytes, Image, address_of
 from softgl.device.transfers import Operation, new_operation, pack_sides
 from softgl.jit import transfers
 from softgl.jit.native import Routine
+from softgl.raster.layout import MAX_SIZE
 from softgl.units import codec, pixels
 from softgl.units.formats import Format
 
@@ -83,6 +84,19 @@ def _sides(
 
 
 _conversion = cache(_Conversion)
+
+
+def converted(texels: Bytes, given: Format, wanted: Format) -> Bytes:
+    """(slices, rows, columns, bytes), or the last three, as a new array in another format."""
+    result = np.empty((*texels.shape[:-1], wanted.size), np.uint8)
+    if texels.ndim == 3:
+        texels = texels[None]
+    slices, rows, columns, _ = texels.shape
+    if not result.size or max(rows, columns) > MAX_SIZE:
+        return pixels.convert(texels, given, wanted).reshape(result.shape)
+    image = Image.over(result, wanted, columns, rows, slices)
+    _conversion(given, wanted, False).put(image, (0, 0, 0), texels)
+    return result
 
 
 def byte_mover(given: Format, stored: Format) -> Routine | None:

@@ -184,7 +184,12 @@ def _way(
 
 
 def _zoomed(plane: Plane, across: _Span, up: _Span) -> NDArray[Any]:
-    return plane._replace(texels=plane.texels[0][up.picture[:, None], across.picture]).values()
+    texels, steps = plane.texels[0], [(up.picture, 0), (across.picture, 1)]
+    if len(up.window) * across.length > up.length * len(across.window):
+        steps.reverse()  # so that what lies between is no larger than both ends
+    for picked, axis in steps:
+        texels = texels.take(picked, axis)
+    return plane._replace(texels=texels).values()
 
 
 def _write_stencil(
@@ -197,13 +202,13 @@ def _write_stencil(
         ctx.commands.settle(image)
         samples = image.texels[attachment.layer * image.samples :][: image.samples]
         stored = samples[:, bottom:, left:].view(values.dtype)[:, : len(values), : values.shape[1]]
-        stored ^= (stored ^ values[..., :1]) & mask
+        stored ^= (stored ^ values) & mask
         image.note_change()
 
-    indices = _zoomed(planes[Aspect.STENCIL], across, up).astype(np.uint8)
+    indices = _zoomed(planes[Aspect.STENCIL], across, up)[..., :1].astype(np.uint8)
     write(targets.stencil, indices, ctx.stencil.front.write_mask & 0xFF)
     if Aspect.DEPTH in planes and ctx.depth_test.write:
-        depths = _zoomed(planes[Aspect.DEPTH], across, up).clip(0, 1)
+        depths = _zoomed(planes[Aspect.DEPTH], across, up)[..., :1].clip(0, 1)
         write(targets.depth, depths.view(np.uint32), 0xFFFFFFFF)
 
 

@@ -185,6 +185,8 @@ def has_plain_bytes(given: Format) -> bool:
 def _stored_for_drawing(given: Format) -> Format:
     if has_plain_bytes(given):
         return formats.RGBA8
+    if given == formats.DEPTH:
+        return given
     return Plane.of(np.empty((0, 4), codec.channel_type(given))).format
 
 

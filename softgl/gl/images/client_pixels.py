@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from softgl.device.upload import converted
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, Bytes, as_bytes, as_offset, is_pointer, type_name
 from softgl.gl.errors import InvalidValue, check_not_negative, enum_name
@@ -15,9 +16,8 @@ from softgl.gl.images.formats import Aspect, ClientFormat, client_format
 from softgl.gl.images.pixel_buffers import unpack_buffer_bytes
 from softgl.gl.images.pixel_store import TIGHT, Layout, Size, StoreModes, in_3d
 from softgl.tuples import NamedTuple
-from softgl.units import formats
+from softgl.units import codec, formats
 from softgl.units.formats import Format
-from softgl.units.pixels import unpack
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -41,7 +41,8 @@ class Plane(NamedTuple):
         )
 
     def values(self) -> NDArray[Any]:
-        return unpack(self.texels, self.format)
+        kind = codec.channel_type(self.format)
+        return converted(self.texels, self.format, _FORMAT_OF_VALUES[kind.kind]).view(kind)
 
 
 class Captured(NamedTuple):

@@ -174,17 +174,24 @@ def download(ctx: Context, readback: Readback, area: transfers.Area, texels: Byt
         texels[:] = packed
 
 
-def _image_over(values: NDArray[Any]) -> device.Attachment:
+def image_over(values: NDArray[Any]) -> device.Attachment:
     texels, format = Plane.of(values)
     return device.Attachment(device.Image.over(texels, format, values.shape[1], values.shape[0]))
 
 
-def pack(ctx: Context, aspects: list[NDArray[Any]], client: ClientFormat, texels: Bytes) -> None:
-    """Fill (rows, columns, bytes) from the (rows, columns, 4) values of each aspect."""
-    area, part = (0, 0, texels.shape[1], texels.shape[0]), np.empty(texels.shape, np.uint8)
-    texels[:] = 0
-    for values, format in zip(aspects, client.parts.values(), strict=True):
-        download(ctx, Readback(_image_over(values), format), area, part)
+def pack(
+    ctx: Context,
+    aspects: list[device.Attachment],
+    area: transfers.Area,
+    client: ClientFormat,
+    texels: Bytes,
+) -> None:
+    """Fill (rows, columns, bytes) from an area of each aspect's image."""
+    (view, format), *others = zip(aspects, client.parts.values(), strict=True)
+    download(ctx, Readback(view, format, average=False), area, texels)
+    for view, format in others:
+        part = np.empty(texels.shape, np.uint8)
+        download(ctx, Readback(view, format, average=False), area, part)
         texels |= part
 
 
@@ -201,5 +208,5 @@ def read_values(
     """An area as (rows, columns, 4) numbers of 32 bits, with zeros outside the source."""
     x0, y0, x1, y1 = area
     values = np.zeros((y1 - y0, x1 - x0, 4), codec.channel_type(source.image.format))
-    run_copy(ctx.commands, transfers.copy(source, area, _image_over(values), average=average))
+    run_copy(ctx.commands, transfers.copy(source, area, image_over(values), average=average))
     return values

@@ -69,7 +69,11 @@ class PixelTransfer(Group, path="pixel_transfer", attrib=gl.GL_PIXEL_MODE_BIT):
             scale, bias = np.array([modes.depth_scale, modes.depth_bias], np.float32)
         else:
             scale, bias = np.array([modes[:4], modes[4:8]], np.float32)
-        result: NDArray[np.float32] = values * scale + bias
+        # Along whole rows, since numpy is slow along short axes.
+        columns = values.shape[-2]
+        rows = values.reshape(*values.shape[:-2], 4 * columns) * np.resize(scale, 4 * columns)
+        rows += np.resize(bias, 4 * columns)
+        result: NDArray[np.float32] = rows.reshape(values.shape)
         if modes.map_color and aspect is Aspect.COLOR:
             for channel, name in enumerate(_COLOR_MAPS):
                 table = np.array(self.maps[name], np.float32)
@@ -91,6 +95,8 @@ class PixelTransfer(Group, path="pixel_transfer", attrib=gl.GL_PIXEL_MODE_BIT):
         return np.asarray(indices, np.int64) + self.modes.index_offset % 2**32
 
     def _stencil(self, values: NDArray[Any]) -> NDArray[np.uint32]:
+        if values.dtype.kind != "f" and not self.active:
+            return values.view(np.uint32)
         indices = self._shifted(values)
         if self.modes.map_stencil:
             table = np.array(self.maps[gl.GL_PIXEL_MAP_S_TO_S]).astype(np.int64)

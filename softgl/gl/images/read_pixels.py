@@ -224,9 +224,13 @@ def _read_pixels(
         texels = destination.texels[0, y0 - y : y1 - y, x0 - x : x1 - x]
         if copy:
             downloads.download(ctx, copy.readback, inside, texels)
+        elif len(sources) > 1 and not ctx.pixel_transfer.active:
+            views = [each.view(part) for part, each in sources.items()]
+            downloads.pack(ctx, views, inside, client, texels)
         else:
             values = [_adjusted(ctx, client, each, part, inside) for part, each in sources.items()]
-            downloads.pack(ctx, values, client, texels)
+            views = list(map(downloads.image_over, values))
+            downloads.pack(ctx, views, (0, 0, x1 - x0, y1 - y0), client, texels)
     return destination.finish()
 
 
@@ -278,8 +282,7 @@ def glGetTexImage(
             downloads.download(ctx, each.readback, area, texels)
         else:
             views = [_seen_as_stored(surface, aspect) for aspect in client.parts]
-            values = [downloads.read_values(ctx, view, area) for view in views]
-            downloads.pack(ctx, values, client, texels)
+            downloads.pack(ctx, views, area, client, texels)
     return destination.finish()
 
 

@@ -6,6 +6,7 @@ Blocks are (slices, block rows, block columns, channels, 8) arrays of uint8.
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 BLOCK = 4
 CHANNEL_BYTES = 8
+_CODE_SHIFTS = {divmod(n, BLOCK): 16 + 3 * n for n in range(BLOCK * BLOCK)}  # by row and column
+_CODES = np.array([0, 2, 3, 4, 5, 6, 7, 1], np.uint64)  # from the high end down
 
 
 def blocks_shape(size: tuple[int, ...], channels: int) -> tuple[int, ...]:
@@ -23,39 +26,36 @@ def blocks_shape(size: tuple[int, ...], channels: int) -> tuple[int, ...]:
 
 def decompress(blocks: NDArray[np.uint8], signed: bool) -> NDArray[Any]:
     """The texels of whole blocks."""
-    texel_type = np.int8 if signed else np.uint8
-    ends = blocks[..., :2].view(texel_type).astype(np.int32)
-    words = np.ascontiguousarray(blocks).view("<u8")
-    codes = (words >> _code_shifts()) & np.uint64(7)
-    values = np.take_along_axis(_palette(ends, signed), codes.astype(np.intp), -1)
     slices, rows, columns, channels = blocks.shape[:4]
-    tiled = values.reshape(slices, rows, columns, channels, BLOCK, BLOCK).transpose(
-        0, 1, 4, 2, 5, 3
-    )
-    return tiled.reshape(slices, rows * BLOCK, columns * BLOCK, channels).astype(texel_type)
+    words = np.ascontiguousarray(blocks).view("<i8")[..., 0]
+    palettes, starts = _palettes(signed), (words & 0xFFFF) << 3
+    texels = np.empty((slices, rows, BLOCK, columns, BLOCK, channels), palettes.dtype)
+    for (y, x), shift in _CODE_SHIFTS.items():  # numpy is slow along short axes
+        texels[:, :, y, :, x] = palettes.take(words >> shift & 7 | starts)
+    return texels.reshape(slices, rows * BLOCK, columns * BLOCK, channels)
 
 
 def compress(texels: NDArray[Any]) -> NDArray[np.uint8]:
     """Blocks that span each tile's range in eight steps. Partial tiles repeat their edge."""
-    slices, height, width, channels = texels.shape
+    _, height, width, _ = texels.shape
     padded = np.pad(texels, ((0, 0), (0, -height % BLOCK), (0, -width % BLOCK), (0, 0)), "edge")
-    rows, columns = padded.shape[1] // BLOCK, padded.shape[2] // BLOCK
-    tiled = padded.reshape(slices, rows, BLOCK, columns, BLOCK, channels).transpose(
-        0, 1, 3, 5, 2, 4
-    )
-    values = np.maximum(tiled.reshape(slices, rows, columns, channels, -1).astype(np.int16), -127)
-    high, low = values.max(-1, keepdims=True), values.min(-1, keepdims=True)
+    values = np.array([padded[:, y::BLOCK, x::BLOCK] for y, x in _CODE_SHIFTS], np.int16)
+    values.clip(-127, None, values)
+    high, low = values.max(0), values.min(0)
     span = np.maximum(high - low, 1)
-    steps_down = ((high - values) * 7 + span // 2) // span
-    codes = np.array([0, 2, 3, 4, 5, 6, 7, 1], np.uint64)[steps_down]
-    words = (codes << _code_shifts()).sum(-1, np.uint64, keepdims=True)
-    blocks: NDArray[np.uint8] = words.astype("<u8").view(np.uint8)
-    blocks[..., :2] = np.concatenate([high, low], -1).astype(np.uint8)
+    words = (high & 0xFF).astype("<u8") | (low & 0xFF).astype("<u8") << 8
+    for value, shift in zip(values, _CODE_SHIFTS.values(), strict=True):
+        words |= (_CODES << shift).take(((high - value) * 7 + span // 2) // span)
+    blocks: NDArray[np.uint8] = words[..., None].view(np.uint8)
     return blocks
 
 
-def _code_shifts() -> NDArray[np.uint64]:
-    return np.arange(16, 64, 3, dtype=np.uint64)
+@cache
+def _palettes(signed: bool) -> NDArray[Any]:
+    """Eight values for each pair of end points."""
+    texel_type = np.int8 if signed else np.uint8
+    ends = np.arange(1 << 16, dtype="<u2").view(texel_type).reshape(-1, 2)
+    return _palette(ends.astype(np.int32), signed).astype(texel_type).ravel()
 
 
 def _palette(ends: NDArray[np.int32], signed: bool) -> NDArray[np.int32]:
