@@ -10,7 +10,8 @@ import numpy as np
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_bytes, as_offset, deliver, is_ready, writable_bytes
-from softgl.gl.buffers import Buffer, Mapping, bound_buffer
+from softgl.gl.buffer_objects import Buffer, Mapping
+from softgl.gl.buffers import bound_buffer
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import (
     Choices,

@@ -15,7 +15,7 @@ from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
 
 if TYPE_CHECKING:
     from softgl.device.vertices import Stream
-    from softgl.gl.buffers import Buffer
+    from softgl.gl.buffer_objects import Buffer
     from softgl.gl.context import Context
     from softgl.gl.submission import Draw
     from softgl.lang.link.results import Linked

@@ -16,7 +16,7 @@ from softgl.gl.entry import current_context
 from softgl.gl.errors import InvalidOperation, InvalidValue, check_not_negative
 
 if TYPE_CHECKING:
-    from softgl.gl.buffers import Buffer
+    from softgl.gl.buffer_objects import Buffer
     from softgl.gl.context import Context
 
 T = TypeVar("T")

@@ -15,7 +15,8 @@ from softgl.device.memory import address_of
 from softgl.gl import dirty, limits
 from softgl.gl import enums as gl
 from softgl.gl.arrays import DTYPES, Array, Bytes, address, as_bytes, as_offset, deliver
-from softgl.gl.buffers import Buffer, name_of
+from softgl.gl.buffer_objects import Buffer
+from softgl.gl.buffers import name_of
 from softgl.gl.entry import current, entry_point
 from softgl.gl.errors import (
     InvalidOperation,

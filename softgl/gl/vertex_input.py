@@ -31,7 +31,7 @@ from softgl.units import formats
 from softgl.units.formats import Format, Kind
 
 if TYPE_CHECKING:
-    from softgl.gl.buffers import Buffer
+    from softgl.gl.buffer_objects import Buffer
     from softgl.gl.context import Context
 
 _MOST_INLINED_BYTES = 1 << 16

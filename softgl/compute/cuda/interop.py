@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def map_buffer(buffer: int, dtype: DTypeLike = np.uint8) -> Iterator[Array]:
     """The memory of a buffer of the current context, as an array. GL cannot use it meanwhile."""
     from softgl.gl import buffer_data, enums
-    from softgl.gl.buffers import Mapping
+    from softgl.gl.buffer_objects import Mapping
     from softgl.gl.entry import current_context
 
     context, element = current_context(), np.dtype(dtype)

@@ -12,7 +12,7 @@ from softgl.gl.arrays import Array, Bytes, as_offset
 from softgl.gl.errors import InvalidOperation, enum_name
 
 if TYPE_CHECKING:
-    from softgl.gl.buffers import Buffer
+    from softgl.gl.buffer_objects import Buffer
     from softgl.gl.context import Context
 
 

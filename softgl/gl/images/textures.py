@@ -24,7 +24,7 @@ from softgl.units.sampling import Target
 
 if TYPE_CHECKING:
     from softgl import device
-    from softgl.gl.buffers import Buffer
+    from softgl.gl.buffer_objects import Buffer
     from softgl.gl.context import Context
     from softgl.gl.images.bindings import Binding
     from softgl.gl.images.formats import InternalFormat
