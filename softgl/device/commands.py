@@ -138,7 +138,8 @@ class CommandBuffer:
 
         `dials` take the place of the pipeline's own.
         """
-        if pipeline.kind is not self.targets.kind and pipeline.targets != self.targets.layout:
+        targets = self.targets
+        if pipeline.kind is not targets.kind and pipeline.targets[2:] != targets.layout[2:]:
             raise ValueError("the pipeline was made for other targets")
         binding = _pack_binding(
             pipeline.address, vertices.address, textures.address, blocks.address,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import ctypes
 import functools
-import struct
 from typing import Any
 
 from softgl.device.dials import Dials
 from softgl.device.state import (
-    Box,
     Compare,
     DepthStencil,
     Multisample,
@@ -17,7 +16,6 @@ from softgl.device.state import (
     StencilFace,
     StencilOp,
     Viewport,
-    intersection,
 )
 from softgl.device.targets import TargetLayout, kind_of
 from softgl.device.textures import geometry_offset
@@ -31,11 +29,6 @@ from softgl.raster import layout
 from softgl.raster.topology import STRIPS
 from softgl.units.blending import Blend
 
-_FIELDS: Any = layout.PipelineState
-_copy_state, _new = _FIELDS.from_buffer_copy, object.__new__
-_pack_mapping = struct.Struct("10f").pack_into  # scale, offset and guard
-_pack_bounds = struct.Struct("8i").pack_into  # bounds and point_bounds
-_LARGEST, _FARTHEST = layout.MAX_SIZE, 2 * layout.MAX_SIZE  # a viewport's size and corner
 _LOWEST, _HIGHEST = -(2**31), 2**31 - 1
 # The bias and threshold of layout.Comparison. Differences never reach _LOWEST.
 _COMPARISONS = {
@@ -60,27 +53,6 @@ _EXTRA_INPUTS = 0xFE0  # primitive id, point coordinates and the footprint
 
 def _has(components: int, register: int, component: int) -> bool:
     return bool(components >> 4 * register + component & 1)
-
-
-def _set_viewport(state: Any, box: Box, depth_range: tuple[float, float]) -> None:
-    x, y, width, height = box
-    if not (abs(x) + abs(y) <= _FARTHEST and 0 < width <= _LARGEST and 0 < height <= _LARGEST):
-        x, y = (min(max(origin, -_FARTHEST), _FARTHEST) for origin in (x, y))
-        width, height = (min(max(size, 1), _LARGEST) for size in (width, height))
-    near, far = depth_range
-    if not (0 < far <= 1 and 0 <= near <= 1):
-        near, far = (min(max(0.0, depth), 1.0) for depth in depth_range)
-    across, up, pixel = width / 2, height / 2, layout.PIXEL
-    middle_x, middle_y, low, high = x + across, y + up, layout.GUARD_LOW, layout.GUARD_HIGH
-    _pack_mapping(
-        state, _FIELDS.scale.offset,
-        across * pixel, up * pixel, (far - near) / 2,
-        middle_x * pixel, middle_y * pixel, (far + near) / 2,
-        (low - middle_x) / across, (high - middle_x) / across,
-        (low - middle_y) / up, (high - middle_y) / up,
-    )  # fmt: skip
-    state.viewport = x * pixel, y * pixel, (x + width) * pixel, (y + height) * pixel
-    state.depth_low, state.depth_high = sorted((near, far)) if state.depth_clamp else (0, 1)
 
 
 def _set_rasterizer(state: Any, rasterizer: Rasterizer, outputs: int) -> None:
@@ -184,11 +156,11 @@ def _set_fragment_inputs(state: Any, fragment: Program) -> None:
 
 
 class Pipeline:
-    """Use `pipeline`, which keeps the recent ones."""
+    """Use `pipeline`, which keeps the recent ones. It serves targets of any size."""
 
     __slots__ = (
         "_routines", "address", "fragment", "geometry", "kind", "stages", "state",
-        "takes_derivatives", "targets", "vertex", "viewport",
+        "takes_derivatives", "targets", "vertex",
     )  # fmt: skip
 
     def __init__(
@@ -205,7 +177,7 @@ class Pipeline:
         geometry: Program | None = None,
     ) -> None:
         self.vertex, self.fragment, self.targets = vertex, fragment, targets
-        self.kind = kind_of(targets)
+        self.kind = kind_of(targets[2:])
         self.stages: tuple[Any, ...] = viewport, rasterizer, tests, multisample, blends, blend_color
         self.geometry, self.takes_derivatives = geometry, fragment.usage.derivatives
         self._routines: list[Routine] = []
@@ -217,7 +189,6 @@ class Pipeline:
         state.shader_sets_depth = fragment.usage.writes_depth and targets.has_depth
         state.reads_vertex_ids = vertex.usage.inputs >> 4 * interface.VERTEX_IDS
         _set_rasterizer(state, rasterizer, (geometry or vertex).usage.outputs)
-        self._place(viewport)
         _set_samples(state, multisample, targets.samples)
         state.smooth_points = rasterizer.smooth_points and not state.sample_reach
         is_sprite = rasterizer.point_sprites or fragment.usage.inputs & _POINT_COORDINATES
@@ -241,40 +212,22 @@ class Pipeline:
         is_plain = not geometry and targets.samples == 1 and state.system_inputs < _BEYOND_X_AND_Y
         state.allows_spots = is_plain and (state.deferred or not state.shades)
 
-    def moved(self, viewport: Viewport) -> Pipeline:
-        """The same with another viewport, for a small part of the cost of a new pipeline."""
-        twin = _new(Pipeline)
-        twin.vertex, twin.fragment, twin.geometry = self.vertex, self.fragment, self.geometry
-        twin.targets, twin.takes_derivatives = self.targets, self.takes_derivatives
-        twin.stages, twin._routines = (viewport, *self.stages[1:]), self._routines
-        twin.kind = self.kind
-        twin.state = _copy_state(self.state)
-        twin.address = ctypes.addressof(twin.state)
-        twin._place(viewport)
-        return twin
-
     def own_dials(self) -> Dials:
         viewport, rasterizer, *_, color = self.stages
         offset = rasterizer.offset_factor, rasterizer.offset_units
-        return Dials(
-            viewport.scissor, (rasterizer.point_size, rasterizer.line_width, *offset, color)
-        )
+        amounts = rasterizer.point_size, rasterizer.line_width, *offset, color
+        return Dials(viewport, rasterizer.depth_clamp, amounts)
 
     def dialled(self, dials: Dials) -> Pipeline:
         """The same, with these for its own."""
-        twin = self.moved(self.viewport._replace(scissor=dials.scissor))
-        viewport, rasterizer, *others, _ = twin.stages
+        twin, (_, rasterizer, *others, _) = copy.copy(self), self.stages
         size, width, factor, units, color = dials.amounts
         rasterizer = rasterizer._replace(
             point_size=size, line_width=width, offset_factor=factor, offset_units=units
         )
+        viewport = Viewport(dials.box, dials.depth_range, dials.scissor)
         twin.stages = viewport, rasterizer, *others, color
         return twin
-
-    def _place(self, viewport: Viewport) -> None:
-        self.viewport, whole = viewport, (0, 0, self.targets.width, self.targets.height)
-        _set_viewport(self.state, viewport.box, viewport.depth_range)
-        _pack_bounds(self.state, _FIELDS.bounds.offset, *intersection(whole, viewport.box), *whole)
 
     def _keep(self, routine: Routine) -> int:
         self._routines.append(routine)

@@ -39,7 +39,7 @@ class Attachment(NamedTuple):
 
 
 class TargetLayout(NamedTuple):
-    """All that a pipeline knows of its targets."""
+    """A pipeline is made for all of this but the size."""
 
     width: int
     height: int
@@ -50,14 +50,14 @@ class TargetLayout(NamedTuple):
 
 
 @functools.lru_cache(256)
-def kind_of(_layout: TargetLayout) -> object:
+def kind_of(_layout_but_for_size: tuple[object, ...]) -> object:
     return object()
 
 
 class Targets:
     """Fragment output `n` goes to `colors[n]`. Drawing covers the area that all images have.
 
-    Targets with the same `kind`, which is quick to hash, have the same `layout`.
+    Targets with the same `kind`, which is quick to hash, differ only in the size of their `layout`.
     """
 
     __slots__ = (
@@ -95,7 +95,7 @@ class Targets:
         self.layout = TargetLayout(
             width, height, samples, tuple(formats[:-2]), depth is not None, stencil is not None
         )
-        self.kind = kind_of(self.layout)
+        self.kind = kind_of(self.layout[2:])
         self._state = array("q")
         places = *colors, *(None,) * (COLORS - len(colors)), depth, stencil
         for n in range(layers):

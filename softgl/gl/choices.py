@@ -9,6 +9,7 @@ from softgl import device
 from softgl.gl import enums as gl
 from softgl.gl import geometry
 from softgl.gl.errors import InvalidEnum, InvalidOperation, enum_name
+from softgl.gl.fixed_stages import make_pipeline
 from softgl.gl.linkage import NOTHING, Executable, Linkage
 from softgl.lang.link.results import LinkError, Request
 
@@ -36,10 +37,9 @@ class Choice:
     """What the current state makes of a draw in this mode, or in any other of `modes`."""
 
     __slots__ = (
-        "executable", "kind", "layers", "mode_bits", "modes", "pipeline", "place", "plan",
-        "reader", "sizes_points", "vertex_materials",
+        "executable", "kind", "layers", "mode_bits", "modes", "pipeline", "plan",
+        "reader", "vertex_materials",
     )  # fmt: skip
-    pipeline: device.Pipeline  # for its last `place`
 
     def __init__(self, ctx: Context, mode: int) -> None:
         linkage, classic = ctx.linkage, ctx.classic
@@ -51,13 +51,12 @@ class Choice:
             self.kind = KINDS[geometry.OUTPUT_TYPES[declared.output_corners]]
         self.mode_bits = sum(1 << each for each in self.modes)
         self.executable = executable = _executable(ctx, self.kind)
-        self.layers, self.sizes_points = classic.layers, classic.sizes_points
-        self.vertex_materials = classic.vertex_materials
+        self.layers, self.vertex_materials = classic.layers, classic.vertex_materials
+        self.pipeline = make_pipeline(ctx, executable)
         following = classic.lighting.following()
         # It stands for the executable and for how its built-in uniforms are read.
         self.reader: Hashable = (executable, following) if following else executable
         self.plan: Plan | None = None  # once classic GL has drawn with it
-        self.place: object = None
 
 
 def _executable(ctx: Context, kind: int) -> Executable:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from softgl import device
+from softgl.device.dials import ANYWHERE
 from softgl.gl import enums as gl
 from softgl.gl import render_state
 from softgl.gl.errors import InvalidOperation
@@ -34,13 +35,9 @@ _STENCIL_OPS = {
 _SAMPLES = len(device.SAMPLE_PLACES)
 
 
-def make_pipeline(
-    ctx: Context,
-    executable: Executable,
-    targets: device.TargetLayout,
-    viewport: device.Viewport,
-    sizes_points: bool,
-) -> device.Pipeline:
+def make_pipeline(ctx: Context, executable: Executable) -> device.Pipeline:
+    """For any size of target, and to be bound with dials."""
+    targets = ctx.drawing.targets.layout._replace(width=0, height=0)
     if ctx.polygon.smooth:
         ctx.warn_once("softgl ignores GL_POLYGON_SMOOTH; for smooth edges use samples=4")
     blends, beyond = blends_of(ctx.color), targets.colors[MAX_DUAL_SOURCE_DRAW_BUFFERS:]
@@ -50,8 +47,8 @@ def make_pipeline(
         executable.vertex,
         executable.fragment,
         targets,
-        viewport,
-        _rasterizer(ctx, sizes_points),
+        ANYWHERE,
+        _rasterizer(ctx),
         _tests(ctx.depth_test, ctx.stencil),
         _multisample(ctx.multisample),
         blends,
@@ -59,7 +56,7 @@ def make_pipeline(
     )
 
 
-def _rasterizer(ctx: Context, sizes_points: bool) -> device.Rasterizer:
+def _rasterizer(ctx: Context) -> device.Rasterizer:
     polygon = ctx.polygon
     smooth_points, smooth_lines = ctx.classic.smooths(ctx)
     offsets = polygon.offset_fill, polygon.offset_line, polygon.offset_point
@@ -69,7 +66,7 @@ def _rasterizer(ctx: Context, sizes_points: bool) -> device.Rasterizer:
         front_is_clockwise=polygon.front_face == gl.GL_CW,
         fill=(_FILLS[polygon.modes[0]], _FILLS[polygon.modes[1]]),
         offset_fills=tuple(fill for fill, on in zip(_FILLS.values(), offsets, strict=True) if on),
-        size_from_program=sizes_points or ctx.point.size_from_program,
+        size_from_program=ctx.classic.sizes_points or ctx.point.size_from_program,
         point_sprites=ctx.classic.points.sprite,
         smooth_points=smooth_points,
         smooth_lines=smooth_lines,

@@ -33,7 +33,7 @@ class Scissor(Group, path="scissor", attrib=gl.GL_SCISSOR_BIT, dirty=dirty.SCISS
 
 class Clipping(Group, path="clipping", attrib=gl.GL_TRANSFORM_BIT, dirty=_FIXED_AND_VARIANT):
     distances: int = variable(0, attrib=gl.GL_TRANSFORM_BIT | gl.GL_ENABLE_BIT)  # a bit for each
-    depth_clamp: bool = switch(gl.GL_DEPTH_CLAMP)
+    depth_clamp: bool = switch(gl.GL_DEPTH_CLAMP, dirty=dirty.VIEWPORT)
 
 
 class Rasterizer(Group, path="rasterizer", dirty=dirty.PIPELINE):

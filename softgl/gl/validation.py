@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from softgl import device
@@ -11,7 +10,6 @@ from softgl.gl import dirty
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.choices import Choice, primitive_kind
-from softgl.gl.fixed_stages import make_pipeline
 from softgl.gl.images.bindings import appearances, texture_table
 from softgl.gl.indices import IndexArena
 from softgl.gl.settings import KnownSettings, Settings
@@ -24,39 +22,25 @@ if TYPE_CHECKING:
 
 _KEPT = 4096  # of each kind of thing that is worked out
 
-# What classic GL's situations tell apart. Any other change puts an end to them all.
-DIALS = dirty.SCISSOR | dirty.AMOUNTS
+# What classic GL's situations tell apart. Any other change but of targets ends them all.
+DIALS = dirty.VIEWPORT | dirty.SCISSOR | dirty.AMOUNTS
 KEEPS_SITUATIONS = dirty.VERTICES | dirty.SETTINGS | dirty.BINDINGS | dirty.BATCHED | DIALS
-PLACE = dirty.TARGETS | dirty.VIEWPORT  # they do this too, once `find_place` has followed it
 _ENDS_SITUATIONS = (dirty.EVERYTHING | dirty.DEAD_PROGRAM) & ~KEEPS_SITUATIONS
 
 _SETTINGS = dirty.PROGRAM | dirty.PIPELINE | dirty.SETTINGS | dirty.BATCHED
 # A texture that is drawn to is read from a copy, so the targets count too.
 _TEXTURES = dirty.TEXTURES | dirty.BINDINGS | dirty.BATCHED | dirty.TARGETS | dirty.PROGRAM
-_PIPELINE = _SETTINGS | PLACE | dirty.LINKAGE
+_PIPELINE = _SETTINGS | dirty.TARGETS | dirty.LINKAGE
 _BEYOND_BLOCKS = _PIPELINE | _TEXTURES | dirty.OUTPUTS
 _BLOCKS = dirty.BLOCKS | dirty.RANGES
 _NEW_EXECUTABLE = dirty.LINKAGE | dirty.BINDINGS | dirty.RANGES
-_SELDOM = PLACE | dirty.BLOCKS | dirty.OUTPUTS | dirty.DEAD_PROGRAM
-
-
-class _Place:
-    """Where draws go. `_place` gives the same one again, so it is quick to hash."""
-
-    __slots__ = ("kind", "viewport")
-
-    def __init__(self, kind_of_targets: object, *viewport: Any) -> None:
-        self.kind, self.viewport = kind_of_targets, device.Viewport(*viewport)
-
-
-_place = lru_cache(_KEPT)(_Place)
+_SELDOM = dirty.TARGETS | dirty.BLOCKS | dirty.OUTPUTS | dirty.DEAD_PROGRAM
 
 
 class Drawing:
     """What the next draw uses. `prepare` fills it in."""
 
     targets: device.Targets
-    place: _Place
     settings: Settings
     choice: Choice
     pipeline: device.Pipeline
@@ -77,14 +61,13 @@ class Drawing:
         self.fixed_function: Linkage | None = None
         self.known_settings = KnownSettings()
         self.choices: dict[tuple[Any, ...], Choice] = {}
-        self.pipelines: dict[tuple[Any, ...], device.Pipeline] = {}
         self.known_blocks: dict[tuple[Any, ...], device.UniformBlocks] = {}
         self.known_inputs: dict[tuple[Any, ...], Inputs] = {}
         self.situations: dict[tuple[Any, ...], list[Any]] = {}  # see classic/templates.py
         self.is_validated = False  # the last of those to be chosen, as it was chosen
 
     def forget(self) -> None:
-        for known in self.choices, self.pipelines, self.known_blocks, self.situations:
+        for known in self.choices, self.known_blocks, self.situations:
             known.clear()
         for inputs in list(self.known_inputs.values()):
             inputs.drop()
@@ -115,7 +98,7 @@ def prepare(ctx: Context, mode: int) -> Drawing:
         if ctx.touched:
             changed = ctx.dirty = changed | ctx.touched
             ctx.touched = 0
-        if drawing.situations and changed & _ENDS_SITUATIONS & ~PLACE:
+        if drawing.situations and changed & _ENDS_SITUATIONS & ~dirty.TARGETS:
             drawing.situations.clear()
         if changed & _SELDOM:
             _find_surroundings(ctx, changed)
@@ -138,17 +121,14 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 
 def _choose(ctx: Context, drawing: Drawing, mode: int, changed: int) -> int:
     """Find the choice and its pipeline. Returns `changed`, with all that another program needs."""
-    settings, linkage, place = drawing.settings, ctx.linkage, drawing.place
-    key: tuple[Any, ...] = settings, linkage, mode, place.kind
+    settings = drawing.settings
+    key: tuple[Any, ...] = settings, ctx.linkage, mode, drawing.targets.kind
     if settings.units:
         key += appearances(ctx, settings.units)
     choice = drawing.choices.get(key) or remember(drawing.choices, key, Choice(ctx, mode), _KEPT)
     if choice.executable is not drawing.executable:
         changed = ctx.dirty = changed | _NEW_EXECUTABLE
     drawing.choice, drawing.executable, drawing.modes = choice, choice.executable, choice.modes
-    if choice.place is not place:
-        key = settings, choice.executable, place
-        choice.pipeline, choice.place = drawing.pipelines.get(key) or _add_pipeline(ctx, key), place
     drawing.pipeline = choice.pipeline
     return changed
 
@@ -164,8 +144,8 @@ def _find_surroundings(ctx: Context, changed: int) -> None:
     drawing = ctx.drawing
     if changed & dirty.DEAD_PROGRAM:
         forget_programs(ctx)
-    if changed & PLACE:
-        find_place(ctx, changed)
+    if changed & dirty.TARGETS:
+        find_targets(ctx)
     if changed & dirty.BLOCKS:
         drawing.known_blocks.clear()
     if changed & dirty.OUTPUTS:
@@ -175,6 +155,8 @@ def _find_surroundings(ctx: Context, changed: int) -> None:
 
 def turn_dials(ctx: Context, changed: int) -> None:
     dials = ctx.drawing.dials
+    if changed & dirty.VIEWPORT:
+        dials.set_viewport(ctx.viewport.box, ctx.viewport.depth_range, ctx.clipping.depth_clamp)
     if changed & dirty.SCISSOR:
         dials.set_scissor(ctx.scissor.box if ctx.scissor.enabled else None)
     if changed & dirty.AMOUNTS:
@@ -185,25 +167,11 @@ def turn_dials(ctx: Context, changed: int) -> None:
         ctx.classic.table.set_sizes(size, width)
 
 
-def find_place(ctx: Context, changed: int) -> None:
+def find_targets(ctx: Context) -> None:
     """Direct the device at the draw framebuffer. The pipeline and textures are yet to be found."""
     drawing = ctx.drawing
-    drawing.bound = None
-    if changed & dirty.TARGETS:
-        drawing.targets = ctx.framebuffers.draw_targets(ctx.color.srgb)
-        ctx.commands.set_targets(drawing.targets)
-    drawing.place = _place(drawing.targets.kind, ctx.viewport.box, ctx.viewport.depth_range)
-
-
-def _add_pipeline(ctx: Context, key: tuple[Any, ...]) -> device.Pipeline:
-    drawing, viewport = ctx.drawing, ctx.drawing.place.viewport
-    anywhere, known = (*key[:2], drawing.targets.kind), drawing.pipelines
-    if anywhere in known:
-        made = known[anywhere].moved(viewport)
-    else:
-        shape = drawing.targets.layout, viewport, drawing.choice.sizes_points
-        made = remember(known, anywhere, make_pipeline(ctx, drawing.executable, *shape), _KEPT)
-    return remember(known, key, made, _KEPT)
+    drawing.bound, drawing.targets = None, ctx.framebuffers.draw_targets(ctx.color.srgb)
+    ctx.commands.set_targets(drawing.targets)
 
 
 def _blocks(ctx: Context, drawing: Drawing) -> device.UniformBlocks:

@@ -112,16 +112,8 @@ class PipelineState(Record):
     geometry_shader = i64  # or null
     weight = i64  # of a primitive
 
-    # From clip space to subpixels and depth.
-    scale = f32 * 3
-    offset = f32 * 3
-    guard = f32 * 4  # the guard band in normalised coordinates: left, right, bottom, top
     depth_clamp = i32
     clip_distances = i32
-    viewport = Rectangle  # in subpixels
-    bounds = Rectangle  # the pixels that lines and triangles may touch, but for the scissor
-    point_bounds = Rectangle
-
     reads_vertex_ids = i32
     writes_point_size = i32
     writes_edge_flag = i32
@@ -146,8 +138,6 @@ class PipelineState(Record):
     tests_depth = i32
     writes_depth = i32
     depth_comparison = Comparison
-    depth_low = f32
-    depth_high = f32
     tests_stencil = i32
     writes_stencil = i32
     stencil = StencilSide * 2
@@ -209,6 +199,11 @@ class Draw(Record):
 
     # The dials.
     scissor = i32 * 4  # x, y, width and height
+    viewport = i32 * 4
+    depth_scale = f32
+    depth_offset = f32
+    depth_low = f32
+    depth_high = f32
     point_size = f32
     line_width = f32
     offset_factor = f32

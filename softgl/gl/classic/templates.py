@@ -4,7 +4,7 @@ Programs draw lists and blocks again and again, with only matrices, colours and 
 between. Those are all in the table, so the rest of a draw's record holds. It has two parts: a
 template has the state, and each store of vertices has a record of its own.
 
-Programs also go back and forth between textures, switches, viewports and kinds of target. So each
+Programs also go back and forth between textures, switches and kinds of target. So each
 combination of those is a situation that keeps its templates, one for each mode, until anything
 else changes.
 """
@@ -22,7 +22,7 @@ from softgl.gl.classic.drawing import Plan, prepare
 from softgl.gl.classic.geometry import Vertices
 from softgl.gl.images.bindings import binding_of
 from softgl.gl.submission import submit
-from softgl.gl.validation import DIALS, KEEPS_SITUATIONS, PLACE, find_place, turn_dials
+from softgl.gl.validation import DIALS, KEEPS_SITUATIONS, find_targets, turn_dials
 from softgl.jit.stubs.records import MODES, Registers
 from softgl.tuples import NamedTuple
 
@@ -83,13 +83,13 @@ def _situation(ctx: Context, mode: int) -> list[Any]:
         if others := changed & ~KEEPS_SITUATIONS:
             if others == dirty.TEXTURES:
                 drawing.situations.clear()
-            elif others & ~PLACE or mode not in drawing.modes:
+            elif others != dirty.TARGETS or mode not in drawing.modes:
                 prepare(ctx, mode)
                 drawing.is_validated = True
             else:
-                find_place(ctx, others)
+                find_targets(ctx)
         settings = drawing.known_settings.find(ctx)
-        key: tuple[Any, ...] = settings, drawing.place
+        key: tuple[Any, ...] = settings, drawing.targets.kind
         if ctx.linkage or settings.has_assembly:
             prepare(ctx, mode)
             key += (drawing.textures.address,)

@@ -181,7 +181,7 @@ class Draw(ctypes.Structure):
         ("pipeline", c_int64),
         ("streams", c_int64),
         ("rest_of_binding", c_int64 * 4),
-        ("dials", c_int64 * 6),
+        ("dials", c_int64 * 10),
         *((name, c_int64) for name in ("constants", "indices", "runs")),
         *((name, c_int32) for name in ("topology", "index_size", "first", "count", "instances")),
         ("base_vertex", c_int32),

@@ -93,8 +93,14 @@ class Chunk(Record):
     entry_bins = i32 * (MOST_RECORDS + 8)
     entry_count = i64
 
-    bounds = Rectangle  # the pipeline's, inside the draw's scissor box
+    # From the draw's viewport and scissor box.
+    scale = f32 * 3  # from clip space to subpixels and depth
+    offset = f32 * 3
+    guard = f32 * 4  # the guard band in normalised coordinates: left, right, bottom, top
+    viewport = Rectangle  # in subpixels
+    bounds = Rectangle  # the pixels that lines and triangles may touch
     point_bounds = Rectangle
+
     stream = Stream
     pool = pointer(Pool)
     worker = pointer(Worker)

@@ -35,7 +35,7 @@ def load_corner(chunk: Pointer, corner: Pointer, number: int, vertex: int, shows
         word = row if row < 4 else _DISTANCES + 4 + row
         corner[word] = chunk.clip_rows[row * MOST_VERTICES + vertex]
     x, y, z, w = load(corner, 1), load(corner + 1, 1), load(corner + 2, 1), load(corner + _W, 1)
-    distances = plane_distances(chunk.state, x, y, z, w)
+    distances = plane_distances(chunk, x, y, z, w)
     for plane in range(7):
         corner[_DISTANCES + plane] = distances[plane][0]
 
@@ -70,7 +70,7 @@ def add_vertex(chunk: Pointer, corner: Pointer, a: int, b: int, c: int) -> int:
     chunk.vertex_count += 1
     w = maximum(spread(f32, 8, corner[_W]), LEAST_W)
     x, y, z, q = project(
-        state, spread(f32, 8, corner[0]), spread(f32, 8, corner[1]), spread(f32, 8, corner[2]), w
+        chunk, spread(f32, 8, corner[0]), spread(f32, 8, corner[1]), spread(f32, 8, corner[2]), w
     )
     store(cast(f32, chunk.screen + vertex), vector(f32, x[0], y[0], z[0], q[0]))
     sizes = chunk.point_sizes

@@ -37,7 +37,7 @@ OPAQUE = DEFER | _DEPTH_ONLY
 @inline
 def sweep(
     tile: Pointer,
-    state: Pointer,
+    draw: Pointer,
     mode: int,
     lane: int,
     sample: int,
@@ -75,7 +75,7 @@ def sweep(
     coverage = cast(u8, tile.coverage + (strip * STRIP_ROWS + y)) + sample
     for _ in range(end - start):
         z = fma(dy, z_by_y, z_in_row)
-        passed = test_row(state, mode, is_back, ~(first | second | third), z, depth_at, stencil_at)
+        passed = test_row(draw, mode, is_back, ~(first | second | third), z, depth_at, stencil_at)
         if mode & DEFER:
             store_whole(ids, select(passed, primitive_id, load(ids, 8)))
         if mode & LIST_QUADS and mode & _MULTISAMPLE:
@@ -105,13 +105,13 @@ def cover_boxes(tile: Pointer, draw: Pointer, mode: int, alive: int) -> None:
             sample = lowest_bit(samples)
             samples &= samples - 1
             if strips == 1:
-                sweep(tile, state, mode, lane, sample, 0, 0, rows)
+                sweep(tile, draw, mode, lane, sample, 0, 0, rows)
                 continue
             for strip in range(strips):
                 start, end = (
                     (tile.strip_starts[strip], tile.strip_ends[strip]) if is_large else (0, rows)
                 )
-                sweep(tile, state, mode, lane, sample, strip, start, end)
+                sweep(tile, draw, mode, lane, sample, strip, start, end)
         if mode & LIST_QUADS:
             list_quads(tile, draw, lane, is_large)
 

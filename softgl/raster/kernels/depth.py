@@ -55,7 +55,7 @@ def changed_stencil(change: Pointer, old: Vector) -> Vector:
 
 @inline
 def test_samples(
-    state: Pointer,
+    draw: Pointer,
     tests: int,
     is_back: bool,
     covered: Vector,
@@ -67,8 +67,8 @@ def test_samples(
 
     Depths are not negative, so their bits compare as integers.
     """
-    passed = covered
-    new_depth = as_bits(i32, minimum(maximum(z, state.depth_low), state.depth_high))
+    state, passed = draw.pipeline, covered
+    new_depth = as_bits(i32, minimum(maximum(z, draw.depth_low), draw.depth_high))
     if tests & TEST_DEPTH:
         passed &= passes(state.depth_comparison, new_depth, depth)
     if tests & TEST_STENCIL:
@@ -85,7 +85,7 @@ def test_samples(
 
 @inline
 def test_row(
-    state: Pointer,
+    draw: Pointer,
     tests: int,
     is_back: bool,
     covered: Vector,
@@ -95,7 +95,7 @@ def test_row(
 ) -> Vector:
     depth = load(cast(i32, depth_at), 8) if tests & TEST_DEPTH else covered
     stencil = convert(i32, load(stencil_at, 8)) if tests & TEST_STENCIL else covered
-    passed, depth, stencil = test_samples(state, tests, is_back, covered, z, depth, stencil)
+    passed, depth, stencil = test_samples(draw, tests, is_back, covered, z, depth, stencil)
     if tests & WRITE_DEPTH:
         store_whole(cast(i32, depth_at), depth)
     if tests & WRITE_STENCIL:
@@ -117,7 +117,7 @@ def store_quad(lower: Pointer, row: int, samples: Vector) -> None:
 @inline
 def test_quad(
     tile: Pointer,
-    state: Pointer,
+    draw: Pointer,
     tests: int,
     is_back: bool,
     covered: Vector,
@@ -133,7 +133,7 @@ def test_quad(
     stencil_at, stencil_row = texel_at(tile.stencil, sample, x, y), tile.stencil.row_bytes
     depth = load_quad(depth_at, depth_row) if tests & TEST_DEPTH else covered
     stencil = convert(i32, load_quad(stencil_at, stencil_row)) if tests & TEST_STENCIL else covered
-    passed, depth, stencil = test_samples(state, tests, is_back, covered, z, depth, stencil)
+    passed, depth, stencil = test_samples(draw, tests, is_back, covered, z, depth, stencil)
     if tests & WRITE_DEPTH:
         store_quad(depth_at, depth_row, depth)
     if tests & WRITE_STENCIL:

@@ -11,6 +11,7 @@ from softgl.raster.kernels.primitives import RECORD_BYTES, has_spots
 from softgl.raster.kernels.setup import set_up_piece
 from softgl.raster.kernels.shares import claim_chunk
 from softgl.raster.kernels.vertices import shade_list, shade_piece
+from softgl.raster.kernels.window import find_window
 from softgl.raster.layout import (
     AMPLIFICATION_AT,
     VERTICES_A_TICKET,
@@ -34,13 +35,6 @@ from softgl.raster.simd import (
 from softgl.raster.topology import FOR_GEOMETRY
 
 
-@inline
-def scissor(kept: Pointer, area: Pointer, box: Pointer) -> None:
-    kept.x0, kept.y0 = min(max(area.x0, box[0]), area.x1), min(max(area.y0, box[1]), area.y1)
-    kept.x1 = max(min(area.x1, box[0] + box[2]), kept.x0)
-    kept.y1 = max(min(area.y1, box[1] + box[3]), kept.y0)
-
-
 @kernel
 def process_draw(chunk: Pointer, start: int, end: int) -> None:
     """Primitives `start` to `end` of the current draw, counted through all its instances."""
@@ -49,8 +43,7 @@ def process_draw(chunk: Pointer, start: int, end: int) -> None:
     rule, most = 2 * draw.topology + state.provoking_first, end - start
     if state.geometry_shader:
         rule, most = rule + FOR_GEOMETRY, LIST_LANES
-    scissor(chunk.bounds, state.bounds, draw.scissor)
-    scissor(chunk.point_bounds, state.point_bounds, draw.scissor)
+    find_window(chunk, draw)
     chunk.assembly = pool.assemblies + rule
     chunk.vertex_bytes = 16 * max(state.varyings, int(has_spots(draw)))
     chunk.record_bytes = RECORD_BYTES << state.has_extras

@@ -221,11 +221,12 @@ def mix_register(
 
 @kernel
 def system_inputs(
-    tile: Pointer, state: Pointer, lane: int, record_lane: int, x: Vector, y: Vector, kind: int
+    tile: Pointer, draw: Pointer, lane: int, record_lane: int, x: Vector, y: Vector, kind: int
 ) -> None:
     arena, records, rows = cast(u8, tile.pool.arena), tile.records + record_lane, tile.inputs + lane
     store(rows, convert(f32, x) * (1.0 / PIXEL))
     store(rows + ROW_WORDS, convert(f32, y) * (1.0 / PIXEL))
+    state = draw.pipeline
     if state.system_inputs < 4:
         return
     x0, y0, _, _ = words_at(arena + 4 * _ORIGIN, records, kind)
@@ -235,7 +236,7 @@ def system_inputs(
         z_by_y,
         depth_along_x(convert(f32, x - as_bits(i32, x0)), z_by_x, z),
     )
-    store(rows + 2 * ROW_WORDS, minimum(maximum(z, state.depth_low), state.depth_high))
+    store(rows + 2 * ROW_WORDS, minimum(maximum(z, draw.depth_low), draw.depth_high))
     store(rows + 3 * ROW_WORDS, abs(inverse_w) / load(tile.relative_w + lane, 8))
     rows += 4 * PRIMITIVE * ROW_WORDS
     store(rows, as_bits(f32, as_bits(i32, inverse_w) >= 0))
@@ -264,9 +265,10 @@ def system_inputs(
 
 @inline
 def interpolate(
-    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int, kind: int
+    tile: Pointer, draw: Pointer, items: Pointer, count: int, first: int, kind: int
 ) -> None:
     """Fill the input rows for `count` items, from lane `first` on."""
+    state = draw.pipeline
     blocks = count + 7 >> 3 if kind == LOOSE else count + 1 >> 1
     locate(tile, items, count, first, 1 if kind == ONE_PRIMITIVE else blocks, kind)
     if kind == ONE_PRIMITIVE and state.interpolations == 1 and has_one_w(tile, first):
@@ -284,7 +286,7 @@ def interpolate(
             x, y = centres(items, block, count, kind)
             system_inputs(
                 tile,
-                state,
+                draw,
                 first + 8 * block,
                 first + 8 * block * (kind != ONE_PRIMITIVE),
                 x,
@@ -294,14 +296,12 @@ def interpolate(
 
 
 @kernel
-def interpolate_loose(
-    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int
-) -> None:
-    interpolate(tile, state, items, count, first, LOOSE)
+def interpolate_loose(tile: Pointer, draw: Pointer, items: Pointer, count: int, first: int) -> None:
+    interpolate(tile, draw, items, count, first, LOOSE)
 
 
 @kernel
-def interpolate_quads(tile: Pointer, state: Pointer, items: Pointer, count: int) -> None:
+def interpolate_quads(tile: Pointer, draw: Pointer, items: Pointer, count: int) -> None:
     """Long runs of one primitive load its words once; what lies between is done quad by quad."""
     continues = 0  # bit n: quads n and n + 1 are of one primitive
     for block in range(count + 7 >> 3):
@@ -317,27 +317,27 @@ def interpolate_quads(tile: Pointer, state: Pointer, items: Pointer, count: int)
     while done < count:
         start = min(lowest_bit(starts & -1 << done), count)
         if start > done:
-            interpolate(tile, state, items + done, start - done, 4 * done, QUADS)
+            interpolate(tile, draw, items + done, start - done, 4 * done, QUADS)
         if start == count:
             return
         length = lowest_bit(~continues >> start) + 1 & -2
-        interpolate(tile, state, items + start, length, 4 * start, ONE_PRIMITIVE)
+        interpolate(tile, draw, items + start, length, 4 * start, ONE_PRIMITIVE)
         done = start + length
 
 
 @kernel
 def interpolate_spots(
-    tile: Pointer, state: Pointer, items: Pointer, count: int, first: int, kind: int
+    tile: Pointer, draw: Pointer, items: Pointer, count: int, first: int, kind: int
 ) -> None:
     """All that a spot has is its vertex's. `kind` is LOOSE or QUADS."""
-    arena, places = cast(u8, tile.pool.arena), tile.records + first
+    state, arena, places = draw.pipeline, cast(u8, tile.pool.arena), tile.records + first
     blocks = count + 7 >> 3 if kind == LOOSE else count + 1 >> 1
     for block in range(blocks):
         ids = item_words(items, block, count, kind)
         store(places + 8 * block, (ids & RECORD_MASK) << SPOT_SHIFT)
         if state.system_inputs:
             x, y = centres(items, block, count, kind)
-            system_inputs(tile, state, first + 8 * block, 0, x, y, kind)
+            system_inputs(tile, draw, first + 8 * block, 0, x, y, kind)
     for register in range(state.varyings):
         rows = tile.inputs + (4 * (FIRST_VARYING + register) * ROW_WORDS + first)
         for block in range(blocks):

@@ -78,7 +78,7 @@ def store_spot_depths(chunk: Pointer) -> None:
 @kernel
 def set_up_points(chunk: Pointer, vertices: Pointer, count: int, inherited: bool) -> None:
     state, groups, template = chunk.state, chunk.groups, chunk.template
-    viewport, bounds = state.viewport, chunk.point_bounds
+    viewport, bounds = chunk.viewport, chunk.point_bounds
     are_spots = has_spots(chunk.draw)
     if are_spots:
         store_spot_depths(chunk)

@@ -56,9 +56,9 @@ def shader_coverage(tile: Pointer, state: Pointer, lane: int) -> int:
 
 @inline
 def test_quads(
-    tile: Pointer, state: Pointer, tests: int, samples: int, quads: Pointer, count: int
+    tile: Pointer, draw: Pointer, tests: int, samples: int, quads: Pointer, count: int
 ) -> None:
-    area, passed_count, live = tile.area, 0, 0
+    state, area, passed_count, live = draw.pipeline, tile.area, 0, 0
     for item in range(count):
         quads[MASKS + item] &= shader_coverage(tile, state, 4 * item)
         live |= (quads[MASKS + item] != 0) << item
@@ -83,7 +83,7 @@ def test_quads(
             covered = (mask >> 4 * sample) << vector(i32, 31, 30, 29, 28)
             is_back = primitive.inverse_w < 0.0
             passed = test_quad(
-                tile, state, tests, is_back, covered, z, x - area.x0, y - area.y0, sample
+                tile, draw, tests, is_back, covered, z, x - area.x0, y - area.y0, sample
             )
             mask &= ~((mask_bits(passed) ^ 0xF) << 4 * sample)
         quads[MASKS + item] = mask
@@ -92,15 +92,16 @@ def test_quads(
 
 
 @kernel
-def test_late(tile: Pointer, state: Pointer, quads: Pointer, count: int) -> None:
+def test_late(tile: Pointer, draw: Pointer, quads: Pointer, count: int) -> None:
     """The depth and stencil tests of shaded quads, in order; narrows their masks."""
+    state = draw.pipeline
     tests = tests_of(state)
     if tests == TEST_DEPTH | WRITE_DEPTH and state.samples == 1:
-        test_quads(tile, state, TEST_DEPTH | WRITE_DEPTH, 1, quads, count)
+        test_quads(tile, draw, TEST_DEPTH | WRITE_DEPTH, 1, quads, count)
     elif tests == TEST_DEPTH and state.rejects_early:  # nothing has changed since that test
-        test_quads(tile, state, 0, 0, quads, count)
+        test_quads(tile, draw, 0, 0, quads, count)
     else:
-        test_quads(tile, state, tests, state.samples, quads, count)
+        test_quads(tile, draw, tests, state.samples, quads, count)
 
 
 @kernel
@@ -110,20 +111,20 @@ def shade_list(
     pool, state = tile.pool, draw.pipeline
     loose_lane = 4 * quad_count + 7 & -8
     if has_spots(draw):
-        interpolate_spots(tile, state, quads, quad_count, 0, QUADS)
-        interpolate_spots(tile, state, loose, loose_count, loose_lane, LOOSE)
+        interpolate_spots(tile, draw, quads, quad_count, 0, QUADS)
+        interpolate_spots(tile, draw, loose, loose_count, loose_lane, LOOSE)
     else:
         if quad_count:
-            interpolate_quads(tile, state, quads, quad_count)
+            interpolate_quads(tile, draw, quads, quad_count)
         if loose_count:
-            interpolate_loose(tile, state, loose, loose_count, loose_lane)
+            interpolate_loose(tile, draw, loose, loose_count, loose_lane)
     lanes = loose_lane + loose_count if loose_count else 4 * quad_count
     shader, constants = state.fragment_shader, pool.constants + draw.constants
     call(
         shader, tile.inputs, tile.outputs, constants, draw.textures, draw.blocks, lanes, tile.watch
     )
     if state.tests_late:
-        test_late(tile, state, quads, quad_count)
+        test_late(tile, draw, quads, quad_count)
     for index in range(state.merger_count):
         merger = state.mergers + index
         surface = tile.targets.colors[merger.target]

@@ -30,7 +30,7 @@ from softgl.raster.simd import (
 
 
 @inline
-def sweep_spot(tile: Pointer, state: Pointer, mode: int, lane: int) -> None:
+def sweep_spot(tile: Pointer, draw: Pointer, mode: int, lane: int) -> None:
     boxes = tile.boxes
     z, spot = spread(f32, 8, tile.pool.spot_depths[boxes.records[lane]]), boxes.ids[lane]
     before, beyond = (
@@ -42,7 +42,7 @@ def sweep_spot(tile: Pointer, state: Pointer, mode: int, lane: int) -> None:
         depth_at, ids = texel_at(tile.depth, 0, 4 * x, bottom), tile.ids + (bottom * TILE + x)
         stencil_at, rows = texel_at(tile.stencil, 0, x, bottom), boxes.rows[lane]
         while True:
-            passed = test_row(state, mode, False, before & beyond, z, depth_at, stencil_at)
+            passed = test_row(draw, mode, False, before & beyond, z, depth_at, stencil_at)
             if mode & DEFER:
                 store_whole(ids, select(passed, spot, load(ids, 8)))
             if mode & COUNT:
@@ -62,7 +62,7 @@ def sweep_spot(tile: Pointer, state: Pointer, mode: int, lane: int) -> None:
 
 
 @inline
-def sweep_spots(tile: Pointer, state: Pointer, mode: int, entries: Pointer, count: int) -> None:
+def sweep_spots(tile: Pointer, draw: Pointer, mode: int, entries: Pointer, count: int) -> None:
     boxes, area = tile.boxes, tile.area
     for first in range(0, count, 8):
         for ahead in range(8):
@@ -79,13 +79,13 @@ def sweep_spots(tile: Pointer, state: Pointer, mode: int, entries: Pointer, coun
         store(boxes.ids, vertices >> SPOT_SHIFT | tile.slot_count << SLOT_SHIFT)
         alive = mask_bits(touches)
         while alive:
-            sweep_spot(tile, state, mode, lowest_bit(alive))
+            sweep_spot(tile, draw, mode, lowest_bit(alive))
             alive &= alive - 1
 
 
 @kernel
-def cover_spots(tile: Pointer, state: Pointer, mode: int, entries: Pointer, count: int) -> None:
+def cover_spots(tile: Pointer, draw: Pointer, mode: int, entries: Pointer, count: int) -> None:
     if mode == OPAQUE:
-        sweep_spots(tile, state, OPAQUE, entries, count)
+        sweep_spots(tile, draw, OPAQUE, entries, count)
     else:
-        sweep_spots(tile, state, mode, entries, count)
+        sweep_spots(tile, draw, mode, entries, count)

@@ -109,7 +109,7 @@ def run_tile(tile: Pointer, column: int, row: int) -> None:
             if not address(draw.pipeline):
                 operate(tile, cast(OperationDraw, draw))
             elif has_spots(draw):
-                cover_spots(tile, draw.pipeline, mode, entries + index, stop - index)
+                cover_spots(tile, draw, mode, entries + index, stop - index)
             else:
                 cover(tile, draw, mode, entries + index, stop - index)
             index = stop

@@ -76,9 +76,9 @@ def load_register(rows: Pointer, stride: int) -> tuple[Vector, Vector, Vector, V
 
 
 @inline
-def plane_distances(state: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) -> Vector:
+def plane_distances(chunk: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) -> Vector:
     """How far inside the near and far planes, the guard band and the eye plane."""
-    guard = state.guard
+    guard = chunk.guard
     return (
         w + z,
         w - z,
@@ -91,20 +91,20 @@ def plane_distances(state: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) 
 
 
 @inline
-def to_subpixels(state: Pointer, axis: int, normalised: Vector) -> Vector:
-    placed = fma(normalised, state.scale[axis], state.offset[axis])
+def to_subpixels(chunk: Pointer, axis: int, normalised: Vector) -> Vector:
+    placed = fma(normalised, chunk.scale[axis], chunk.offset[axis])
     held = minimum(maximum(placed, GUARD_LOW * PIXEL), GUARD_HIGH * PIXEL)
     return as_bits(f32, convert(i32, rint(held)))
 
 
 @inline
-def project(state: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) -> Vector:
+def project(chunk: Pointer, x: Vector, y: Vector, z: Vector, w: Vector) -> Vector:
     """The words of a ScreenVertex. Depth divides, so that z = w gives exactly the far plane."""
     inverse_w = 1.0 / w
-    depth = fma(z / w, state.scale[2], state.offset[2])
+    depth = fma(z / w, chunk.scale[2], chunk.offset[2])
     return (
-        to_subpixels(state, 0, x * inverse_w),
-        to_subpixels(state, 1, y * inverse_w),
+        to_subpixels(chunk, 0, x * inverse_w),
+        to_subpixels(chunk, 1, y * inverse_w),
         depth,
         inverse_w,
     )
@@ -120,7 +120,7 @@ def place_list(chunk: Pointer, outputs: Pointer, first: int, count: int) -> None
         rows, vertex = outputs + 8 * block, first + 8 * block
         x, y, z, w = load_register(rows, ROW_WORDS)
         outside = ~(abs(x) + abs(y) + abs(z) + abs(w) < _LARGEST_FLOAT) & NOT_FINITE
-        distances = plane_distances(state, x, y, z, w)
+        distances = plane_distances(chunk, x, y, z, w)
         for plane in range(7):
             outside |= (distances[plane] < 0.0) & (1 << plane)
         if state.clip_distances:
@@ -134,7 +134,7 @@ def place_list(chunk: Pointer, outputs: Pointer, first: int, count: int) -> None
         position = x, y, z, w
         for axis in range(4):
             store(chunk.clip_rows + axis * MOST_VERTICES + vertex, position[axis])
-        x, y, z, w = project(state, x, y, z, w)
+        x, y, z, w = project(chunk, x, y, z, w)
         store_groups(cast(f32, chunk.screen + vertex), 4, x, y, z, w)
     chunk.any_outside |= any_outside
 
