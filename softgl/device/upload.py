@@ -86,6 +86,11 @@ def _sides(
 _conversion = cache(_Conversion)
 
 
+def fill_new(image: Image, texels: Bytes, given: Format) -> None:
+    """As `upload`, for the whole of an image that no recorded work can have used."""
+    _conversion(given, image.format, False).put(image, (0, 0, 0), texels)
+
+
 def converted(texels: Bytes, given: Format, wanted: Format) -> Bytes:
     """(slices, rows, columns, bytes), or the last three, as a new array in another format."""
     result = np.empty((*texels.shape[:-1], wanted.size), np.uint8)
@@ -95,7 +100,7 @@ def converted(texels: Bytes, given: Format, wanted: Format) -> Bytes:
     if not result.size or max(rows, columns) > MAX_SIZE:
         return pixels.convert(texels, given, wanted).reshape(result.shape)
     image = Image.over(result, wanted, columns, rows, slices)
-    _conversion(given, wanted, False).put(image, (0, 0, 0), texels)
+    fill_new(image, texels, given)
     return result
 
 

@@ -218,7 +218,7 @@ def enums(names):
 
 _SWITCHES = """TEXTURE_2D TEXTURE_2D BLEND LIGHTING LIGHT0 SCISSOR_TEST COLOR_MATERIAL CULL_FACE FOG
     PRIMITIVE_RESTART RASTERIZER_DISCARD DEPTH_TEST ALPHA_TEST CLIP_PLANE0 FRAGMENT_PROGRAM_ARB
-    POLYGON_OFFSET_FILL LINE_SMOOTH"""
+    POLYGON_OFFSET_FILL LINE_SMOOTH DEPTH_CLAMP"""
 _AT_FIRST = "TEXTURE_2D BLEND SCISSOR_TEST PRIMITIVE_RESTART"
 _BITS = [getattr(gl, name) for name in dir(gl.enums) if name.endswith("_BIT")]
 _MASKS = sorted({bit for bit in _BITS if bit <= gl.GL_SCISSOR_BIT} | {gl.GL_MULTISAMPLE_BIT})
@@ -272,6 +272,7 @@ CHANGES = [
     [(f"gl{verb}ClientState", gl.GL_EDGE_FLAG_ARRAY) for verb in ("Enable", "Disable")],
     either("glScissor", of=[(left, 4, 20, 20) for left in (0, 9)]),
     either("glViewport", of=[(left, 0, 28, 32) for left in (0, 4)]),
+    either("glDepthRange", of=[(0, 1), (0.8, 0.3)]),
     either("glBufferSubData", INDICES, 6, of=np.uint16([[0], [3]])),
     either("glBufferData", INDICES, of=[(each, gl.GL_STREAM_DRAW) for each in _ORDERS]),
     either("write_mapped", gl.GL_UNIFORM_BUFFER, of=np.float32(_COLORS)),

@@ -15,6 +15,7 @@ from tests.gl.helpers import (
     rectangle,
     use_program,
 )
+from tests.gl.images.helpers import framebuffer, read
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +56,29 @@ def test_depth_is_written_only_with_the_test_and_the_mask_on(ctx):
     gl.glDepthRange(0.5, 1)
     rectangle(RED)
     assert (ctx.depth() == 0.75).all()
+
+
+def test_depth_clamp_holds_depths_to_the_range_of_each_draw(ctx):
+    gl.glEnable(gl.GL_DEPTH_TEST)
+    gl.glDepthRange(0.25, 0.5)
+    for column, (z, switch) in enumerate([(0, gl.glDisable), (3, gl.glEnable), (3, gl.glDisable)]):
+        switch(gl.GL_DEPTH_CLAMP)
+        rectangle(RED, column / 2 - 1, -1, column / 2 - 0.5, 1, z)
+    gl.glEnable(gl.GL_DEPTH_CLAMP)
+    gl.glDepthRange(0.75, 0.125)
+    rectangle(RED, 0.5, -1, 1, 1, -3)
+    assert ctx.depth()[0, 8::16].tolist() == [0.375, 0.5, 1, 0.75]
+
+
+def test_a_viewport_beyond_a_small_target_is_cut_as_it_is_for_a_large_one(ctx):
+    gl.glViewport(3, 2, 40, 40)
+    for size in 48, 5, 30:
+        framebuffer(gl.GL_RGBA8, size=(size, size + 1))
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        rectangle(RED)
+        expected = np.zeros((size + 1, size, 4), np.uint8)
+        expected[2:42, 3:43] = RED
+        assert np.array_equal(read(size, size + 1), expected)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softgl import device
-from softgl.device.transfers import Blending
+from softgl.device.transfers import Area, Blending
 from softgl.device.upload import upload
 from softgl.gl import enums as gl
 from softgl.gl.arrays import Array, as_numpy
@@ -34,6 +34,7 @@ from softgl.gl.fixed_stages import blends_of
 from softgl.gl.images import bindings, client_pixels, limits
 from softgl.gl.images.clears import drawable_area
 from softgl.gl.images.client_pixels import Plane
+from softgl.gl.images.downloads import read_texels
 from softgl.gl.images.formats import COLOR, DEPTH, STENCIL, Aspect, client_format
 from softgl.gl.images.read_pixels import read_area, read_source, transferred
 from softgl.gl.state import Group, variable
@@ -249,9 +250,19 @@ def glCopyPixels(ctx: Context, x: int, y: int, width: int, height: int, type: in
     check_not_negative(width=width, height=height)
     area, planes = read_area(x, y, width, height), {}
     for aspect in _COPIED[check_enum("kind of pixels", type, _COPIED)]:
-        values = transferred(ctx, read_source(ctx, aspect), aspect, area, ctx.color.srgb)
-        planes[aspect] = Plane.of(values[None])
+        planes[aspect] = _read_plane(ctx, aspect, area)
     _draw_planes(ctx, planes, width, height)
+
+
+def _read_plane(ctx: Context, aspect: Aspect, area: Area) -> Plane:
+    """As it is stored, unless there is arithmetic to do."""
+    source = read_source(ctx, aspect)
+    view = source.view(aspect, ctx.color.srgb)
+    format = view.format or view.image.format
+    is_plain = view.image.samples == 1 and format.kind is not Kind.SRGB and aspect is not STENCIL
+    if is_plain and not ctx.pixel_transfer.active:
+        return Plane(read_texels(ctx, view, area, format, False)[None], format)
+    return Plane.of(transferred(ctx, source, aspect, area, ctx.color.srgb)[None])
 
 
 def _as_typed(suffix: str, format: int, pixels: Array) -> tuple[Any, ...]:

@@ -7,22 +7,20 @@ from collections.abc import Hashable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from softgl import device
 from softgl.device import textures as device_textures
-from softgl.device.upload import upload
+from softgl.device.upload import fill_new
 from softgl.gl import enums as gl
 from softgl.gl.caches import remember
 from softgl.gl.errors import InvalidOperation, enum_name
 from softgl.gl.images import sampled
-from softgl.gl.images.client_pixels import Plane
+from softgl.gl.images.client_pixels import Plane, widened
 from softgl.gl.images.formats import COLOR, DEPTH, InternalFormat, internal_formats
 from softgl.gl.images.sampled import Incomplete
 from softgl.gl.images.textures import Texture
 from softgl.lang import types
 from softgl.tuples import NamedTuple
-from softgl.units import codec, formats
+from softgl.units import formats
 from softgl.units.formats import Format, Kind
 from softgl.units.sampling import Compare, Filter, Sampler, Target
 from softgl.units.texture import Texture as DeviceTexture
@@ -172,7 +170,7 @@ def temporary(ctx: Context, plane: Plane) -> DeviceTexture:
     """A rectangle texture that holds the first slice of these pixels, for drawing them."""
     texels, given = plane
     image = device.Image(_stored_for_drawing(given), texels.shape[2], texels.shape[1])
-    upload(ctx.commands, image, (0, 0, 0), texels[:1], given)
+    fill_new(image, texels[:1], given)
     ctx.commands.retain(image.plane_bytes)
     return DeviceTexture(Target.RECTANGLE, [image], _NEAREST)
 
@@ -185,9 +183,7 @@ def has_plain_bytes(given: Format) -> bool:
 def _stored_for_drawing(given: Format) -> Format:
     if has_plain_bytes(given):
         return formats.RGBA8
-    if given == formats.DEPTH:
-        return given
-    return Plane.of(np.empty((0, 4), codec.channel_type(given))).format
+    return given if given == formats.DEPTH else widened(given)
 
 
 class _Slot(NamedTuple):

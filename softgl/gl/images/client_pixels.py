@@ -27,6 +27,11 @@ _BYTE = np.dtype(np.uint8)
 _FORMAT_OF_VALUES = {"f": formats.RGBA32F, "i": formats.RGBA32I, "u": formats.RGBA32UI}
 
 
+def widened(format: Format) -> Format:
+    """The format of four 32-bit numbers that holds its values."""
+    return _FORMAT_OF_VALUES[codec.channel_type(format).kind]
+
+
 class Plane(NamedTuple):
     """One aspect of some pixels, as (slices, rows, columns, bytes). Rows may have gaps between."""
 
@@ -42,7 +47,7 @@ class Plane(NamedTuple):
 
     def values(self) -> NDArray[Any]:
         kind = codec.channel_type(self.format)
-        return converted(self.texels, self.format, _FORMAT_OF_VALUES[kind.kind]).view(kind)
+        return converted(self.texels, self.format, widened(self.format)).view(kind)
 
 
 class Captured(NamedTuple):

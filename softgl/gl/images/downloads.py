@@ -28,7 +28,7 @@ from softgl.gl.images.client_pixels import (
 from softgl.gl.images.formats import ClientFormat
 from softgl.gl.images.pixel_buffers import pack_buffer_bytes
 from softgl.gl.images.pixel_store import TIGHT, Layout, Size, StoreModes
-from softgl.units import codec
+from softgl.units.formats import Format
 
 if TYPE_CHECKING:
     from softgl.gl.context import Context
@@ -202,11 +202,12 @@ def pack_bitmap(ctx: Context, bits: NDArray[np.bool_], out: Array) -> Any:
     return destination.finish()
 
 
-def read_values(
-    ctx: Context, source: device.Attachment, area: transfers.Area, average: bool = True
-) -> NDArray[Any]:
-    """An area as (rows, columns, 4) numbers of 32 bits, with zeros outside the source."""
+def read_texels(
+    ctx: Context, source: device.Attachment, area: transfers.Area, format: Format, average: bool
+) -> Bytes:
+    """An area as (rows, columns, bytes) in a format, with zeros outside the source."""
     x0, y0, x1, y1 = area
-    values = np.zeros((y1 - y0, x1 - x0, 4), codec.channel_type(source.image.format))
-    run_copy(ctx.commands, transfers.copy(source, area, image_over(values), average=average))
-    return values
+    texels = np.zeros((y1 - y0, x1 - x0, format.size), np.uint8)
+    image = device.Attachment(device.Image.over(texels, format, x1 - x0, y1 - y0))
+    run_copy(ctx.commands, transfers.copy(source, area, image, average=average))
+    return texels

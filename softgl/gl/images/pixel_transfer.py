@@ -71,8 +71,8 @@ class PixelTransfer(Group, path="pixel_transfer", attrib=gl.GL_PIXEL_MODE_BIT):
             scale, bias = np.array([modes[:4], modes[4:8]], np.float32)
         # Along whole rows, since numpy is slow along short axes.
         columns = values.shape[-2]
-        rows = values.reshape(*values.shape[:-2], 4 * columns) * np.resize(scale, 4 * columns)
-        rows += np.resize(bias, 4 * columns)
+        rows = values.reshape(*values.shape[:-2], 4 * columns) * np.tile(scale, columns)
+        rows += np.tile(bias, columns)
         result: NDArray[np.float32] = rows.reshape(values.shape)
         if modes.map_color and aspect is Aspect.COLOR:
             for channel, name in enumerate(_COLOR_MAPS):

@@ -18,6 +18,7 @@ from softgl.gl.caches import remember
 from softgl.gl.entry import entry_point
 from softgl.gl.errors import InvalidOperation, InvalidValue, bad_enum, enum_name
 from softgl.gl.images import downloads, levels
+from softgl.gl.images.client_pixels import widened
 from softgl.gl.images.downloads import Destination
 from softgl.gl.images.formats import Aspect, ClientFormat, client_format
 from softgl.gl.images.levels import DIMENSIONS, whole_number
@@ -64,8 +65,10 @@ def transferred(
     ctx: Context, source: Surface, aspect: Aspect, area: transfers.Area, srgb: bool = False
 ) -> NDArray[Any]:
     """(rows, columns, 4) numbers, after the pixel transfer modes."""
-    values = downloads.read_values(ctx, source.view(aspect, srgb), area, aspect is Aspect.COLOR)
-    return ctx.pixel_transfer.apply(aspect, values)
+    view = source.view(aspect, srgb)
+    stored = view.image.format
+    texels = downloads.read_texels(ctx, view, area, widened(stored), aspect is Aspect.COLOR)
+    return ctx.pixel_transfer.apply(aspect, texels.view(codec.channel_type(stored)))
 
 
 def _check_kinds(client: ClientFormat, source: Surface) -> None:

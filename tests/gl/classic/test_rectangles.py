@@ -80,6 +80,27 @@ def test_copying_srgb_pixels_leaves_them_as_they_were(ctx):
     assert read(2, 1)[0, :, 0].tolist() == [128, 128]
 
 
+@pytest.mark.parametrize("switch", ["DITHER", "ALPHA_TEST", "BLEND"])
+@pytest.mark.parametrize("format", ["RGBA8", "RG8", "RGB10_A2", "RGBA4", "RGBA16F", "RGBA16"])
+def test_pixels_are_copied_the_same_as_stored_as_by_way_of_floats(ctx, format, switch):
+    values, results = np.random.default_rng(0).random((8, 8, 4), np.float32), []
+    for depth_scale in 1, 2:  # any transfer mode asks for floats
+        framebuffer(getattr(gl, f"GL_{format}"))
+        gl.glWindowPos2i(0, 0)
+        gl.glDrawPixels(8, 8, gl.GL_RGBA, gl.GL_FLOAT, values)
+        before = read(8, 8)
+        gl.glPushAttrib(gl.GL_ALL_ATTRIB_BITS)
+        gl.glPixelTransferf(gl.GL_DEPTH_SCALE, depth_scale)
+        gl.glEnable(getattr(gl, f"GL_{switch}"))
+        gl.glBlendFunc(gl.GL_SRC_COLOR, gl.GL_ZERO)
+        gl.glWindowPos2i(2, 1)
+        gl.glCopyPixels(0, 0, 7, 6, gl.GL_COLOR)
+        gl.glPopAttrib()
+        results.append(read(8, 8))
+    assert np.array_equal(*results)
+    assert np.array_equal(results[0][1:7, 2:], before[:6, :6]) == (switch != "BLEND")
+
+
 BLENDS = {
     "alpha": lambda: gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA),
     "constant": lambda: gl.glBlendFunc(gl.GL_CONSTANT_COLOR, gl.GL_DST_ALPHA),
