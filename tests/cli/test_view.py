@@ -6,6 +6,7 @@ import pytest
 import trimesh
 from PIL import Image
 
+from softgl.kit.models.loading import load_model
 from tests.cli.command import refusal, softgl
 
 SQUARES = """v -1 -1 0
@@ -85,6 +86,47 @@ def test_a_concave_polygon_keeps_its_notch(whole, cut):
     Path("whole.obj").write_text(corners + whole)
     Path("cut.obj").write_text(corners + cut)
     assert np.abs(view("whole.obj") - view("cut.obj")).max() <= 1
+
+
+NOTCHED = np.float32([(0, 0, 0), (2, 0, 0), (2, 2, 0), (1, 0.5, 0), (0, 2, 0), (1, 0, 0)])
+
+
+def write_ply(polygons, binary, extras):
+    """Polygon `n` has a red of `n`."""
+    vertices = np.hstack([NOTCHED, *[np.tile(np.float32([0, 0.6, 0.8]), (6, 1))] * bool(extras)])
+    header = [
+        f"ply\nformat {'binary_little_endian' if binary else 'ascii'} 1.0\nelement vertex 6",
+        *(f"property float {name}" for name in ["x", "y", "z", *extras]),
+        f"element face {len(polygons)}\nproperty list uchar uchar vertex_indices",
+        *(f"property uchar {name}" for name in ("red", "green", "blue")),
+        "end_header\n",
+    ]
+    faces = [[len(polygon), *polygon, n, 0, 0] for n, polygon in enumerate(polygons)]
+    text = "".join(" ".join(map(str, row)) + "\n" for row in [*vertices, *faces])
+    body = vertices.tobytes() + b"".join(map(bytes, faces)) if binary else text.encode()
+    Path("a.ply").write_bytes("\n".join(header).encode() + body)
+
+
+@pytest.mark.parametrize("extras", [(), ("nx", "ny", "nz")])
+@pytest.mark.parametrize(
+    ("polygons", "binary"),
+    [
+        ([(2, 3, 4, 0, 1)], False),
+        ([(2, 3, 4, 0, 1), (4, 0, 1, 2, 3)], True),
+        ([(0, 1, 2, 4), (2, 3, 4, 5)], True),
+        ([(4, 0, 5, 1, 2, 3), (0, 1, 2), (4, 5, 2, 3), (0, 1, 2, 4), (2, 3, 4, 0, 1)], False),
+    ],
+)
+def test_the_triangles_of_a_ply_have_the_area_of_their_polygon(polygons, binary, extras):
+    write_ply(polygons, binary, extras)
+    (part,) = load_model("a.ply")
+    a, b, c = part.vertices[part.faces].transpose(1, 0, 2)
+    areas = np.abs(np.cross(b - a, c - a)[:, 2])
+    reds = np.rint(255 * part.colors[part.faces[:, 0], 0]).astype(int)
+    outlines = (NOTCHED[list(polygon)] for polygon in polygons)
+    expected = [abs(np.cross(each, np.roll(each, 1, 0))[:, 2].sum()) for each in outlines]
+    assert np.bincount(reds, areas).tolist() == expected
+    assert np.allclose(part.normals, (0, 0.6, 0.8)) if extras else part.normals is None
 
 
 @pytest.mark.parametrize("extents", [(9, 1, 1), (1, 9, 1), (5, 5, 5)])

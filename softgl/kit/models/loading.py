@@ -23,7 +23,7 @@ from PIL import Image, UnidentifiedImageError
 from softgl.kit.drawing import check_faces
 from softgl.kit.extras import import_extra
 from softgl.kit.files import StrPath, read_text
-from softgl.kit.models import obj
+from softgl.kit.models import obj, polygons
 from softgl.kit.models.parts import CLAY, Part, bounds
 from softgl.kit.pictures import Pixels, to_rgba
 
@@ -49,6 +49,9 @@ def load_model(path: StrPath) -> list[Part]:
             data = obj.tidy(data.decode()).encode()
         with _complaints() as complaints:
             scene = trimesh.load_scene(io.BytesIO(data), kind, neighbours, process=False)
+        for mesh in scene.geometry.values():
+            if kind == "ply" and len(getattr(mesh, "faces", ())):
+                polygons.mend_ply(mesh)
         parts = _parts(scene)
     except Exception as error:  # trimesh has no error of its own: a damaged file raises anything
         cause = " ".join(str(error).split())[:200] or "its parts do not agree"

@@ -6,10 +6,8 @@ import re
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 
-from softgl.kit.drawing import check_faces
-from softgl.kit.extras import import_extra
+from softgl.kit.models.polygons import concave
 
 _RELATIVE_FACE = re.compile(r"\nf [^\n-]*-")
 _POLYGON = re.compile(r"\nf((?: +\S+){4,})")
@@ -58,7 +56,6 @@ def _with_absolute_indices(text: str) -> str:
 
 
 def _without_concave_faces(text: str) -> str:
-    """trimesh cuts every polygon into a fan from its first corner, which would fill a notch."""
     pieces = _POLYGON.split(text)
     polygons = pieces[1::2]
     if not polygons:
@@ -66,27 +63,8 @@ def _without_concave_faces(text: str) -> str:
     vertices = np.array(re.findall(r"\nv +(\S+) +(\S+) +(\S+)", text), float).reshape(-1, 3)
     counts = np.array([len(polygon.split()) for polygon in polygons])
     numbers = np.array(re.sub(r"/\S*", "", "".join(polygons)).split(), int) - 1
-    check_faces(numbers, len(vertices))
-    starts = counts.cumsum() - counts
     pieces[1::2] = ["\nf" + polygon for polygon in polygons]
-    for count in np.unique(counts):
-        (chosen,) = np.nonzero(counts == count)
-        points = vertices[numbers[starts[chosen, None] + np.arange(count)]]
-        fans = np.cross(points[:, 1:-1] - points[:, :1], points[:, 2:] - points[:, :1])
-        axes = np.abs(fans.sum(1)).argmax(1)  # along which each is seen most nearly face on
-        areas = fans[np.arange(len(fans)), :, axes]
-        for n in np.flatnonzero((areas > 0).any(1) & (areas < 0).any(1)):
-            outline = np.delete(points[n], axes[n], axis=1)
-            pieces[2 * chosen[n] + 1] = _cut(polygons[chosen[n]].split(), outline)
+    for n, faces in concave(vertices, numbers, counts):
+        corners = np.array(polygons[n].split())
+        pieces[2 * n + 1] = "".join("\nf " + " ".join(face) for face in corners[faces])
     return "".join(pieces)
-
-
-def _cut(corners: list[str], outline: NDArray[np.float64]) -> str:
-    """Faces to stand for a concave polygon."""
-    if len(corners) == 4:  # its other diagonal lies inside
-        return "\nf " + " ".join([*corners[1:], corners[0]])
-    earcut = import_extra("mapbox_earcut", "models", "a concave polygon")
-    order = earcut.triangulate_float64(outline.copy("C"), np.array([len(outline)], np.uint32))
-    return "".join(
-        f"\nf {corners[a]} {corners[b]} {corners[c]}" for a, b, c in order.reshape(-1, 3)
-    )
