@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,15 @@ from softgl.raster.topology import STRIPS, assemble
 _BYTES_AT_ONCE = 4 << 20
 
 
+@cache
+def _keep_freed_pages() -> None:
+    """glibc keeps freed memory up to twice the largest block that it has seen freed.
+
+    Until that is more than a batch's arrays, each batch spends longer on new pages than on work.
+    """
+    np.empty(4 * _BYTES_AT_ONCE, np.uint8)
+
+
 def shade_primitives(
     vertex: Program,
     geometry: Program,
@@ -38,6 +48,7 @@ def shade_primitives(
     that are not written are zero. It runs at once, so first settle any image that is sampled.
     """
     assert geometry.geometry
+    _keep_freed_pages()
     routine, task, snapshot = shader_routine(geometry), lists_task(), Storage.holding(constants)
     shared = snapshot.address, textures.address + geometry_offset(vertex), blocks.address
     input_rows = max(geometry.usage.inputs.bit_length(), 1)

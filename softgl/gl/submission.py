@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from softgl.gl.context import Context
     from softgl.isa import Program
 
-_PRIMITIVES_AT_ONCE = 1 << 14
+_PRIMITIVES_AT_ONCE = 1 << 13
 _LIST_CORNERS = {gl.GL_POINTS: 1, gl.GL_LINES: 2, gl.GL_TRIANGLES: 3}
 
 
