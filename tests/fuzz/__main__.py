@@ -17,7 +17,7 @@ import numpy as np
 
 import softgl
 from softgl import gl
-from softgl.device import CommandBuffer, threads
+from softgl.device import CommandBuffer, commands, threads
 from softgl.gl.classic import lists
 from softgl.gl.entry import IMPLEMENTATIONS
 from softgl.jit import stubs
@@ -27,6 +27,7 @@ from tests.fuzz.arguments import Arguments, arrays
 
 EPISODE_CALLS = 500
 HANG_SECONDS = 60
+PIXELS_WORTH_STARTING = commands._PIXELS_WORTH_STARTING
 KINDS = {
     "draws": r"gl(Multi)?Draw(Arrays|Elements|Range)|glEnd$",
     "uploads": r"gl(Compressed)?Tex(Sub)?Image|glBuffer(Sub)?Data",
@@ -98,6 +99,8 @@ class Fuzzer:
         self.seed, self.random, end = seed, Random(seed), self.calls + EPISODE_CALLS
         self.arguments = Arguments(self.random, arrays(self.allocate))
         pick, sides = self.random.choice, recipes.SIDES
+        # These targets are so small that few jobs would ever be left running.
+        commands._PIXELS_WORTH_STARTING = 1 if seed % 2 else PIXELS_WORTH_STARTING
         with softgl.Context(pick(sides), pick(sides), samples=pick((0, 0, 0, 4))) as context:
             self.spoiling = 0
             for recipe in recipes.SET_UP:
