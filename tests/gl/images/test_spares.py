@@ -20,7 +20,7 @@ def image_of_bound(ctx):
 @pytest.fixture
 def used(ctx):
     """The images of a frame of labels."""
-    texture_2d(noise(1, 1, 4))
+    lasting = texture_2d(noise(1, 1, 4))
     shade("texture(image, uv)")
     images = []
     for n in range(LABELS):
@@ -28,6 +28,8 @@ def used(ctx):
         images.append(image_of_bound(ctx))
         cover()
         glDeleteTextures([name])
+    glBindTexture(GL_TEXTURE_2D, lasting)
+    cover()  # or the last label would stay bound, and writing its heir would end the next job
     glFinish()
     return images
 
@@ -42,7 +44,7 @@ def test_each_label_shows_its_own_texels(ctx, used):
         glDeleteTextures([name])
     cells = read(16, 10).reshape(5, 2, 8, 2, 4).swapaxes(1, 2).reshape(LABELS, 2, 2, 4)
     assert np.array_equal(cells, [noise(2, 2, 4, seed=100 + n) for n in range(LABELS)])
-    assert inherited
+    assert 0 < inherited < LABELS
 
 
 def test_an_heir_is_sampled_by_its_own_parameters(ctx, used):
