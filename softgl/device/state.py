@@ -14,7 +14,7 @@ Area = tuple[int, int, int, int]  # x0, y0, x1, y1
 
 def intersection(area: Area, box: Box) -> Area:
     """All zeros if there is none."""
-    # This runs for every viewport and clear, and min and max would take three times as long.
+    # This runs for every scissored clear, and min and max would take three times as long.
     x0, y0, x1, y1 = area
     left, bottom, right, top = box
     right += left

@@ -26,7 +26,7 @@ Place = tuple[int, int, int]  # x, y and layer
 class _Conversion:
     def __init__(self, given: Format, stored: Format, clamp: bool) -> None:
         self._formats, self._clamp = (given, stored.without_srgb()), clamp
-        self.is_copy = given == stored.without_srgb() and not clamp
+        self.is_copy = given == self._formats[1] and not clamp
         self._texels_left = _TEXELS_WORTH_A_ROUTINE
 
     @cached_property

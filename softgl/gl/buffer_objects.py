@@ -62,6 +62,7 @@ class Buffer:
         """The storage, for one who reads it only at once."""
         if self.own is None:
             self.own = device.Storage.holding(self.first_contents) if self.size else _EMPTY
+            self.first_contents = b""
         return self.own
 
     def lend(self) -> device.Storage:
@@ -93,8 +94,7 @@ class Buffer:
         self.invalidate(ctx)
 
     def _let_go(self, ctx: Context) -> None:
-        if self.restarts:
-            self._forget_restarts(ctx)
+        self._forget_restarts(ctx)
         if self.own:
             self.retire(ctx, self.own)
         self.own, self.inlined, self._frozen, self._is_lent = None, 0, None, False
@@ -130,11 +130,8 @@ class Buffer:
         else:
             self.first_draws = _FIRST_DRAWS if self.extent <= _MOST_PASSING_BYTES else 0
 
-    def write(
-        self, ctx: Context, start: int = 0, end: int | None = None, keep: bool = True
-    ) -> Bytes:
+    def write(self, ctx: Context, start: int, end: int, keep: bool = True) -> Bytes:
         """The range that way has been made for."""
-        end = self.size if end is None else end
         return self.make_way(ctx, start, end, keep)[start:end]
 
     def put(self, ctx: Context, start: int, contents: NDArray[Any]) -> None:
@@ -180,6 +177,7 @@ class Buffer:
 
     def _replace(self, ctx: Context, storage: device.Storage) -> None:
         old, self.own, self.size, self._frozen = self.own, storage, storage.size, None
+        self.first_contents = b""
         self.retire(ctx, old)
         self._is_lent = False
 

@@ -110,10 +110,7 @@ def glDeleteBuffers(ctx: Context, n: Any, buffers: Array = None) -> None:
             state.bound[gl.GL_ARRAY_BUFFER] = None
         if buffer.has_had_other_targets:
             state.unbind(buffer)
-        if buffer.own:
-            buffer.retire(ctx, buffer.own)
-        else:
-            buffer.invalidate(ctx)
+        buffer.retire(ctx, buffer.own)
 
 
 @entry_point

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     _Stream = tuple[Buffer, int, list[int]]  # with its offset, and its words
 
 _KINDS = {gl.GL_POINTS: "GL_POINTS", gl.GL_LINES: "GL_LINES", gl.GL_TRIANGLES: "GL_TRIANGLES"}
-_CORNERS = {kind: device.Topology(kind).corners for kind in _KINDS}
+CORNERS = {kind: device.Topology(kind).corners for kind in _KINDS}
 _TARGET = gl.GL_TRANSFORM_FEEDBACK_BUFFER
 
 
@@ -59,7 +59,7 @@ def capture(ctx: Context, draw: Draw) -> None:
             if draw.reads(ctx, buffer.peek()) or any(buffer is each[0] for each in streams):
                 is_apart = False
             streams.append((buffer, target.offset, words))
-    corners = _CORNERS[feedback.kind]
+    corners = CORNERS[feedback.kind]
     most = max(room - feedback.vertices, 0) // corners
     if most and is_apart:  # so threads may write to the buffers as they go
         for count, stage in draw.stages(ctx, most):

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from softgl.isa import Program
 
 _PRIMITIVES_AT_ONCE = 1 << 13
-_LIST_CORNERS = {gl.GL_POINTS: 1, gl.GL_LINES: 2, gl.GL_TRIANGLES: 3}
 
 
 def _settle(ctx: Context) -> bool:
@@ -100,7 +99,7 @@ class Draw(NamedTuple):
 
     def stages(self, ctx: Context, most: int) -> Iterator[tuple[int, VertexStage]]:
         """Without a geometry shader, the first `most` primitives: how many, and their stage."""
-        drawing, first, size = ctx.drawing, _settle(ctx), _LIST_CORNERS.get(self.mode)
+        drawing, first, size = ctx.drawing, _settle(ctx), feedback.CORNERS.get(self.mode)
         sources = drawing.executable.vertex, self.vertices, drawing.textures, drawing.blocks
         if size and self.instances == 1 and not (self.indices or self.runs):
             count = min(self.number // size, most)

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 _KEPT = 4096  # of each kind of thing that is worked out
 
-# What classic GL's situations tell apart. Any other change but of targets ends them all.
 DIALS = dirty.VIEWPORT | dirty.SCISSOR | dirty.AMOUNTS
+# What classic GL's situations tell apart. Any other change but of targets ends them all.
 KEEPS_SITUATIONS = dirty.VERTICES | dirty.SETTINGS | dirty.BINDINGS | dirty.BATCHED | DIALS
 _ENDS_SITUATIONS = (dirty.EVERYTHING | dirty.DEAD_PROGRAM) & ~KEEPS_SITUATIONS
 
@@ -43,7 +43,6 @@ class Drawing:
     targets: device.Targets
     settings: Settings
     choice: Choice
-    pipeline: device.Pipeline
     inputs: Inputs
 
     def __init__(self) -> None:
@@ -77,7 +76,7 @@ class Drawing:
     def bind(self, commands: device.CommandBuffer, vertices: device.VertexInput) -> None:
         if vertices is not self.bound:
             commands.bind(
-                self.pipeline, vertices, self.textures, self.blocks, self.counter, self.dials
+                self.choice.pipeline, vertices, self.textures, self.blocks, self.counter, self.dials
             )
             self.bound = vertices
 
@@ -120,7 +119,7 @@ def prepare(ctx: Context, mode: int) -> Drawing:
 
 
 def _choose(ctx: Context, drawing: Drawing, mode: int, changed: int) -> int:
-    """Find the choice and its pipeline. Returns `changed`, with all that another program needs."""
+    """Find the choice. Returns `changed`, with all that another program needs."""
     settings = drawing.settings
     key: tuple[Any, ...] = settings, ctx.linkage, mode, drawing.targets.kind
     if settings.units:
@@ -129,7 +128,6 @@ def _choose(ctx: Context, drawing: Drawing, mode: int, changed: int) -> int:
     if choice.executable is not drawing.executable:
         changed = ctx.dirty = changed | _NEW_EXECUTABLE
     drawing.choice, drawing.executable, drawing.modes = choice, choice.executable, choice.modes
-    drawing.pipeline = choice.pipeline
     return changed
 
 

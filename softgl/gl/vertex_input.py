@@ -139,7 +139,7 @@ class Inputs:
         if offset + format.size <= buffer.inlined:
             if buffer not in inlined:
                 inlined[buffer] = self._end
-                self._end += buffer.inlined + -buffer.inlined % SLOT_BYTES
+                self._end += round_up(buffer.inlined, SLOT_BYTES)
             self._fixed.append(_inline(source, inlined[buffer] + offset, buffer.inlined - offset))
         else:
             self._fixed.append(_stored(source, buffer.lend(), offset))
@@ -313,10 +313,7 @@ def find_inputs(ctx: Context) -> Inputs:
         inputs = _add_inputs(ctx, key, [])
     elif inputs.stale:
         inputs.resume()
-    if len(array.prepared) >= _MOST_PREPARED:
-        array.prepared.clear()
-    array.prepared[reader, enabled] = inputs
-    return inputs
+    return remember(array.prepared, (reader, enabled), inputs, _MOST_PREPARED)
 
 
 def _with_new_buffers(ctx: Context, whole_key: tuple[Any, ...]) -> Inputs | None:

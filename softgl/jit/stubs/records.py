@@ -134,11 +134,10 @@ def surface_normal(position: list[Any], slopes: list[Any], sqrt: Callable[[Any],
     """GL_AUTO_NORMAL's, in floats, arrays or the numbers of machine code."""
     if len(position) == 4:
         slopes = [[d[n] * position[3] - d[3] * position[n] for n in range(3)] for d in slopes]
-    (ux, uy, uz), (vx, vy, vz) = slopes
-    x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
-    squared = x * x + y * y + z * z
+    normal = matrices.cross(*slopes)
+    squared = matrices.dot(normal, normal)
     length = sqrt(squared + (squared == 0.0))
-    return [x / length, y / length, z / length]
+    return [each / length for each in normal]
 
 
 class Spelling(ctypes.Structure):

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 
-WORD, INT, SHORT, BYTE, _FLAG = (ir.IntType(bits) for bits in (64, 32, 16, 8, 1))
+WORD, INT, SHORT, _FLAG = (ir.IntType(bits) for bits in (64, 32, 16, 1))
 DOUBLE, FLOAT = ir.DoubleType(), ir.FloatType()
 
 

@@ -49,8 +49,8 @@ def load_model(path: StrPath) -> list[Part]:
             data = obj.tidy(data.decode()).encode()
         with _complaints() as complaints:
             scene = trimesh.load_scene(io.BytesIO(data), kind, neighbours, process=False)
-        for mesh in scene.geometry.values():
-            if kind == "ply" and len(getattr(mesh, "faces", ())):
+        if kind == "ply":
+            for mesh in scene.geometry.values():
                 polygons.mend_ply(mesh)
         parts = _parts(scene)
     except Exception as error:  # trimesh has no error of its own: a damaged file raises anything

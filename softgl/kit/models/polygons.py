@@ -43,6 +43,8 @@ def mend_ply(mesh: Any) -> None:
     """A polygon's new triangles take the places of its fan's, and so keep their colours."""
     from trimesh.geometry import triangulate_quads
 
+    if not len(getattr(mesh, "faces", ())):
+        return
     polygons = _ply_polygons(mesh.metadata["_ply_raw"]["face"]["data"])
     if len(polygons) == len(mesh.faces):
         return
@@ -54,8 +56,9 @@ def mend_ply(mesh: Any) -> None:
     )
     faces, numbers = np.array(mesh.faces), np.zeros_like(corners)
     numbers[fans] = faces  # not the file's, where texture coordinates have split a vertex
-    by_polygon = np.argsort(fans.min(1), kind="stable")
-    firsts = np.searchsorted(fans.min(1)[by_polygon], starts)
+    lowest = fans.min(1)
+    by_polygon = np.argsort(lowest, kind="stable")
+    firsts = np.searchsorted(lowest[by_polygon], starts)
     for n, pieces in concave(np.asarray(mesh.vertices), numbers, counts):
         triangles = np.resize(triangulate_quads(pieces), (counts[n] - 2, 3))
         triangles[len(pieces) * (pieces.shape[1] - 2) :] = 0  # it had corners in a line

@@ -5,6 +5,7 @@ import pytest
 
 from softgl import gl
 from tests.gl.helpers import BLUE, GREEN, RED, columns, refused
+from tests.gl.images.helpers import read
 
 POINT = gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D
 ROUNDS = 6
@@ -30,12 +31,6 @@ def texture(size, format=gl.GL_RGBA8, texels=None):
     gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_NEAREST)
     gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER, gl.GL_NEAREST)
     return name
-
-
-def read(size):
-    out = np.empty((size, size, 4), np.uint8)
-    gl.glReadPixels(0, 0, size, size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, out)
-    return out
 
 
 def test_targets_and_viewports_by_turns(ctx):
@@ -71,7 +66,7 @@ def test_a_texture_that_becomes_the_target_is_read_from_a_copy(ctx):
         for name in other, source:
             gl.glFramebufferTexture2D(*POINT, name, 0)
             quad(turned=True)
-            assert np.array_equal(read(128), texels)
+            assert np.array_equal(read(128, 128), texels)
 
 
 def test_an_incomplete_framebuffer_is_refused_after_a_complete_one(ctx):
